@@ -1,0 +1,41 @@
+import js from "@eslint/js";
+import globals from "globals";
+import tseslint from "typescript-eslint";
+
+const forbid = (...patterns) => ({ "no-restricted-imports": ["error", { patterns }] });
+const barrel = { regex: "^@babylonjs/core(/index(\\.js)?)?$|\\.pure\\.js$", message: "Import Babylon by deep paths." };
+
+/** AssemblyScript allows @inline on functions, which TypeScript's parser refuses. Blanking it keeps every position. */
+const assemblyScript = {
+  preprocess: (text) => [text.replaceAll("@inline", " ".repeat("@inline".length))],
+  postprocess: (messages) => messages.flat(),
+};
+
+export default tseslint.config(
+  { ignores: ["dist", "build", "**/*.generated.ts"] },
+  js.configs.recommended,
+  { files: ["**/*.{js,cjs}"], languageOptions: { globals: globals.node } },
+  { files: ["test/**"], languageOptions: { globals: { ...globals.jest, ...globals.browser } } },
+  {
+    files: ["**/*.ts"],
+    extends: [tseslint.configs.recommended],
+    rules: { "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }], ...forbid(barrel) },
+  },
+  { files: ["src/kernel/wasm/assembly/**/*.ts"], processor: assemblyScript },
+  // Imports point one way: inspector -> components -> kernel.
+  {
+    files: ["src/kernel/**"],
+    rules: {
+      ...forbid({ regex: "^@babylonjs/|/(components|inspector)/", message: "The kernel knows numbers, not Babylon." }),
+      "no-restricted-globals": ["error", "window", "document", "navigator"],
+    },
+  },
+  {
+    files: ["src/components/**", "src/index.ts"],
+    rules: forbid(
+      barrel,
+      { regex: "/inspector/", message: "Components must work without the Inspector." },
+      { regex: "/kernel/(?!core\\.js$)", message: "Import kernel/core.js: any other path bundles a second kernel." },
+    ),
+  },
+);

@@ -1,0 +1,13 @@
+export default {
+  roots: ["<rootDir>/src", "<rootDir>/test"],
+  testMatch: ["**/*.test.js"],
+  extensionsToTreatAsEsm: [".ts"],
+  transform: { "\\.ts$": "@swc/jest" },
+  moduleNameMapper: {
+    "^babylon-drape$": "<rootDir>/src/index.ts",
+    "^babylon-drape/kernel$": "<rootDir>/src/kernel/index.ts",
+  },
+  resolver: "<rootDir>/test/support/resolver.cjs",
+  testTimeout: 180_000,
+  verbose: true, // lists skipped tests, whose titles give the reason
+};
