@@ -1,0 +1,1 @@
+export { DrapeError, preloadAsync } from "./kernel/core.js";

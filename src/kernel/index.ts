@@ -1,0 +1,3 @@
+// babylon-drape/kernel: geometry and physics on typed arrays, with no Babylon and no DOM.
+export { DrapeError, MeshBVH, preloadAsync, wasmBytesInUse } from "./core.js";
+export type { DrapeErrorCode, Hits, MeshData, Vec3 } from "./core.js";

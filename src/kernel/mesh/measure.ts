@@ -1,0 +1,66 @@
+// Small measurements on flat x, y, z lists, for set-up code. The hot loops have their own in wasm.
+
+const { sqrt } = Math;
+
+export interface Bounds {
+  min: [number, number, number];
+  max: [number, number, number];
+  diagonal: number;
+}
+
+export function boundsOf(positions: ArrayLike<number>): Bounds {
+  const min: Bounds["min"] = [Infinity, Infinity, Infinity];
+  const max: Bounds["max"] = [-Infinity, -Infinity, -Infinity];
+  for (let i = 0; i < positions.length; i++) {
+    if (positions[i] < min[i % 3]) min[i % 3] = positions[i];
+    if (positions[i] > max[i % 3]) max[i % 3] = positions[i];
+  }
+  return { min, max, diagonal: Math.hypot(max[0] - min[0], max[1] - min[1], max[2] - min[2]) };
+}
+
+export function distanceBetween(positions: ArrayLike<number>, a: number, b: number): number {
+  const x = positions[3 * a] - positions[3 * b];
+  const y = positions[3 * a + 1] - positions[3 * b + 1];
+  const z = positions[3 * a + 2] - positions[3 * b + 2];
+  return sqrt(x * x + y * y + z * z);
+}
+
+/** Writes (b - a) x (c - a), the normal scaled by twice the area, and returns its length. */
+export function areaNormal(positions: ArrayLike<number>, a: number, b: number, c: number, out: Float64Array): number {
+  const ux = positions[3 * b] - positions[3 * a];
+  const uy = positions[3 * b + 1] - positions[3 * a + 1];
+  const uz = positions[3 * b + 2] - positions[3 * a + 2];
+  const vx = positions[3 * c] - positions[3 * a];
+  const vy = positions[3 * c + 1] - positions[3 * a + 1];
+  const vz = positions[3 * c + 2] - positions[3 * a + 2];
+  out[0] = uy * vz - uz * vy;
+  out[1] = uz * vx - ux * vz;
+  out[2] = ux * vy - uy * vx;
+  return sqrt(out[0] * out[0] + out[1] * out[1] + out[2] * out[2]);
+}
+
+/** Area-weighted unit normals; zero for a vertex that no face uses. */
+export function vertexNormals(positions: ArrayLike<number>, triangles: ArrayLike<number>): Float32Array {
+  const sums = new Float64Array(positions.length);
+  const normal = new Float64Array(3);
+  for (let t = 0; t < triangles.length; t += 3) {
+    areaNormal(positions, triangles[t], triangles[t + 1], triangles[t + 2], normal);
+    for (let corner = t; corner < t + 3; corner++) {
+      for (let k = 0; k < 3; k++) sums[3 * triangles[corner] + k] += normal[k];
+    }
+  }
+  for (let i = 0; i < sums.length; i += 3) {
+    const length = sqrt(sums[i] * sums[i] + sums[i + 1] * sums[i + 1] + sums[i + 2] * sums[i + 2]) || 1;
+    for (let k = 0; k < 3; k++) sums[i + k] /= length;
+  }
+  return Float32Array.from(sums);
+}
+
+/** The points with the given indices, in that order. */
+export function pickPoints(positions: ArrayLike<number>, picked: ArrayLike<number>): Float32Array {
+  const out = new Float32Array(3 * picked.length);
+  for (let i = 0; i < picked.length; i++) {
+    for (let k = 0; k < 3; k++) out[3 * i + k] = positions[3 * picked[i] + k];
+  }
+  return out;
+}

@@ -1,0 +1,61 @@
+import { DrapeError } from "../errors.js";
+import { WASM_BASE64 } from "./binary.generated.js";
+import type { Exports } from "./exports.js";
+
+let instance: Exports | undefined;
+
+function binary(): Uint8Array<ArrayBuffer> {
+  const text = atob(WASM_BASE64);
+  const bytes = new Uint8Array(text.length);
+  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
+  return bytes;
+}
+
+function unavailable(cause: unknown): DrapeError {
+  return new DrapeError(
+    "WASM_UNAVAILABLE",
+    "babylon-drape could not start its WebAssembly kernel. It needs WebAssembly SIMD, and " +
+      "'wasm-unsafe-eval' in the script-src of any content security policy.",
+    { cause },
+  );
+}
+
+/** The one kernel instance, compiled on first use. Everything shares its memory: a page gets only about 124. */
+export function wasm(): Exports {
+  try {
+    return (instance ??= new WebAssembly.Instance(new WebAssembly.Module(binary())).exports as unknown as Exports);
+  } catch (cause) {
+    throw unavailable(cause);
+  }
+}
+
+/** Compiles the kernel off the main thread. Optional: without it, the first use compiles. */
+export async function preloadAsync(): Promise<void> {
+  if (instance) return;
+  try {
+    const compiled = await WebAssembly.instantiate(binary());
+    instance ??= compiled.instance.exports as unknown as Exports;
+  } catch (cause) {
+    throw unavailable(cause);
+  }
+}
+
+/** Bytes of wasm memory held by objects that have not been disposed. */
+export function wasmBytesInUse(): number {
+  return instance?.bytesInUse() ?? 0;
+}
+
+let floatView = new Float32Array(0);
+let intView = new Int32Array(0);
+
+/** The whole memory as floats, indexed by `address / 4`. Any allocation may empty the view: do not keep it. */
+export function floats(): Float32Array {
+  if (floatView.length === 0) floatView = new Float32Array(wasm().memory.buffer);
+  return floatView;
+}
+
+/** The whole memory as 32-bit integers, on the same terms as {@link floats}. */
+export function ints(): Int32Array {
+  if (intView.length === 0) intView = new Int32Array(wasm().memory.buffer);
+  return intView;
+}

@@ -1,0 +1,93 @@
+import { MeshBVH, wasmBytesInUse } from "babylon-drape/kernel";
+import fc from "fast-check";
+import { expectDrapeError } from "../support/errors.js";
+import { along, apart, distanceToTriangle, mapPoints, minus, normalOf, pointOf, pointsOf, rayToTriangle, seededRandom, smallest, trianglesOf, unit } from "../support/geometry.js";
+import { ball, square } from "../support/shapes.js";
+
+const randomPoints = (random, count, size) => Float32Array.from({ length: 3 * count }, () => (random() - 0.5) * size);
+
+/** Triangles on few vertices, so that some collapse to a line or a point. */
+const soups = fc.record({ seed: fc.integer(), vertices: fc.integer({ min: 1, max: 60 }), faces: fc.integer({ min: 1, max: 150 }) })
+  .map(({ seed, vertices, faces }) => {
+    const random = seededRandom(seed);
+    const indices = Array.from({ length: 3 * faces }, () => Math.floor(random() * vertices));
+    return { random, mesh: { positions: randomPoints(random, vertices, 2), indices } };
+  });
+const RUNS = { seed: 20261225, numRuns: 60 };
+
+function expectClosestAsBruteForce(tree, mesh, queries) {
+  const hits = tree.closestPoints(queries);
+  const triangles = trianglesOf(mesh);
+  pointsOf(queries).forEach((p, i) => {
+    const corners = triangles[hits.triangles[i]];
+    const blended = corners.reduce((sum, corner, k) => along(sum, corner, hits.barycentrics[3 * i + k]), [0, 0, 0]);
+    expect(hits.distances[i]).toBeCloseTo(smallest(triangles.map((t) => distanceToTriangle(p, t))), 4);
+    expect(apart(p, pointOf(hits.points, i))).toBeCloseTo(hits.distances[i], 4);
+    expect(apart(blended, pointOf(hits.points, i))).toBeLessThan(1e-5);
+  });
+}
+
+test("closest points are those of brute force, before and after a refit", () => {
+  fc.assert(fc.property(soups, ({ random, mesh }) => {
+    const tree = new MeshBVH(mesh);
+    expectClosestAsBruteForce(tree, mesh, randomPoints(random, 12, 4));
+    const moved = { ...mesh, positions: randomPoints(random, mesh.positions.length / 3, 3) };
+    tree.refit(moved.positions);
+    expectClosestAsBruteForce(tree, moved, randomPoints(random, 12, 4));
+    tree.dispose();
+  }), RUNS);
+});
+
+test("rays meet the face that brute force meets first", () => {
+  fc.assert(fc.property(soups, ({ random, mesh }) => {
+    const tree = new MeshBVH(mesh);
+    const [origins, directions] = [randomPoints(random, 20, 2), randomPoints(random, 20, 5)];
+    const { distances } = tree.raycasts(origins, directions);
+    pointsOf(origins).forEach((origin, i) => {
+      const expected = smallest(trianglesOf(mesh).map((t) => rayToTriangle(origin, unit(pointOf(directions, i)), t)));
+      expect(distances[i]).toBeCloseTo(expected, 3);
+    });
+    tree.dispose();
+  }), RUNS);
+});
+
+test("no ray slips between faces, even one aimed at a vertex along an axis", () => {
+  const mesh = square(9, 1);
+  const tree = new MeshBVH(mesh);
+  const { distances } = tree.raycasts(mapPoints(mesh.positions, ([x, , z]) => [x, 2, z]), mapPoints(mesh.positions, () => [0, -1, 0]));
+  for (const distance of distances) expect(distance).toBeCloseTo(2, 5);
+  tree.dispose();
+});
+
+test("nothing is found past maxDistance", () => {
+  const tree = new MeshBVH(ball(1));
+  const origin = Float32Array.of(0, 3, 0);
+  expect([1.9, 2.1].map((reach) => tree.closestPoints(origin, reach).triangles[0] >= 0)).toEqual([false, true]);
+  expect([1.9, 2.1].map((reach) => tree.raycasts(origin, Float32Array.of(0, -9, 0), reach).triangles[0] >= 0)).toEqual([false, true]);
+  tree.dispose();
+});
+
+test("a concave polygon is cut into triangles that cover it and no more", () => {
+  const outline = [[0, 0], [3, 0], [3, 3], [2, 3], [2, 1], [1, 1], [1, 3], [0, 3]]; // a U of area 7
+  const positions = Float32Array.from(outline.flatMap(([x, y]) => [x, y, 0]));
+  const tree = new MeshBVH({ positions, indices: outline.map((_, i) => i), faceSizes: [8] });
+  const areas = trianglesOf({ positions, indices: tree.triangles }).map((t) => normalOf(t)[2] / 2);
+  expect(smallest(areas)).toBeGreaterThanOrEqual(0);
+  expect(areas.reduce((a, b) => a + b)).toBeCloseTo(7, 6);
+  const inTheNotch = [1.4, 2, 0];
+  expect(minus(inTheNotch, pointOf(tree.closestPoints(Float32Array.from(inTheNotch)).points, 0))[0]).toBeCloseTo(0.4, 6);
+  tree.dispose();
+});
+
+test("bad input is refused, and dispose frees all memory", () => {
+  const before = wasmBytesInUse();
+  const tree = new MeshBVH(ball(1));
+  expectDrapeError(() => tree.closestPoints(Float32Array.of(0, NaN, 0)), "NON_FINITE", "vertex 0");
+  expectDrapeError(() => tree.closestPoints(Float32Array.of(0, 0, 0), -1), "INVALID_ARGUMENT", "maxDistance");
+  expectDrapeError(() => tree.raycasts(new Float32Array(6), new Float32Array(3)), "INVALID_ARGUMENT", "directions");
+  expectDrapeError(() => tree.refit(new Float32Array(3)), "INVALID_ARGUMENT", "positions");
+  tree.dispose();
+  tree.dispose();
+  expectDrapeError(() => tree.closestPoints(new Float32Array(3)), "DISPOSED");
+  expect(wasmBytesInUse()).toBe(before);
+});
