@@ -5,5 +5,6 @@ export * from "./mesh/measure.js";
 export * from "./mesh/meshData.js";
 export * from "./mesh/topology.js";
 export * from "./mesh/weld.js";
+export * from "./parameters.js";
 export * from "./spatial/meshBVH.js";
 export { preloadAsync, wasmBytesInUse } from "./wasm/runtime.js";
