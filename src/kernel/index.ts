@@ -1,3 +1,5 @@
 // babylon-drape/kernel: geometry and physics on typed arrays, with no Babylon and no DOM.
 export { DrapeError, MeshBVH, preloadAsync, wasmBytesInUse } from "./core.js";
 export type { DrapeErrorCode, Hits, MeshData, Vec3 } from "./core.js";
+export { ClothSim, FABRICS } from "./core.js";
+export type { ClothOptions, Collider, ColliderHandle, Fabric, FabricName } from "./core.js";

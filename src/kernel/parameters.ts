@@ -96,3 +96,9 @@ export function checkOnePerVertex(value: unknown, vertexCount: number, subject: 
   if (!isList(value) || value.length === vertexCount) return;
   throw new DrapeError("INVALID_OPTION", `${subject}: ${name} has ${value.length} values for ${vertexCount} vertices. Give one per vertex.`);
 }
+
+/** A shallow copy of a list or a plain object, of the same type; anything else as it is. */
+export function copyOption<T>(value: T): T {
+  if (isList(value)) return (value as unknown as unknown[]).slice() as T;
+  return typeof value === "object" && value !== null ? { ...value } : value;
+}

@@ -50,7 +50,7 @@ export function withArena<T>(use: (arena: Arena) => T): T {
 
 export function writePoints(address: number, positions: ArrayLike<number>): void {
   const memory = floats();
-  for (let i = 0, at = address / 4; i < positions.length; i += 3, at += 4) {
+  for (let i = 0, at = address >>> 2; i < positions.length; i += 3, at += 4) {
     memory[at] = positions[i];
     memory[at + 1] = positions[i + 1];
     memory[at + 2] = positions[i + 2];

@@ -13,4 +13,28 @@ export interface Exports {
   treeClosestPoints(tree: Address, points: Address, count: number, reach: number, hits: Address): void;
   treeRaycasts(tree: Address, origins: Address, directions: Address, count: number, reach: number, hits: Address): void;
   treeDestroy(tree: Address): void;
+
+  skinPoints(rest: Address, count: number, starts: Address, joints: Address, weights: Address, matrices: Address, out: Address): void;
+
+  clothCreate(count: number, particles: Address, settings: Address, targets: Address, targetsBefore: Address): Address;
+  clothSetList(cloth: Address, which: number, list: Address, size: number): void;
+  clothSetOrigin(cloth: Address, x: number, y: number, z: number): void;
+  clothRestart(cloth: Address): void;
+  clothStep(cloth: Address, substeps: number, h: number, progress: number, progressRate: number): number;
+  clothDestroy(cloth: Address): void;
+
+  colliderCreate(shape: number, meetsEdges: boolean): Address;
+  colliderSetMesh(
+    collider: Address, points: Address, spare: Address, pointCount: number,
+    triangles: Address, triangleCount: number, cornerStarts: Address, corners: Address,
+  ): void;
+  colliderBeginMove(collider: Address): Address;
+  colliderPoints(collider: Address): Address;
+  colliderEndMove(collider: Address): void;
+  colliderHasMoved(collider: Address): number;
+  colliderRest(collider: Address): void;
+  colliderDestroy(collider: Address): void;
+  tieCreate(collider: Address, particleCount: number): Address;
+  tieForget(tie: Address, particleCount: number): void;
+  tieDestroy(tie: Address): void;
 }

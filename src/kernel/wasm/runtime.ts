@@ -47,6 +47,7 @@ export function wasmBytesInUse(): number {
 
 let floatView = new Float32Array(0);
 let intView = new Int32Array(0);
+let doubleView = new Float64Array(0);
 
 /** The whole memory as floats, indexed by `address / 4`. Any allocation may empty the view: do not keep it. */
 export function floats(): Float32Array {
@@ -58,4 +59,10 @@ export function floats(): Float32Array {
 export function ints(): Int32Array {
   if (intView.length === 0) intView = new Int32Array(wasm().memory.buffer);
   return intView;
+}
+
+/** The whole memory as doubles, indexed by `address / 8`, on the same terms as {@link floats}. */
+export function doubles(): Float64Array {
+  if (doubleView.length === 0) doubleView = new Float64Array(wasm().memory.buffer);
+  return doubleView;
 }

@@ -47,6 +47,16 @@ export const TINY: f32 = 1e-30;
 
 @inline export function cross(a: v128, b: v128): v128 { return yzx(sub(mul(a, yzx(b)), mul(yzx(a), b))); }
 
+@inline export function unitQuaternion(q: v128): v128 { return scale(q, 1 / sqrt<f32>(dot(q, q) + wOf(q) * wOf(q) + TINY)); }
+
+/** Turns a point by the unit quaternion (x, y, z, w). */
+@inline export function rotate(q: v128, a: v128): v128 {
+  const twice = scale(cross(q, a), 2);
+  return add(add(a, mul(lane3(q), twice)), cross(q, twice));
+}
+
+@inline export function unrotate(q: v128, a: v128): v128 { return rotate(mul(q, f32x4(1, 1, 1, -1)), a); }
+
 /** True if a > b on any of x, y and z. */
 @inline export function anyGreater(a: v128, b: v128): bool { return (i32x4.bitmask(f32x4.gt(a, b)) & 7) != 0; }
 
@@ -73,9 +83,10 @@ export const TINY: f32 = 1e-30;
   v128.store(target, zs(a, b, c, d), 32);
 }
 
-/** x + y + z of four points, as lanes. */
-@inline export function sums(a: v128, b: v128, c: v128, d: v128): v128 {
-  return add(add(xs(a, b, c, d), ys(a, b, c, d)), zs(a, b, c, d));
+/** The squared lengths of four points, as lanes. */
+@inline export function squares(a: v128, b: v128, c: v128, d: v128): v128 {
+  const x = xs(a, b, c, d), y = ys(a, b, c, d), z = zs(a, b, c, d);
+  return dots(x, y, z, x, y, z);
 }
 
 /** Four dot products of vectors given as lanes. */

@@ -1,0 +1,123 @@
+import { areaNormal, distanceBetween } from "../mesh/measure.js";
+import { edgesOf, placesOf } from "../mesh/topology.js";
+import { Arena, writePoints } from "../wasm/arena.js";
+import * as layout from "../wasm/clothLayout.js";
+import type { Address } from "../wasm/exports.js";
+import { doubles, floats, wasm } from "../wasm/runtime.js";
+import type { Primitive } from "./shapes.js";
+
+const { sqrt } = Math;
+
+/**
+ * A collider in wasm memory, which any number of cloths can share. A new pose is reached over their next step;
+ * `rest()` afterwards ends the move.
+ */
+export abstract class ColliderBody {
+  readonly address: Address;
+  protected readonly arena = new Arena();
+
+  protected constructor(shape: number, meetsEdges: boolean) {
+    this.address = wasm().colliderCreate(shape, meetsEdges);
+  }
+
+  get hasMoved(): boolean {
+    return wasm().colliderHasMoved(this.address) !== 0;
+  }
+
+  rest(): void {
+    wasm().colliderRest(this.address);
+  }
+
+  dispose(): void {
+    wasm().colliderDestroy(this.address);
+    this.arena.free();
+  }
+
+  /** Starts a move to `origin`, and returns the index in `floats()` of the pose to fill in. */
+  protected beginMove(origin: ArrayLike<number>): number {
+    const pose = wasm().colliderBeginMove(this.address);
+    const memory = doubles();
+    for (let k = 0; k < 3; k++) memory[(pose >>> 3) + layout.POSE_ORIGIN + k] = origin[k];
+    return pose >>> 2;
+  }
+}
+
+const SHAPES = { sphere: layout.SHAPE_CAPSULE, capsule: layout.SHAPE_CAPSULE, plane: layout.SHAPE_PLANE, box: layout.SHAPE_BOX };
+const UNTURNED = [0, 0, 0, 1];
+
+export class PrimitiveBody extends ColliderBody {
+  readonly kind: Primitive["kind"];
+
+  /** Without `meetsEdges` only vertices collide: for a shape that lies inside a finer collider. */
+  constructor(shape: Primitive, meetsEdges = true) {
+    // A flat edge cannot dip through a plane between its ends.
+    super(SHAPES[shape.kind], meetsEdges && shape.kind !== "plane");
+    this.kind = shape.kind;
+    this.moveTo(shape);
+    this.rest();
+  }
+
+  /** `shape` must be of this body's kind. */
+  moveTo(shape: Primitive): void {
+    const pose = this.beginMove(shape.kind === "capsule" ? shape.a : shape.kind === "plane" ? shape.point : shape.center);
+    const memory = floats();
+    if (shape.kind === "sphere") {
+      memory[pose + layout.POSE_RADIUS] = memory[pose + layout.POSE_RADIUS_B] = shape.radius;
+    } else if (shape.kind === "capsule") {
+      memory[pose + layout.POSE_RADIUS] = shape.radius;
+      memory[pose + layout.POSE_RADIUS_B] = shape.radiusB ?? shape.radius;
+      for (let k = 0; k < 3; k++) memory[pose + layout.POSE_VECTOR + k] = shape.b[k] - shape.a[k];
+    } else if (shape.kind === "plane") {
+      writeUnit(pose + layout.POSE_VECTOR, shape.normal);
+    } else {
+      memory.set(shape.halfExtents, pose + layout.POSE_VECTOR);
+      writeUnit(pose + layout.POSE_ROTATION, shape.rotation ?? UNTURNED);
+    }
+    wasm().colliderEndMove(this.address);
+  }
+}
+
+function writeUnit(word: number, vector: readonly number[]): void {
+  let squared = 0;
+  for (let k = 0; k < vector.length; k++) squared += vector[k] * vector[k];
+  for (let k = 0; k < vector.length; k++) floats()[word + k] = vector[k] / sqrt(squared);
+}
+
+export class MeshBody extends ColliderBody {
+  /**
+   * `points` are welded, and relative to `origin`. A solid's faces wind counter-clockwise seen from outside; a sheet's
+   * need only agree with each other.
+   */
+  constructor(points: Float32Array, triangles: Uint32Array, origin: ArrayLike<number>, solid: boolean) {
+    super(solid ? layout.SHAPE_SOLID : layout.SHAPE_SHEET, true);
+    const { arena } = this;
+    const count = points.length / 3;
+    const { starts, items } = placesOf(triangles, count);
+    wasm().colliderSetMesh(
+      this.address, arena.points(points), arena.words(4 * count), count,
+      arena.ints(triangles), triangles.length / 3, arena.ints(starts), arena.ints(items),
+    );
+    this.moveTo(points, origin);
+    this.rest();
+  }
+
+  moveTo(points: Float32Array, origin: ArrayLike<number>): void {
+    this.beginMove(origin);
+    writePoints(wasm().colliderPoints(this.address), points);
+    wasm().colliderEndMove(this.address);
+  }
+}
+
+/** Holes count as flaws in a closed mesh while their rims add up to less than this many √area. */
+const MAX_RIM = 1;
+
+/** Whether a welded mesh has an inside. A square's rim is 4 √area, a hemisphere's 2.5, an open box's 1.8. */
+export function isClosed(points: Float32Array, triangles: Uint32Array): boolean {
+  const { count, ends, sides } = edgesOf(triangles, points.length / 3);
+  const normal = new Float64Array(3);
+  let rim = 0;
+  let area = 0;
+  for (let edge = 0; edge < count; edge++) if (sides[2 * edge + 1] < 0) rim += distanceBetween(points, ends[2 * edge], ends[2 * edge + 1]);
+  for (let t = 0; t < triangles.length; t += 3) area += areaNormal(points, triangles[t], triangles[t + 1], triangles[t + 2], normal) / 2;
+  return rim < MAX_RIM * sqrt(area);
+}

@@ -1,0 +1,212 @@
+// Turns a pattern, a rest shape and a fabric into the solver's masses and constraints. Mass comes from area and
+// compliance from material constants, so that a finer mesh is the same cloth.
+import { areaNormal, distanceBetween } from "../mesh/measure.js";
+import { cornersAround } from "../mesh/quads.js";
+import { Arena } from "../wasm/arena.js";
+import * as layout from "../wasm/clothLayout.js";
+import type { Address } from "../wasm/exports.js";
+import { floats, wasm } from "../wasm/runtime.js";
+import { Attachments } from "./attachments.js";
+import { Batches, type Particles, wordOf } from "./batches.js";
+import type { Fabric } from "./fabric.js";
+import type { Pattern } from "./pattern.js";
+
+const { max, min, sqrt } = Math;
+
+/** A particle among tiny faces weighs at least this share of the mean, or its neighbours could not pull through it. */
+const MIN_MASS_SHARE = 0.15;
+/** Stands in for the infinite compliance of a stiffness of zero. */
+const LIMP = 1e12;
+/** Radians of shear at which the threads jam. */
+const JAMMING_ANGLE = 0.35;
+/**
+ * A thread buckles under almost no load, but a straight edge cannot. Unless it may shorten instead, a coarse mesh
+ * folds only along its edges ("membrane locking"). In compression its stiffness is this many B / length².
+ */
+const BUCKLING_STIFFNESS = 400;
+/** With the same factor as the other hinges, a quad's diagonal would make it twice as stiff in twist as a plate. */
+const DIAGONAL_HINGE_SHARE = 0.5;
+/** Hinges are solved at least this often per radian of their natural oscillation, and per second. */
+const BENDS_PER_RADIAN = 3;
+const BENDS_PER_SECOND = 230;
+
+const oneNormal = new Float64Array(3);
+const otherNormal = new Float64Array(3);
+
+export class Constraints {
+  /** The particles that move. */
+  readonly free: number[] = [];
+  private readonly arena = new Arena();
+  private readonly pattern: Pattern;
+  private readonly particles: Particles;
+  private readonly pinned: Uint8Array;
+  private readonly links: Batches;
+  private readonly shears: Batches;
+  private readonly hinges: Batches;
+  private readonly attachments: Attachments | undefined;
+  private readonly faceAreas: Float32Array;
+  private readonly particleAreas: Float32Array;
+
+  /** Hands `cloth` its lists. What lies wholly among the pins is left out of them. */
+  constructor(cloth: Address, particles: Particles, pattern: Pattern, rest: Float32Array, pinned: Uint8Array, attached: boolean) {
+    const { arena } = this;
+    const { count, triangles, edges, isDiagonal } = (this.pattern = pattern);
+    this.particles = particles;
+    this.pinned = pinned;
+    this.faceAreas = new Float32Array(triangles.length / 3);
+    this.particleAreas = new Float32Array(count);
+
+    const isFree = (particle: number): boolean => !pinned[particle];
+    const all = Array.from({ length: edges.count }, (_, edge) => edge);
+    const endsOf = (edge: number): number[] => [edges.ends[2 * edge], edges.ends[2 * edge + 1]];
+    const quadOf = (edge: number): number[] => cornersAround(triangles, edges, edge);
+    const batch = (arity: number, rows: number, chosen: (edge: number) => boolean): Batches =>
+      new Batches(arena, particles, { arity, rows }, all.filter(chosen), arity === 2 ? endsOf : quadOf, isFree);
+    this.links = batch(2, layout.LINK_ROWS, (edge) => !isDiagonal[edge]);
+    this.shears = batch(4, layout.SHEAR_ROWS, (edge) => isDiagonal[edge] === 1);
+    this.hinges = batch(4, layout.HINGE_ROWS, (edge) => edges.sides[2 * edge + 1] >= 0);
+    this.attachments = attached ? new Attachments(arena, particles, pattern, rest, pinned) : undefined;
+
+    const faces = Array.from(triangles).filter((_, corner) => !this.isPinnedFace(corner));
+    const bordering = new Set([...faces, ...this.hinges.members].filter((particle) => pinned[particle]));
+    for (let particle = 0; particle < count; particle++) if (isFree(particle)) this.free.push(particle);
+    const setList = (which: number, items: number[], each: number): void =>
+      wasm().clothSetList(cloth, which, arena.ints(items), items.length / each);
+    const setBatches = (which: number, batches?: Batches): void =>
+      wasm().clothSetList(cloth, which, batches?.address ?? 0, batches?.batchCount ?? 0);
+    setList(layout.LIST_FREE, this.free, 1);
+    setList(layout.LIST_PINNED, [...bordering], 1);
+    setList(layout.LIST_EDGES, all.map(endsOf).filter((ends) => ends.some(isFree)).flat(), 2);
+    setList(layout.LIST_FACES, faces, 3);
+    setBatches(layout.LIST_LINKS, this.links);
+    setBatches(layout.LIST_SHEARS, this.shears);
+    setBatches(layout.LIST_HINGES, this.hinges);
+    setBatches(layout.LIST_ATTACHMENTS, this.attachments?.batches);
+  }
+
+  /** Writes everything that depends on the rest shape or the fabric. Returns the longest time between hinge solves. */
+  measure(rest: Float32Array, fabric: Fabric, gravity: number): number {
+    this.measureParticles(rest, fabric);
+    this.measureLinks(rest, fabric);
+    this.measureShears(rest, fabric);
+    this.attachments?.measure(rest, (fabric.density * gravity) / fabric.stretchStiffness);
+    return 1 / max(BENDS_PER_SECOND, BENDS_PER_RADIAN * this.measureHinges(rest, fabric));
+  }
+
+  dispose(): void {
+    this.arena.free();
+  }
+
+  private isPinnedFace(corner: number): boolean {
+    const { pinned, pattern: { triangles } } = this;
+    const first = corner - (corner % 3);
+    return (pinned[triangles[first]] & pinned[triangles[first + 1]] & pinned[triangles[first + 2]]) === 1;
+  }
+
+  /** The area of the face on one side of an edge; 0 if there is none. */
+  private areaAt(edge: number, side: number): number {
+    const corner = this.pattern.edges.sides[2 * edge + side];
+    return corner < 0 ? 0 : this.faceAreas[(corner / 3) | 0];
+  }
+
+  private measureParticles(rest: Float32Array, { density }: Fabric): void {
+    const { particles, pinned, faceAreas, particleAreas } = this;
+    const { count, triangles, edges } = this.pattern;
+    const memory = floats();
+    let total = 0;
+    for (let t = 0; t < faceAreas.length; t++) {
+      total += faceAreas[t] = areaNormal(rest, triangles[3 * t], triangles[3 * t + 1], triangles[3 * t + 2], oneNormal) / 2;
+    }
+    particleAreas.fill(0);
+    for (let corner = 0; corner < triangles.length; corner++) particleAreas[triangles[corner]] += faceAreas[(corner / 3) | 0] / 3;
+    // A quad's corners get a quarter each, whichever way it was cut.
+    const { members, sources } = this.shears;
+    for (let i = 0; i < sources.length; i++) {
+      for (let side = 0; side < 2; side++) {
+        const moved = this.areaAt(sources[i], side) / 12;
+        particleAreas[members[4 * i + side]] -= (this.areaAt(sources[i], 0) + this.areaAt(sources[i], 1)) / 12;
+        particleAreas[members[4 * i + 2 + side]] -= moved;
+        particleAreas[members[4 * i + 3 - side]] += 3 * moved;
+      }
+    }
+    const leastArea = max((MIN_MASS_SHARE * total) / count, 1e-12);
+    for (let particle = 0; particle < count; particle++) {
+      const at = wordOf(particles, particle);
+      memory[at + layout.PARTICLE_INVERSE_MASS] = pinned[particle] ? 0 : 1 / (density * max(particleAreas[particle], leastArea));
+      memory[at + layout.PARTICLE_SPAN] = 0;
+    }
+    for (let end = 0; end < edges.ends.length; end++) {
+      // No point of a triangle is farther from a corner than 1/√3 of its longest side.
+      const at = wordOf(particles, edges.ends[end]) + layout.PARTICLE_SPAN;
+      memory[at] = max(memory[at], 0.6 * distanceBetween(rest, edges.ends[end], edges.ends[end ^ 1]));
+    }
+  }
+
+  /** k × area / length² is exact for rectangles and for equilateral triangles. */
+  private measureLinks(rest: Float32Array, { stretchStiffness, bendStiffness }: Fabric): void {
+    const { links } = this;
+    const memory = floats();
+    links.copyMasses();
+    for (let i = 0; i < links.sources.length; i++) {
+      const length = distanceBetween(rest, links.members[2 * i], links.members[2 * i + 1]);
+      const area = this.areaAt(links.sources[i], 0) + this.areaAt(links.sources[i], 1);
+      const shape = max(area / (length * length || 1), 0.05);
+      const buckling = min(stretchStiffness, (BUCKLING_STIFFNESS * bendStiffness) / (length * length || 1));
+      memory[links.wordOf(i, layout.LINK_REST)] = length;
+      memory[links.wordOf(i, layout.LINK_COMPLIANCE)] = 1 / (stretchStiffness * shape);
+      memory[links.wordOf(i, layout.LINK_SLACK_COMPLIANCE)] = min(LIMP, 1 / (buckling * shape));
+    }
+  }
+
+  /** A shear of γ changes the constraint by 2 A γ, and stores G A γ² / 2. */
+  private measureShears(rest: Float32Array, { shearStiffness }: Fabric): void {
+    const { shears } = this;
+    const { members, sources } = shears;
+    const memory = floats();
+    shears.copyMasses();
+    for (let i = 0; i < sources.length; i++) {
+      const p = distanceBetween(rest, members[4 * i], members[4 * i + 1]);
+      const q = distanceBetween(rest, members[4 * i + 2], members[4 * i + 3]);
+      const area = max(this.areaAt(sources[i], 0) + this.areaAt(sources[i], 1), 1e-12);
+      memory[shears.wordOf(i, layout.SHEAR_REST)] = (p * p - q * q) / 2;
+      memory[shears.wordOf(i, layout.SHEAR_COMPLIANCE)] = min(LIMP, (4 * area) / shearStiffness);
+      memory[shears.wordOf(i, layout.SHEAR_LIMIT)] = 2 * area * JAMMING_ANGLE;
+    }
+  }
+
+  /** A hinge's stiffness is B × length² / area. Returns the hinges' typical natural frequency, in rad/s. */
+  private measureHinges(rest: Float32Array, { bendStiffness, density }: Fabric): number {
+    const { hinges } = this;
+    const { members, sources } = hinges;
+    const { edges, isDiagonal } = this.pattern;
+    const memory = floats();
+    hinges.copyMasses();
+    let totalArea = 0;
+    for (let i = 0; i < sources.length; i++) {
+      const edge = sources[i];
+      const start = members[4 * i];
+      const end = members[4 * i + 1];
+      const otherTip = members[4 * i + 3];
+      const length = distanceBetween(rest, start, end);
+      const one = areaNormal(rest, start, end, members[4 * i + 2], oneNormal);
+      const other = areaNormal(rest, start, otherTip, end, otherNormal);
+      let cos = 0;
+      let sin = 0;
+      for (let k = 0; k < 3; k++) {
+        cos += oneNormal[k] * otherNormal[k];
+        sin += oneNormal[k] * (rest[3 * otherTip + k] - rest[3 * start + k]) * length;
+      }
+      // A pinned face does not bend, so the hinge beside it spans half the distance and is twice as stiff.
+      const area = ((this.isPinnedFace(edges.sides[2 * edge]) ? 0 : one) + (this.isPinnedFace(edges.sides[2 * edge + 1]) ? 0 : other)) / 2;
+      const stiffness = ((isDiagonal[edge] ? DIAGONAL_HINGE_SHARE : 1) * bendStiffness * length * length) / area;
+      // A needle has no normal worth the name.
+      const sound = min(one, other) > 1e-3 * length * length;
+      memory[hinges.wordOf(i, layout.HINGE_COSINE)] = sound ? cos / (one * other) : 0;
+      memory[hinges.wordOf(i, layout.HINGE_SINE)] = sound ? sin / (one * other) : 0;
+      memory[hinges.wordOf(i, layout.HINGE_COMPLIANCE)] = sound ? min(LIMP, 1 / stiffness) : LIMP;
+      totalArea += area;
+    }
+    // On a grid of cells of area A, one hinge swings at about √(6 B / density) / A.
+    return totalArea > 0 ? (sqrt((6 * bendStiffness) / density) * sources.length) / totalArea : 0;
+  }
+}

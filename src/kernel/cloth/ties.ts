@@ -1,0 +1,53 @@
+import { Arena } from "../wasm/arena.js";
+import { LIST_COLLIDERS } from "../wasm/clothLayout.js";
+import type { Address } from "../wasm/exports.js";
+import { wasm } from "../wasm/runtime.js";
+import type { ColliderBody } from "./colliderBody.js";
+
+/** The colliders that one cloth meets, and what it remembers of each. The bodies are borrowed. */
+export class Ties {
+  private readonly arena = new Arena();
+  private readonly bodies: ColliderBody[] = [];
+  private readonly ties: Address[] = [];
+  private readonly cloth: Address;
+  private readonly particleCount: number;
+
+  constructor(cloth: Address, particleCount: number) {
+    this.cloth = cloth;
+    this.particleCount = particleCount;
+  }
+
+  add(body: ColliderBody): void {
+    if (this.bodies.includes(body)) return;
+    this.bodies.push(body);
+    this.ties.push(wasm().tieCreate(body.address, this.particleCount));
+    this.publish();
+  }
+
+  remove(body: ColliderBody): void {
+    const index = this.bodies.indexOf(body);
+    if (index < 0) return;
+    this.bodies.splice(index, 1);
+    wasm().tieDestroy(this.ties.splice(index, 1)[0]);
+    this.publish();
+  }
+
+  anyMoved(): boolean {
+    for (let i = 0; i < this.bodies.length; i++) if (this.bodies[i].hasMoved) return true;
+    return false;
+  }
+
+  forget(): void {
+    for (const tie of this.ties) wasm().tieForget(tie, this.particleCount);
+  }
+
+  dispose(): void {
+    for (const tie of this.ties) wasm().tieDestroy(tie);
+    this.arena.free();
+  }
+
+  private publish(): void {
+    this.arena.free();
+    wasm().clothSetList(this.cloth, LIST_COLLIDERS, this.arena.ints(this.ties), this.ties.length);
+  }
+}

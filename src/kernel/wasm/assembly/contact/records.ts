@@ -1,0 +1,48 @@
+// A contact is a plane that moves with the collider's surface. It is found ahead of time, at the start of a round, so
+// a fast collider cannot pass the cloth between two searches, and the cloth stays on the side that it came from.
+import { Particle } from "../cloth/state";
+import { dot, length, most, sub } from "../vector";
+import { Nearness, View } from "./probe";
+
+/** Metres per second at which cloth found inside a body at rest is eased out. */
+const RECOVERY_SPEED: f32 = 0.6;
+
+@unmanaged export class Contact {
+  normal: v128;
+  surfaceVelocity: v128;
+  /** The least allowed value of normal . offset. */
+  level: f32;
+  /** How much of a depth found at the start is still to be eased out, and how fast. */
+  recovery: f32;
+  recoverySpeed: f32;
+  /** The room expected at the end of the round. Of a particle's contacts, those with the least are kept. */
+  room: f32;
+
+  /** `gap` is the distance to keep; `offset` and `velocity` are the cloth's, at the point that `near` describes. */
+  @inline place(view: View, near: Nearness, gap: f32, offset: v128, velocity: v128): void {
+    const room = near.distance - gap;
+    this.normal = near.normal;
+    this.surfaceVelocity = near.surfaceVelocity;
+    this.level = dot(near.normal, offset) - most(room, 0);
+    this.recovery = most(-room, 0);
+    // Among fast limbs, depth comes of the planes' own error and must be gone by the time the frame is drawn.
+    this.recoverySpeed = RECOVERY_SPEED + 0.5 * length(sub(velocity, near.surfaceVelocity)) + view.collider.spread * view.progressRate;
+    this.room = near.expected - gap;
+  }
+}
+
+/** A contact at a point of an edge or a face: a blend of three particles. */
+@unmanaged export class PatchContact extends Contact {
+  a: Particle;
+  b: Particle;
+  c: Particle;
+  weightA: f32;
+  weightB: f32;
+  weightC: f32;
+  /** 1 / Σ weight² × inverse mass. */
+  mass: f32;
+  padding: f32;
+}
+
+/** Marks an unused slot. */
+export const NO_CONTACT: f32 = 1e30;

@@ -1,0 +1,78 @@
+import * as layout from "../../clothLayout";
+import { Cloth, Particle } from "../cloth/state";
+import { intAt, item } from "../memory";
+import { add, addScaled, dot, least, scale, sub } from "../vector";
+import { contactOf } from "./detect";
+import { Contact, NO_CONTACT, PatchContact } from "./records";
+
+/** Past this cosine two contacts face each other, and only the deeper acts. */
+const OPPOSED: f32 = -0.5;
+
+export function solveContacts(cloth: Cloth): void {
+  const h = cloth.h, friction = cloth.setting(layout.SETTING_FRICTION);
+  for (let k = 0; k < cloth.patchCount; k++) solvePatch(item<PatchContact>(cloth.patchContacts, k), h, friction);
+  for (let k = 0; k < cloth.touchingCount; k++) {
+    const index = intAt(cloth.touching, k), particle = cloth.particle(index);
+    const first = contactOf(cloth, index, 0), second = contactOf(cloth, index, 1);
+    const firstEase = advance(first, h);
+    if (second.room == NO_CONTACT) {
+      solveVertex(particle, first, firstEase, h, friction);
+      continue;
+    }
+    const secondEase = advance(second, h), firstWins = depthOf(first, particle.offset) >= depthOf(second, particle.offset);
+    solveVertex(particle, firstWins ? first : second, firstWins ? firstEase : secondEase, h, friction);
+    if (dot(first.normal, second.normal) < OPPOSED) continue;
+    solveVertex(particle, firstWins ? second : first, firstWins ? secondEase : firstEase, h, friction);
+  }
+}
+
+/** Moves the plane on by a substep. Returns the part of that which eases out old depth, and so must add no velocity. */
+@inline function advance(contact: Contact, h: f32): f32 {
+  const ease = least(contact.recovery, contact.recoverySpeed * h);
+  contact.recovery -= ease;
+  contact.level += dot(contact.surfaceVelocity, contact.normal) * h + ease;
+  return ease;
+}
+
+@inline function depthOf(contact: Contact, offset: v128): f32 {
+  return contact.level - dot(contact.normal, offset);
+}
+
+/** How far the particle has gone in this substep. */
+@inline function travelOf(particle: Particle, h: f32): v128 {
+  return addScaled(sub(particle.offset, particle.predicted), particle.velocity, h);
+}
+
+/** The push out, with Coulomb friction: it undoes the slip over the surface, up to μ times the push. */
+@inline function response(contact: Contact, depth: f32, grip: f32, travel: v128, h: f32): v128 {
+  const relative = addScaled(travel, contact.surfaceVelocity, -h);
+  const slip = addScaled(relative, contact.normal, -dot(relative, contact.normal)), squared = dot(slip, slip);
+  return addScaled(scale(contact.normal, depth), slip, squared > grip * grip ? -grip / sqrt(squared) : -1);
+}
+
+@inline function solveVertex(particle: Particle, contact: Contact, ease: f32, h: f32, friction: f32): void {
+  const depth = depthOf(contact, particle.offset);
+  if (depth <= 0) return;
+  const eased = least(depth, ease);
+  particle.offset = add(particle.offset, response(contact, depth, friction * (depth - eased), travelOf(particle, h), h));
+  particle.predicted = addScaled(particle.predicted, contact.normal, eased);
+}
+
+function solvePatch(contact: PatchContact, h: f32, friction: f32): void {
+  const a = contact.a, b = contact.b, c = contact.c, u = contact.weightA, v = contact.weightB, w = contact.weightC;
+  const ease = advance(contact, h);
+  const depth = depthOf(contact, addScaled(addScaled(scale(a.offset, u), b.offset, v), c.offset, w));
+  if (depth <= 0) return;
+  const eased = least(depth, ease);
+  const travel = addScaled(addScaled(scale(travelOf(a, h), u), travelOf(b, h), v), travelOf(c, h), w);
+  const push = scale(response(contact, depth, friction * (depth - eased), travel, h), contact.mass);
+  const gentle = scale(contact.normal, eased * contact.mass);
+  share(a, u, push, gentle);
+  share(b, v, push, gentle);
+  share(c, w, push, gentle);
+}
+
+@inline function share(particle: Particle, weight: f32, push: v128, gentle: v128): void {
+  particle.offset = addScaled(particle.offset, push, weight * particle.inverseMass);
+  particle.predicted = addScaled(particle.predicted, gentle, weight * particle.inverseMass);
+}
