@@ -1,1 +1,9 @@
-export { DrapeError, preloadAsync } from "./kernel/core.js";
+// babylon-drape: Behaviors for Babylon.js.
+export { ClothBehavior } from "./components/cloth/clothBehavior.js";
+export type { ClothBehaviorOptions, ColliderEntry, Pins } from "./components/cloth/clothOptions.js";
+export type { Grab } from "./components/cloth/grabs.js";
+export { ColliderBehavior, type ColliderBehaviorOptions } from "./components/colliders/colliderBehavior.js";
+export type { ColliderShape } from "./components/colliders/shapeCollider.js";
+export type { VectorLike } from "./components/vectors.js";
+export { DrapeError, FABRICS, preloadAsync } from "./kernel/core.js";
+export type { DrapeErrorCode, Fabric, FabricName, MeshData } from "./kernel/core.js";

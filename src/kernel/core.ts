@@ -18,3 +18,6 @@ export * from "./cloth/shapes.js";
 export * from "./cloth/solver.js";
 export * from "./mesh/skin.js";
 export * from "./mesh/winding.js";
+export * from "./garment/capsules.js";
+export * from "./garment/freedom.js";
+export * from "./mesh/shading.js";

@@ -20,8 +20,9 @@ export abstract class ColliderBody {
     this.address = wasm().colliderCreate(shape, meetsEdges);
   }
 
-  get hasMoved(): boolean {
-    return wasm().colliderHasMoved(this.address) !== 0;
+  /** The farthest that any point goes in the current move. */
+  get travel(): number {
+    return wasm().colliderTravel(this.address);
   }
 
   rest(): void {
@@ -101,9 +102,9 @@ export class MeshBody extends ColliderBody {
     this.rest();
   }
 
-  moveTo(points: Float32Array, origin: ArrayLike<number>): void {
+  moveTo(points: Float32Array, origin: ArrayLike<number>, mirrored = false): void {
     this.beginMove(origin);
-    writePoints(wasm().colliderPoints(this.address), points);
+    writePoints(wasm().colliderPoints(this.address, mirrored), points);
     wasm().colliderEndMove(this.address);
   }
 }

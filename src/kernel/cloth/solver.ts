@@ -1,4 +1,4 @@
-import { Arena } from "../wasm/arena.js";
+import { Arena, withArena } from "../wasm/arena.js";
 import * as layout from "../wasm/clothLayout.js";
 import type { Address } from "../wasm/exports.js";
 import { floats, wasm } from "../wasm/runtime.js";
@@ -69,6 +69,7 @@ export class ClothSolver {
     this.address = wasm().clothCreate(count, this.particles.address, this.settingsAddress, this.targets, this.targetsBefore);
     this.ties = new Ties(this.address, count);
     this.writeSettings();
+    this.setSetting(layout.SETTING_FACING, 1);
     this.setLimits(limits);
   }
 
@@ -105,7 +106,8 @@ export class ClothSolver {
   }
 
   /** Changes the shape that the cloth tries to keep, as a morph or a scale does. */
-  setRest(rest: Float32Array): void {
+  setRest(rest: Float32Array, mirrored: boolean): void {
+    this.setSetting(layout.SETTING_FACING, mirrored ? -1 : 1);
     this.rest.set(rest);
     this.measure();
   }
@@ -184,6 +186,18 @@ export class ClothSolver {
     this.finishStep();
   }
 
+  /**
+   * Takes the cloth along, as it is, through a rigid motion: the point `from` goes to `to`, and `rotation` (the images
+   * of x, y and z, four numbers each) turns the rest about it. Call it before `setTargets`.
+   */
+  teleport(rotation: ArrayLike<number>, from: ArrayLike<number>, to: ArrayLike<number>): void {
+    this.setOrigin(from[0], from[1], from[2]);
+    this.setOrigin(to[0], to[1], to[2], false);
+    withArena((arena) => wasm().clothTransform(this.address, arena.floats(Array.from({ length: 16 }, (_, i) => (i < 12 ? rotation[i] : 0)))));
+    this.ties.forget();
+    this.targetsMoved = true;
+  }
+
   /** Writes the particles' positions, relative to `origin`. */
   read(out: Float32Array, origin: ArrayLike<number>): void {
     const { particles, pinned, lead } = this;
@@ -241,11 +255,11 @@ export class ClothSolver {
     }
   }
 
-  private setOrigin(x: number, y: number, z: number): void {
+  private setOrigin(x: number, y: number, z: number, keepInPlace = true): void {
     this.origin[0] = x;
     this.origin[1] = y;
     this.origin[2] = z;
-    wasm().clothSetOrigin(this.address, x, y, z);
+    wasm().clothSetOrigin(this.address, x, y, z, keepInPlace);
   }
 
   private restart(): void {

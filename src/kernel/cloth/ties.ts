@@ -33,7 +33,7 @@ export class Ties {
   }
 
   anyMoved(): boolean {
-    for (let i = 0; i < this.bodies.length; i++) if (this.bodies[i].hasMoved) return true;
+    for (let i = 0; i < this.bodies.length; i++) if (this.bodies[i].travel > 0) return true;
     return false;
   }
 

@@ -58,7 +58,9 @@ export const SETTING_FRICTION = 12;
 export const SETTING_BEND_INTERVAL = 13;
 export const SETTING_HAS_TETHERS = 14;
 export const SETTING_HAS_BACKSTOPS = 15;
-export const SETTING_WORDS = 16;
+/** -1 while the pose is mirrored, which turns its normals round. */
+export const SETTING_FACING = 16;
+export const SETTING_WORDS = 20;
 
 export const SHAPE_CAPSULE = 0;
 export const SHAPE_PLANE = 1;

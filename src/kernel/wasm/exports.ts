@@ -15,10 +15,17 @@ export interface Exports {
   treeDestroy(tree: Address): void;
 
   skinPoints(rest: Address, count: number, starts: Address, joints: Address, weights: Address, matrices: Address, out: Address): void;
+  findFrames(points: Address, corners: Address, cornerCount: number, frames: Address, frameCount: number, facing: number): void;
+  measureVertices(vertices: Address, count: number, frames: Address): void;
+  shadeVertices(
+    vertices: Address, count: number, points: Address, frames: Address, matrices: Address,
+    positions: Address, normals: Address, tangents: Address, bounds: Address,
+  ): void;
 
   clothCreate(count: number, particles: Address, settings: Address, targets: Address, targetsBefore: Address): Address;
   clothSetList(cloth: Address, which: number, list: Address, size: number): void;
-  clothSetOrigin(cloth: Address, x: number, y: number, z: number): void;
+  clothSetOrigin(cloth: Address, x: number, y: number, z: number, keepInPlace: boolean): void;
+  clothTransform(cloth: Address, matrix: Address): void;
   clothRestart(cloth: Address): void;
   clothStep(cloth: Address, substeps: number, h: number, progress: number, progressRate: number): number;
   clothDestroy(cloth: Address): void;
@@ -29,9 +36,9 @@ export interface Exports {
     triangles: Address, triangleCount: number, cornerStarts: Address, corners: Address,
   ): void;
   colliderBeginMove(collider: Address): Address;
-  colliderPoints(collider: Address): Address;
+  colliderPoints(collider: Address, mirrored: boolean): Address;
   colliderEndMove(collider: Address): void;
-  colliderHasMoved(collider: Address): number;
+  colliderTravel(collider: Address): number;
   colliderRest(collider: Address): void;
   colliderDestroy(collider: Address): void;
   tieCreate(collider: Address, particleCount: number): Address;

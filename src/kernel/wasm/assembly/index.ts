@@ -3,11 +3,12 @@ export { allocate, bytesInUse, release } from "./memory";
 export { treeClosestPoints, treeRaycasts } from "./spatial/batch";
 export { treeCreate } from "./spatial/build";
 export { treeDestroy, treeRefit } from "./spatial/tree";
+export { findFrames, measureVertices, shadeVertices } from "./mesh/shading";
 export { skinPoints } from "./mesh/skin";
-export { clothRestart, clothSetOrigin } from "./cloth/frame";
+export { clothRestart, clothSetOrigin, clothTransform } from "./cloth/frame";
 export { clothCreate, clothDestroy, clothSetList } from "./cloth/state";
 export { clothStep } from "./cloth/step";
 export {
-  colliderBeginMove, colliderCreate, colliderDestroy, colliderEndMove, colliderHasMoved, colliderPoints, colliderRest, colliderSetMesh,
+  colliderBeginMove, colliderCreate, colliderDestroy, colliderEndMove, colliderPoints, colliderRest, colliderSetMesh, colliderTravel,
   tieCreate, tieDestroy, tieForget,
 } from "./contact/collider";

@@ -57,6 +57,11 @@ export const TINY: f32 = 1e-30;
 
 @inline export function unrotate(q: v128, a: v128): v128 { return rotate(mul(q, f32x4(1, 1, 1, -1)), a); }
 
+/** A matrix is stored as four points: the images of the x, y and z axes, and of the origin. */
+@inline export function transformDirection(matrix: usize, a: v128): v128 {
+  return add(add(mul(lane0(a), v128.load(matrix)), mul(lane1(a), v128.load(matrix, 16))), mul(lane2(a), v128.load(matrix, 32)));
+}
+
 /** True if a > b on any of x, y and z. */
 @inline export function anyGreater(a: v128, b: v128): bool { return (i32x4.bitmask(f32x4.gt(a, b)) & 7) != 0; }
 

@@ -18,7 +18,8 @@ export function movePins(cloth: Cloth): void {
 export function solveBackstops(cloth: Cloth): void {
   const free = cloth.list(layout.LIST_FREE);
   for (let k = 0, count = cloth.size(layout.LIST_FREE); k < count; k++) {
-    const index = intAt(free, k), particle = cloth.particle(index), normal = pointAt(cloth.targetNormals, index);
+    const index = intAt(free, k), particle = cloth.particle(index);
+    const normal = scale(pointAt(cloth.targetNormals, index), cloth.setting(layout.SETTING_FACING));
     const excess = dot(sub(cloth.target(index), particle.position), normal) - particle.backstop;
     if (excess > 0) particle.offset = addScaled(particle.offset, normal, excess);
   }

@@ -31,6 +31,8 @@ import { add, dot, length, lower, most, point, scale, splat, sub, upper, zero } 
   before: Pose;
   /** For meshes: the tree, and the corners at each point. */
   tree: Tree;
+  /** -1 while the mesh is mirrored, which turns its faces inside out. */
+  facing: f32;
   pointCount: i32;
   cornerStarts: usize;
   corners: usize;
@@ -92,7 +94,8 @@ export function colliderBeginMove(collider: Collider): Pose {
 }
 
 /** Where a mesh's new pose goes, after colliderBeginMove. */
-export function colliderPoints(collider: Collider): usize {
+export function colliderPoints(collider: Collider, mirrored: bool): usize {
+  collider.facing = mirrored ? -1 : 1;
   return collider.tree.points;
 }
 
@@ -133,8 +136,9 @@ function measureMesh(collider: Collider): void {
   collider.spread = 0.5 * length(sub(high, low));
 }
 
-export function colliderHasMoved(collider: Collider): bool {
-  return collider.spread > 0 || length(collider.drift) > 0;
+/** No point of the surface goes farther than this in the move. */
+export function colliderTravel(collider: Collider): f32 {
+  return collider.spread + length(collider.drift);
 }
 
 /** Ends the move: the collider stands at its latest pose. */

@@ -127,9 +127,9 @@ function probeMesh(view: View, p: v128, reach: f32, past: Memory, out: Nearness)
   }
   past.leaf = hitLeaf;
   const away = sub(p, hitPoint(tree)), distance = length(away);
-  let normal = faceNormal(tree, hit().triangle), inside = false;
+  let normal = scale(faceNormal(tree, hit().triangle), collider.facing), inside = false;
   if (!solid || dot(away, normal) <= CLEARLY_IN_FRONT * distance) {
-    normal = pseudoNormal(tree, collider.cornerStarts, collider.corners);
+    normal = scale(pseudoNormal(tree, collider.cornerStarts, collider.corners), collider.facing);
     const side: f32 = dot(away, normal) < 0 ? -1 : 1;
     const belongs: f32 = onBorder ? side : solid ? 1 : past.side != 0 ? past.side : side;
     inside = side != belongs;

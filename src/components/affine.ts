@@ -1,0 +1,67 @@
+// Affine matrices as 16 numbers in Babylon's order: the images of x, y and z, then of the origin, each padded to four.
+// Babylon's own are float32, which loses millimetres a few kilometres from the origin; these sum in doubles.
+// The padding is kept at 0, as the kernel wants it.
+
+export type Affine = Float64Array;
+type Out = Float64Array | Float32Array;
+
+export const identity = (): Affine => Float64Array.of(1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0);
+
+/** First `a` (from index `at`), then `b`. `out` must be neither. */
+export function compose(a: ArrayLike<number>, b: ArrayLike<number>, out: Affine = identity(), at = 0): Affine {
+  for (let row = 0; row < 16; row += 4) {
+    for (let k = 0; k < 3; k++) {
+      out[row + k] = a[at + row] * b[k] + a[at + row + 1] * b[4 + k] + a[at + row + 2] * b[8 + k] + (row === 12 ? b[12 + k] : 0);
+    }
+  }
+  return out;
+}
+
+export function determinant(m: ArrayLike<number>): number {
+  return m[0] * (m[5] * m[10] - m[6] * m[9]) - m[1] * (m[4] * m[10] - m[6] * m[8]) + m[2] * (m[4] * m[9] - m[5] * m[8]);
+}
+
+/** `out` must not be `m`. */
+export function invert(m: ArrayLike<number>, out: Affine = identity()): Affine {
+  const scale = 1 / determinant(m);
+  for (let row = 0; row < 3; row++) {
+    for (let k = 0; k < 3; k++) {
+      const a = 4 * ((k + 1) % 3);
+      const b = 4 * ((k + 2) % 3);
+      out[4 * row + k] = (m[a + ((row + 1) % 3)] * m[b + ((row + 2) % 3)] - m[a + ((row + 2) % 3)] * m[b + ((row + 1) % 3)]) * scale;
+    }
+  }
+  for (let k = 0; k < 3; k++) out[12 + k] = -(m[12] * out[k] + m[13] * out[4 + k] + m[14] * out[8 + k]);
+  return out;
+}
+
+/** Transforms the point at `from` in `points`, less `origin`, to the place `to` in `out`. */
+export function transformPoint(m: ArrayLike<number>, points: ArrayLike<number>, from: number, out: Out | number[], to: number, origin?: ArrayLike<number>): void {
+  const x = points[from];
+  const y = points[from + 1];
+  const z = points[from + 2];
+  for (let k = 0; k < 3; k++) out[to + k] = x * m[k] + y * m[4 + k] + z * m[8 + k] + (m[12 + k] - (origin ? origin[k] : 0));
+}
+
+/** Transforms the direction at `from` in `vectors` to unit length, or to zero if it has none. */
+export function transformDirection(m: ArrayLike<number>, vectors: ArrayLike<number>, from: number, out: Out, to: number): void {
+  for (let k = 0; k < 3; k++) out[to + k] = vectors[from] * m[k] + vectors[from + 1] * m[4 + k] + vectors[from + 2] * m[8 + k];
+  const length = Math.sqrt(out[to] * out[to] + out[to + 1] * out[to + 1] + out[to + 2] * out[to + 2]);
+  for (let k = 0; k < 3; k++) out[to + k] = length > 0 && length < Infinity ? out[to + k] / length : 0;
+}
+
+/** Writes the transpose of the linear part, from index `at`. Normals go by the transpose of the inverse. */
+export function transpose<T extends Out>(m: ArrayLike<number>, out: T, at = 0): T {
+  for (let row = 0; row < 3; row++) for (let k = 0; k < 3; k++) out[at + 4 * row + k] = m[4 * k + row];
+  return out;
+}
+
+/** The dot product of the images of two axes. */
+export function axisDot(m: ArrayLike<number>, one: number, other: number): number {
+  return m[4 * one] * m[4 * other] + m[4 * one + 1] * m[4 * other + 1] + m[4 * one + 2] * m[4 * other + 2];
+}
+
+/** Whether it is finite and does not flatten space. */
+export function isSound(m: ArrayLike<number>): boolean {
+  return Math.abs(determinant(m)) > 1e-30 && Number.isFinite(determinant(m) + m[12] + m[13] + m[14]);
+}

@@ -1,0 +1,58 @@
+import type { Skeleton } from "@babylonjs/core/Bones/skeleton.js";
+import type { Vector3 } from "@babylonjs/core/Maths/math.vector.js";
+import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
+import { CLOTH_PARAMETERS, type ClothOptions, isList, type Parameter, type ParameterTable } from "../../kernel/core.js";
+import type { ColliderShape } from "../colliders/shapeCollider.js";
+import { orVector3, type VectorLike } from "../vectors.js";
+
+export const SIDES = ["top", "bottom", "left", "right", "front", "back"] as const;
+
+export type Side = (typeof SIDES)[number];
+
+/** A predicate gets each vertex's position in the mesh's own space; the vector is reused between calls. */
+export type Pins = "auto" | Side | ArrayLike<number> | ((position: Vector3, index: number) => boolean);
+
+export type Limit = "auto" | number | ArrayLike<number>;
+
+export type ColliderEntry = TransformNode | Skeleton | ColliderShape | { kind: "mesh"; mesh: TransformNode };
+
+/** {@link CLOTH_BEHAVIOR_PARAMETERS} gives units, ranges and defaults. */
+export interface ClothBehaviorOptions extends Omit<ClothOptions, "pins" | "maxDistance" | "backstop" | "gravity" | "wind"> {
+  pins?: Pins;
+  maxDistance?: Limit;
+  backstop?: Limit;
+  colliders?: "auto" | readonly ColliderEntry[];
+  gravity?: VectorLike;
+  wind?: VectorLike;
+}
+
+function orAuto(parameter: Parameter<Exclude<Limit, "auto"> | undefined>, help: string): Parameter<Limit> {
+  return {
+    ...parameter,
+    default: "auto",
+    help: `${parameter.help} ${help}`,
+    expects: `"auto", ${parameter.expects}`,
+    accepts: (value) => value === "auto" || parameter.accepts(value),
+  };
+}
+
+export const CLOTH_BEHAVIOR_PARAMETERS: ParameterTable<ClothBehaviorOptions> = {
+  ...CLOTH_PARAMETERS,
+  pins: {
+    default: "auto",
+    choices: ["auto", ...SIDES],
+    help: `${CLOTH_PARAMETERS.pins.help} "auto" pins what carries a garment, and nothing on a mesh that no one wears.`,
+    expects: `"auto", ${SIDES.map((side) => `"${side}"`).join(", ")}, a list of vertex indices, or a function of position and index`,
+    accepts: (value) => value === "auto" || SIDES.includes(value as Side) || isList(value) || typeof value === "function",
+  },
+  maxDistance: orAuto(CLOTH_PARAMETERS.maxDistance, '"auto" grows towards what hangs loose; with automatic pins, one number sets its largest value.'),
+  backstop: orAuto(CLOTH_PARAMETERS.backstop, '"auto" keeps a garment from falling into its wearer.'),
+  colliders: {
+    default: "auto",
+    help: '"auto" is the wearer, the garments under this one, and every ColliderBehavior. A list replaces all that.',
+    expects: '"auto", or a list of meshes, skeletons and shapes',
+    accepts: (value) => value === "auto" || (Array.isArray(value) && value.every((entry) => typeof entry === "object" && entry !== null)),
+  },
+  gravity: orVector3(CLOTH_PARAMETERS.gravity),
+  wind: orVector3(CLOTH_PARAMETERS.wind),
+};

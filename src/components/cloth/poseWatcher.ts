@@ -1,0 +1,74 @@
+import { boundsOf } from "../../kernel/core.js";
+import { axisDot, compose, determinant, identity, invert, transformPoint } from "../affine.js";
+import type { PosedSurface } from "../mesh/posedSurface.js";
+
+const { abs, cos, max, min } = Math;
+
+/** Past these speeds a pose was set, not reached. Distances count in wearer's heights: 15 is 25 m/s for a person. */
+const TELEPORT_SPEED = 15;
+const TELEPORT_RADIANS_PER_SECOND = 45;
+const SNAP_SPEED = 8;
+/** A change of scale below this is rounding. */
+const SCALE_TOLERANCE = 0.004;
+const MAX_SAMPLES = 128;
+
+/** "teleport": the wearer jumped as a whole. "snap": its limbs jumped, as when a clip is cut to another. */
+export type PoseChange = "smooth" | "teleport" | "snap";
+
+/** Tells motion that cloth can follow from jumps that it cannot. */
+export class PoseWatcher {
+  /** The latest frame's rigid motion: `from` went to `to`, and the rest turned about it by `motion`. */
+  readonly motion = identity();
+  readonly from = new Float64Array(3);
+  readonly to = new Float64Array(3);
+  private readonly posed: PosedSurface;
+  private readonly centre: number[];
+  private readonly stride: number;
+  private readonly samples: Float64Array;
+  private readonly undo = identity();
+  private readonly scaled = identity();
+  private readonly carried = new Float64Array(3);
+
+  constructor(posed: PosedSurface) {
+    const { min: low, max: high } = boundsOf(posed.surface.welded.positions);
+    this.posed = posed;
+    this.centre = low.map((value, k) => (value + high[k]) / 2);
+    this.stride = Math.ceil(posed.surface.pointCount / MAX_SAMPLES);
+    this.samples = new Float64Array(3 * MAX_SAMPLES);
+  }
+
+  /** Compares the pose with that of the last call. */
+  watch(dt: number, height: number): PoseChange {
+    const { motion, from, to, samples, carried, posed: { carriage, points, origin } } = this;
+    const time = max(dt, 1 / 60);
+    compose(this.undo, carriage, motion);
+    invert(carriage, this.undo);
+    from.set(to);
+    transformPoint(carriage, this.centre, 0, to, 0);
+
+    let strayed = 0;
+    for (let i = 0, at = 0; i < points.length; i += 3 * this.stride, at += 3) {
+      transformPoint(motion, samples, at, carried, 0);
+      let squared = 0;
+      for (let k = 0; k < 3; k++) squared += ((samples[at + k] = points[i + k] + origin[k]) - carried[k]) ** 2;
+      strayed = max(strayed, squared);
+    }
+    const size = height * Math.sqrt(axisDot(carriage, 1, 1));
+    const resized = abs(axisDot(motion, 0, 0) - 1) + abs(axisDot(motion, 1, 1) - 1) + abs(axisDot(motion, 2, 2) - 1) > 1;
+    if (resized || strayed > (SNAP_SPEED * size * time) ** 2 || determinant(motion) < 0) return "snap";
+    const travelled = (to[0] - from[0]) ** 2 + (to[1] - from[1]) ** 2 + (to[2] - from[2]) ** 2;
+    const turnCosine = (motion[0] + motion[5] + motion[10] - 1) / 2;
+    return travelled > (TELEPORT_SPEED * size * time) ** 2 || turnCosine < cos(min(2, TELEPORT_RADIANS_PER_SECOND * time)) ? "teleport" : "smooth";
+  }
+
+  /** True if the surface has been scaled or mirrored since this last returned true. */
+  hasRescaled(): boolean {
+    const { scaled, posed: { carriage } } = this;
+    let changed = determinant(carriage) * determinant(scaled) < 0;
+    for (let a = 0; a < 3; a++) {
+      for (let b = a; b < 3; b++) changed ||= abs(axisDot(carriage, a, b) - axisDot(scaled, a, b)) > SCALE_TOLERANCE * axisDot(scaled, a, a);
+    }
+    if (changed) scaled.set(carriage);
+    return changed;
+  }
+}

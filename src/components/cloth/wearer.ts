@@ -1,0 +1,85 @@
+// Who wears a garment: the other meshes on its skeleton, and which of them are the body.
+import type { Bone } from "@babylonjs/core/Bones/bone.js";
+import type { Skeleton } from "@babylonjs/core/Bones/skeleton.js";
+import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
+import type { Node } from "@babylonjs/core/node.js";
+import { boundsOf, DrapeError, MAX_TREE_VERTICES } from "../../kernel/core.js";
+import { compose } from "../affine.js";
+import { firstJointOf, identityOf } from "../mesh/bones.js";
+import { drawsTriangles, isMeshWithVertices } from "../mesh/findMeshes.js";
+import { Surface } from "../mesh/surface.js";
+
+/** Clones share a skeleton but stand apart. Meshes of one figure put its root within this share of the garment's size. */
+const SAME_PLACE = 0.05;
+
+/** The skinned meshes that move with a garment, itself left out. None if it is neither skinned nor hung from a bone. */
+export function meshesWornWith(garment: Surface): AbstractMesh[] {
+  const source = garment.sources.find(({ skeleton, carrier }) => skeleton ?? carrier);
+  if (!source) return [];
+  const skeleton = source.skeleton ?? source.carrier!.skeleton;
+  const skinned = source.carrier?.skinned ?? source.mesh;
+  const nodes = new Set(skeleton.bones.map(identityOf));
+  const tolerance = SAME_PLACE * boundsOf(garment.welded.positions).diagonal;
+  const standsAt = (other: AbstractMesh): boolean => {
+    const bone = other.skeleton!.bones.find((candidate) => nodes.has(identityOf(candidate)));
+    if (!bone) return false;
+    if (other.skeleton !== skeleton) return true; // its own skeleton, driven by the same nodes
+    const root = (firstJointOf(skeleton) ?? bone).getFinalMatrix().m;
+    const [here, there] = [skinned, other].map((mesh) => compose(root, mesh.computeWorldMatrix(true).m));
+    return Math.hypot(here[12] - there[12], here[13] - there[13], here[14] - there[14]) <= tolerance;
+  };
+  const own = new Set(garment.sources.map(({ mesh }) => mesh));
+  return source.mesh.getScene().meshes.filter((mesh) => mesh.skeleton && !own.has(mesh) && isUsable(mesh) && standsAt(mesh));
+}
+
+export function meshesSkinnedBy(skeleton: Skeleton): AbstractMesh[] {
+  return skeleton.getScene().meshes.filter((mesh) => mesh.skeleton === skeleton && isUsable(mesh));
+}
+
+/** A blocked mesh is another's level of detail. */
+const isUsable = (mesh: AbstractMesh): boolean => isMeshWithVertices(mesh) && drawsTriangles(mesh) && !mesh.isBlocked;
+
+export const isShown = (mesh: AbstractMesh): boolean => mesh.isEnabled() && mesh.isVisible;
+
+/** Reads meshes into the garment's bind space. One that cannot be read is no reason to refuse the garment. */
+export function readSurfaces(meshes: AbstractMesh[], garment: Surface, subject: string): Surface[] {
+  return meshes.flatMap((mesh) => {
+    try {
+      return [new Surface([mesh], subject, MAX_TREE_VERTICES, garment.anchor)];
+    } catch (error) {
+      if (error instanceof DrapeError) return [];
+      throw error;
+    }
+  });
+}
+
+/** The bone that moves each point most. */
+export function mainBones(surface: Surface): (Bone | undefined)[] {
+  const bones = Array.from({ length: surface.jointCount }, (_, joint) => surface.boneOf(joint));
+  return Array.from(surface.mainJoints, (joint) => bones[joint]);
+}
+
+/**
+ * Picks the body from a figure's meshes, be it one mesh or one per limb, and says which mesh fleshes out each bone.
+ * The mesh that covers the most bones goes first; a later one is body if it is mostly on bones that are still bare.
+ */
+export function findBody(surfaces: Surface[]): { body: Surface[]; fleshOf: Map<Node, Surface> } {
+  const ranked = surfaces
+    .map((surface) => {
+      const bones = mainBones(surface).filter((bone) => bone !== undefined).map(identityOf);
+      const { mesh } = surface.sources[0];
+      return { surface, bones, reach: new Set(bones).size, enabled: Number(mesh.isEnabled()), size: boundsOf(surface.welded.positions).diagonal };
+    })
+    .sort((a, b) => b.reach - a.reach || b.enabled - a.enabled || b.size - a.size);
+  const fleshOf = new Map<Node, Surface>();
+  const body: Surface[] = [];
+  for (const { surface, bones } of ranked) {
+    if (2 * bones.filter((bone) => !fleshOf.has(bone)).length <= bones.length) continue;
+    body.push(surface);
+    // A bone that a mesh only brushes is left for the mesh that covers it.
+    const counts = new Map<Node, number>();
+    for (const bone of bones) counts.set(bone, (counts.get(bone) ?? 0) + 1);
+    for (const [bone, count] of counts) if (!fleshOf.has(bone) && count >= (0.1 * bones.length) / counts.size) fleshOf.set(bone, surface);
+  }
+  return { body, fleshOf };
+}

@@ -1,0 +1,93 @@
+import { areaNormal, fitCapsule, type FittedCapsule, placesOf, PrimitiveBody, type Vec3 } from "../../kernel/core.js";
+import { compose, determinant, identity, invert, isSound, transformPoint } from "../affine.js";
+import type { Surface } from "../mesh/surface.js";
+import type { Scheduler } from "../scheduler.js";
+import { SceneCollider } from "./sceneCollider.js";
+
+/** Bones with less than this share of the largest one's skin (fingers, eyes) get no capsule. */
+const LEAST_SKIN_SHARE = 0.04;
+
+interface BoneCapsule {
+  source: number;
+  joint: number;
+  /** In the mesh's own space. */
+  fitted: FittedCapsule;
+  body: PrimitiveBody;
+}
+
+/**
+ * A capsule for each bone, fitted to the skin that it moves. `underSkin` ones back up a mesh collider: they give thin
+ * or folded limbs a core that cloth cannot get into. The others stand for the body alone.
+ */
+export class BoneCapsules extends SceneCollider {
+  private readonly surface: Surface;
+  private readonly scheduler: Scheduler;
+  private readonly capsules: BoneCapsule[] = [];
+  private readonly matrix = identity();
+  private readonly shape = { kind: "capsule" as const, a: [0, 0, 0] as [number, number, number], b: [0, 0, 0] as [number, number, number], radius: 0, radiusB: 0 };
+
+  constructor(surface: Surface, scheduler: Scheduler, underSkin: boolean) {
+    super();
+    this.surface = surface;
+    this.scheduler = scheduler;
+    const { positions } = surface.welded;
+    const areas = pointAreas(surface);
+    const { starts, items } = placesOf(surface.mainJoints, surface.jointCount);
+    const skins = Array.from({ length: surface.jointCount }, (_, joint) => Array.from(items.subarray(starts[joint], starts[joint + 1])));
+    const skinAreas = skins.map((skin) => skin.reduce((sum, point) => sum + areas[point], 0));
+    skins.forEach((skin, joint) => {
+      const source = surface.sourceOfJoint(joint);
+      if (!surface.sources[source].bones[joint - surface.firstJoints[source]]) return;
+      if (skinAreas[joint] < LEAST_SKIN_SHARE * Math.max(...skinAreas)) return;
+      const points = skin.map((point): Vec3 => [positions[3 * point], positions[3 * point + 1], positions[3 * point + 2]]);
+      const fitted = fitCapsule(points, skin.map((point) => areas[point]), underSkin ? 0.9 : 0.4);
+      if (!fitted) return;
+      const body = new PrimitiveBody(this.shape, !underSkin);
+      this.capsules.push({ source, joint: joint - surface.firstJoints[source], fitted: toMeshSpace(fitted, surface, source), body });
+      this.bodies.push(body);
+    });
+  }
+
+  protected pose(): boolean {
+    const { matrix, shape, surface: { sources } } = this;
+    for (let s = 0; s < sources.length; s++) {
+      const { mesh, skeleton } = sources[s];
+      if (mesh.isDisposed()) return false;
+      if (skeleton) this.scheduler.pose(skeleton);
+      mesh.computeWorldMatrix(true);
+    }
+    for (let i = 0; i < this.capsules.length; i++) {
+      const { source, joint, fitted, body } = this.capsules[i];
+      const { mesh, skeleton } = sources[source];
+      if (!isSound(compose(skeleton!.getTransformMatrices(mesh), mesh.getWorldMatrix().m, matrix, 16 * joint))) return false;
+      const scale = Math.cbrt(Math.abs(determinant(matrix)));
+      transformPoint(matrix, fitted.a, 0, shape.a, 0);
+      transformPoint(matrix, fitted.b, 0, shape.b, 0);
+      shape.radius = scale * fitted.radius;
+      shape.radiusB = scale * fitted.radiusB;
+      body.moveTo(shape);
+    }
+    return true;
+  }
+}
+
+function pointAreas({ welded: { positions, triangles }, pointCount }: Surface): Float64Array {
+  const areas = new Float64Array(pointCount);
+  const normal = new Float64Array(3);
+  for (let i = 0; i < triangles.length; i += 3) {
+    const share = areaNormal(positions, triangles[i], triangles[i + 1], triangles[i + 2], normal) / 6;
+    for (let k = 0; k < 3; k++) areas[triangles[i + k]] += share;
+  }
+  return areas;
+}
+
+function toMeshSpace({ a, b, radius, radiusB }: FittedCapsule, surface: Surface, source: number): FittedCapsule {
+  const matrix = invert(surface.bindMatrices[source]);
+  const scale = Math.cbrt(Math.abs(determinant(matrix)));
+  const place = (point: Vec3): Vec3 => {
+    const out: [number, number, number] = [0, 0, 0];
+    transformPoint(matrix, point.map((value, k) => value + surface.anchor[k]), 0, out, 0);
+    return out;
+  };
+  return { a: place(a), b: place(b), radius: scale * radius, radiusB: scale * radiusB };
+}

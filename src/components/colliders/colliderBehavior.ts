@@ -1,0 +1,75 @@
+import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
+import type { Node } from "@babylonjs/core/node.js";
+import { choiceParameter, DrapeError, isClosed, MAX_TREE_VERTICES, type ParameterTable } from "../../kernel/core.js";
+import { DrapeBehavior, type Running } from "../drapeBehavior.js";
+import { meshesOf } from "../mesh/findMeshes.js";
+import { authoredOf } from "../mesh/meshBinding.js";
+import { Surface } from "../mesh/surface.js";
+import { Scheduler } from "../scheduler.js";
+import type { ColliderRequest } from "./colliderPool.js";
+import { FittedPrimitive, recognise } from "./fittedPrimitive.js";
+import { MeshCollider } from "./meshCollider.js";
+import type { SceneCollider } from "./sceneCollider.js";
+
+export type ColliderKind = "auto" | "sphere" | "capsule" | "box" | "plane" | "mesh";
+
+export interface ColliderBehaviorOptions {
+  shape?: ColliderKind;
+}
+
+export const COLLIDER_PARAMETERS: ParameterTable<ColliderBehaviorOptions> = {
+  shape: choiceParameter<ColliderKind>({
+    default: "auto",
+    choices: ["auto", "sphere", "capsule", "box", "plane", "mesh"],
+    help: 'A shape that fills the mesh\'s bounding box, or its own triangles. "auto" recognises spheres and boxes. A plane is endless.',
+  }),
+};
+
+/** How to make a collider of a node's meshes. They are checked now, so that `create` does not fail in mid-frame. */
+export function requestFor(node: Node, kind: ColliderKind, subject: string): ColliderRequest {
+  const surface = new Surface(meshesOf(node, subject), subject, MAX_TREE_VERTICES);
+  const [source] = surface.sources;
+  const { morphTargetManager, geometry } = authoredOf(source.mesh);
+  const rigid = surface.sources.length === 1 && !source.skeleton;
+  if (!rigid && kind !== "auto" && kind !== "mesh") {
+    throw new DrapeError("INVALID_OPTION", `${subject}: a ${kind} cannot follow a mesh that is skinned or in several parts. Use the shape "mesh".`);
+  }
+  const keepsShape = rigid && !morphTargetManager && !geometry!.isVertexBufferUpdatable("position");
+  const chosen = kind === "auto" ? (keepsShape && recognise(source)) || "mesh" : kind;
+  const create = (): SceneCollider => {
+    if (chosen !== "mesh") return new FittedPrimitive(source, chosen);
+    const solid = isClosed(surface.welded.positions, surface.welded.triangles);
+    return new MeshCollider(surface, Scheduler.of(node.getScene()), { solid, mustBeVisible: false });
+  };
+  return { owner: node, variant: chosen, create };
+}
+
+/**
+ * Makes a mesh something that the scene's cloth collides with. It follows the mesh's transform, skinning and morph
+ * targets, works while the mesh is invisible, and stops while it is disabled.
+ * @example
+ * ball.addBehavior(new ColliderBehavior());
+ */
+export class ColliderBehavior extends DrapeBehavior<ColliderBehaviorOptions, Running> {
+  declare shape: ColliderKind;
+
+  static {
+    this.defineOptions(this.prototype, COLLIDER_PARAMETERS);
+  }
+
+  constructor(options: ColliderBehaviorOptions & { enabled?: boolean } = {}) {
+    super("Collider", COLLIDER_PARAMETERS, options);
+  }
+
+  protected start(node: TransformNode): Running {
+    const { colliders } = Scheduler.of(node.getScene());
+    if (colliders.offered.has(node)) throw new DrapeError("INVALID_STATE", `${this.subject}: it has one already. Remove that first.`);
+    colliders.offer(node, requestFor(node, this.shape, this.subject));
+    return { dispose: () => colliders.offer(node, undefined) };
+  }
+
+  protected change(_: Running, { shape }: ColliderBehaviorOptions): void {
+    const node = this.attachedNode!;
+    Scheduler.of(node.getScene()).colliders.offer(node, requestFor(node, shape!, this.subject));
+  }
+}

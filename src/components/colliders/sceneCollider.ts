@@ -1,0 +1,34 @@
+import type { ColliderBody } from "../../kernel/core.js";
+
+/** Faster than this, in m/s, a collider was put somewhere else rather than moved there, and sweeps no cloth along. */
+const JUMP_SPEED = 60;
+
+/** Kernel colliders that follow something in the scene. Several cloths may share one. */
+export abstract class SceneCollider {
+  readonly bodies: ColliderBody[] = [];
+  private posedAt = -Infinity;
+  private present = false;
+
+  /** Moves the bodies to this frame's pose, if no other cloth has. False while there is nothing to collide with. */
+  update(frame: number, dt: number): boolean {
+    if (frame === this.posedAt) return this.present;
+    const continues = this.present && frame === this.posedAt + 1;
+    this.posedAt = frame;
+    this.present = this.pose();
+    for (let i = 0; i < this.bodies.length; i++) {
+      if (!continues || this.bodies[i].travel > JUMP_SPEED * Math.max(dt, 1 / 60)) this.bodies[i].rest();
+    }
+    return this.present;
+  }
+
+  rest(): void {
+    for (let i = 0; i < this.bodies.length; i++) this.bodies[i].rest();
+  }
+
+  dispose(): void {
+    for (const body of this.bodies) body.dispose();
+  }
+
+  /** False if the thing is switched off, gone or not finite. */
+  protected abstract pose(): boolean;
+}

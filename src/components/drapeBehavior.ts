@@ -1,0 +1,139 @@
+import type { Behavior } from "@babylonjs/core/Behaviors/behavior.js";
+import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
+import { Logger } from "@babylonjs/core/Misc/logger.js";
+import { checkOptions, copyOption, DrapeError, isList, type ParameterTable } from "../kernel/core.js";
+
+/** What a Behavior has built on its node. */
+export interface Running {
+  dispose(): void;
+}
+
+interface Waiter {
+  resolve(): void;
+  reject(error: unknown): void;
+}
+
+/**
+ * What all the Behaviors share: options that are also live properties, `enabled`, `whenReadyAsync`, and an attach and
+ * detach that are safe in any order.
+ */
+export abstract class DrapeBehavior<Options extends object, Work extends Running> implements Behavior<TransformNode> {
+  readonly name: string;
+  protected options: Options;
+  protected work: Work | undefined;
+  private readonly table: ParameterTable<Options>;
+  private node: TransformNode | null = null;
+  private isEnabled = true;
+  private failure: unknown;
+  private waiters: Waiter[] = [];
+
+  protected constructor(name: string, table: ParameterTable<Options>, options: Options) {
+    this.name = name;
+    this.table = table;
+    const { enabled = true, ...rest } = typeof options === "object" && options && !isList(options) ? (options as { enabled?: boolean }) : {};
+    if (typeof options !== "object" || !options || isList(options)) checkOptions(table, options, this.subject);
+    this.options = {} as Options;
+    this.check(rest as Options);
+    for (const key of Object.keys(table) as (keyof Options)[]) this.options[key] = this.valueOrDefault(key, options[key]);
+    this.enabled = enabled;
+  }
+
+  get attachedNode(): TransformNode | null {
+    return this.node;
+  }
+
+  /** While false, the mesh is as it was without the Behavior. */
+  get enabled(): boolean {
+    return this.isEnabled;
+  }
+
+  set enabled(value: boolean) {
+    if (typeof value !== "boolean") throw new DrapeError("INVALID_OPTION", `${this.subject}: enabled must be true or false.`);
+    if (!value) this.stop();
+    else if (this.node && !this.work) this.work = this.start(this.node);
+    this.isEnabled = value;
+  }
+
+  init(): void {
+    this.failure = undefined;
+  }
+
+  attach(node: TransformNode): void {
+    if (this.node === node) return;
+    if (this.node) {
+      throw new DrapeError("INVALID_STATE", `${this.subject}: it cannot be on "${node.name}" too. Make a new one for each mesh.`);
+    }
+    // Babylon lists a behavior after attaching it, unless a load made it wait. Then no caller is there to catch.
+    const deferred = node.behaviors.includes(this);
+    this.node = node;
+    try {
+      if (this.isEnabled) this.work = this.start(node);
+      for (const waiter of this.waiters.splice(0)) waiter.resolve();
+    } catch (error) {
+      this.node = null;
+      this.failure = error;
+      for (const waiter of this.waiters.splice(0)) waiter.reject(error);
+      if (!deferred) throw error;
+      Logger.Error(String(error));
+    }
+  }
+
+  detach(): void {
+    this.stop();
+    this.node = null;
+  }
+
+  /** Resolves once the Behavior is attached and set up, which waits for any load in progress. Rejects if that fails. */
+  whenReadyAsync(): Promise<void> {
+    if (this.node) return Promise.resolve();
+    if (this.failure) return Promise.reject(this.failure);
+    return new Promise((resolve, reject) => this.waiters.push({ resolve, reject }));
+  }
+
+  /** Makes each option of `table` a property of a Behavior class. */
+  protected static defineOptions(prototype: object, table: object): void {
+    for (const key of Object.keys(table)) {
+      Object.defineProperty(prototype, key, {
+        configurable: true,
+        enumerable: true,
+        get(this: DrapeBehavior<Record<string, unknown>, Running>) {
+          return this.options[key];
+        },
+        set(this: DrapeBehavior<Record<string, unknown>, Running>, value: unknown) {
+          this.setOption(key, value);
+        },
+      });
+    }
+  }
+
+  /** How messages start. */
+  protected get subject(): string {
+    return `${this.name}Behavior${this.node ? ` on "${this.node.name}"` : ""}`;
+  }
+
+  protected check(options: Options): void {
+    checkOptions(this.table, options, this.subject);
+  }
+
+  /** Builds the Behavior's work, or throws with nothing changed. */
+  protected abstract start(node: TransformNode): Work;
+
+  /** Takes new options, of which `key` has changed, or throws with nothing changed. */
+  protected abstract change(work: Work, options: Options, key: keyof Options): void;
+
+  private stop(): void {
+    this.work?.dispose();
+    this.work = undefined;
+  }
+
+  private setOption(key: keyof Options, value: Options[keyof Options]): void {
+    this.check({ [key]: value } as Options);
+    const options = { ...this.options, [key]: this.valueOrDefault(key, value) };
+    if (this.work) this.change(this.work, options, key);
+    this.options = options;
+  }
+
+  private valueOrDefault(key: keyof Options, value: Options[keyof Options]): Options[keyof Options] {
+    return value === undefined ? copyOption(this.table[key].default) : value;
+  }
+}

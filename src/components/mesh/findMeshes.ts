@@ -1,0 +1,37 @@
+import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
+import type { Mesh } from "@babylonjs/core/Meshes/mesh.js";
+import type { Node } from "@babylonjs/core/node.js";
+import { DrapeError } from "../../kernel/core.js";
+
+/** Material fill modes from this one up draw points, lines, strips or fans. */
+const FIRST_UNSUPPORTED_FILL_MODE = 3;
+
+export const isMeshWithVertices = (node: Node): node is AbstractMesh => (node as AbstractMesh).getTotalVertices?.() > 0;
+
+/** The mesh whose geometry this one draws: itself, or an instance's source. */
+export const ownerOf = (mesh: AbstractMesh): Mesh => (mesh.isAnInstance ? (mesh as unknown as { sourceMesh: Mesh }).sourceMesh : (mesh as Mesh));
+
+export const drawsTriangles = (mesh: AbstractMesh): boolean =>
+  !mesh.getClassName().endsWith("LinesMesh") && (mesh.material?.fillMode ?? 0) < FIRST_UNSUPPORTED_FILL_MODE;
+
+export function rootOf(node: Node): Node {
+  return node.parent ? rootOf(node.parent) : node;
+}
+
+/** The meshes that a Behavior on `node` treats as one surface: the node itself, or the primitives under it. */
+export function meshesOf(node: Node, subject: string): AbstractMesh[] {
+  const under = (parent: Node): AbstractMesh[] => (isMeshWithVertices(parent) ? [parent] : parent.getChildMeshes().filter(isMeshWithVertices));
+  let meshes = under(node);
+  if (meshes.length === 0) {
+    // The glTF loader leaves an empty node of the same name beside a skinned mesh, and look-ups by name find that first.
+    meshes = rootOf(node).getDescendants(false, (other) => other.name === node.name).flatMap(under);
+  }
+  if (meshes.length === 0) {
+    throw new DrapeError("INVALID_MESH", `${subject}: "${node.name}" has no vertices. Use a mesh, or the parent of a mesh's primitives.`);
+  }
+  const unsupported = meshes.find((mesh) => !drawsTriangles(mesh));
+  if (unsupported) {
+    throw new DrapeError("INVALID_MESH", `${subject}: "${unsupported.name}" is drawn as points, lines or strips. Export it as triangles.`);
+  }
+  return meshes;
+}

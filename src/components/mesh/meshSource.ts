@@ -1,0 +1,141 @@
+import type { Bone } from "@babylonjs/core/Bones/bone.js";
+import type { Skeleton } from "@babylonjs/core/Bones/skeleton.js";
+import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
+import { checkMesh, DrapeError } from "../../kernel/core.js";
+import { type Affine, compose, identity, invert } from "../affine.js";
+import { type Carrier, carrierOf, restPoseOf } from "./bones.js";
+import { authoredOf } from "./meshBinding.js";
+
+/** One mesh's vertices as they were authored, and what moves them: morph targets, then bones, then its world matrix. */
+export class MeshSource {
+  readonly mesh: AbstractMesh;
+  /** Set if the mesh is skinned. */
+  readonly skeleton: Skeleton | undefined;
+  /** Set if it is not skinned, but hangs from a bone. */
+  readonly carrier: Carrier | undefined;
+  /** By joint index. One more joint follows the bones: it stands still in the mesh's own space. */
+  readonly bones: (Bone | undefined)[] = [];
+  readonly triangles: Uint32Array;
+  /** In the mesh's own space, with the morph targets applied. */
+  readonly positions: Float32Array;
+  private readonly base: Float32Array;
+  private readonly skinning: { joints: ArrayLike<number>; weights: ArrayLike<number> }[] = [];
+  private readonly morphWeights: number[] = [];
+
+  constructor(mesh: AbstractMesh, subject: string, maxVertices: number) {
+    const { numBoneInfluencers } = authoredOf((this.mesh = mesh));
+    const geometry = authoredOf(mesh).geometry!;
+    const about = `${subject}, mesh "${mesh.name}"`;
+    this.base = Float32Array.from(geometry.getVerticesData("position") ?? []);
+    const indices = geometry.getIndices()?.length ? geometry.getIndices()! : Array.from({ length: this.base.length / 3 }, (_, i) => i);
+    checkMesh({ positions: this.base, indices }, about, maxVertices);
+    this.triangles = Uint32Array.from(indices);
+    this.positions = this.base.slice();
+    this.refreshMorphs();
+    checkMesh({ positions: this.positions, indices }, `${about} with its morph targets`, maxVertices);
+
+    for (const suffix of numBoneInfluencers > 4 ? ["", "Extra"] : numBoneInfluencers > 0 ? [""] : []) {
+      const [joints, weights] = [geometry.getVerticesData(`matricesIndices${suffix}`), geometry.getVerticesData(`matricesWeights${suffix}`)];
+      if (mesh.skeleton && joints && weights) this.skinning.push({ joints, weights });
+    }
+    this.skeleton = this.skinning.length > 0 ? mesh.skeleton! : undefined;
+    this.carrier = this.skeleton ? undefined : carrierOf(mesh);
+    this.bones = Array.from({ length: this.skeleton?.bones.length ?? 0 });
+    for (const bone of this.skeleton?.bones ?? []) if (bone.getIndex() >= 0) this.bones[bone.getIndex()] = bone;
+    this.checkJoints(about);
+  }
+
+  get vertexCount(): number {
+    return this.base.length / 3;
+  }
+
+  get jointCount(): number {
+    return this.bones.length + 1;
+  }
+
+  attribute(kind: "normal" | "tangent"): ArrayLike<number> | undefined {
+    const geometry = authoredOf(this.mesh).geometry!;
+    return geometry.getVertexBuffer(kind)?.getSize() === (kind === "normal" ? 3 : 4) ? geometry.getVerticesData(kind)! : undefined;
+  }
+
+  /** Calls `use` for each joint that moves a vertex. The weights add up to 1, whatever the file's do. */
+  forEachInfluence(vertex: number, use: (joint: number, weight: number) => void): void {
+    let total = 0;
+    for (const { weights } of this.skinning) for (let i = 4 * vertex; i < 4 * vertex + 4; i++) if (weights[i] > 0) total += weights[i];
+    if (total === 0) use(this.bones.length, 1);
+    for (const { joints, weights } of this.skinning) {
+      for (let i = 4 * vertex; i < 4 * vertex + 4; i++) if (weights[i] > 0) use(joints[i], weights[i] / total);
+    }
+  }
+
+  /** Takes the mesh's own space to the world, with its wearer standing in the bind pose. */
+  bindMatrix(): Affine {
+    const { mesh, skeleton, carrier } = this;
+    (skeleton ?? carrier?.skeleton)?.prepare(true);
+    const world = compose(identity(), mesh.computeWorldMatrix(true).m);
+    if (skeleton) return compose(restPoseOf(skeleton, mesh), world);
+    if (!carrier) return world;
+    // Undo the bone's present pose, as seen through a mesh that it skins.
+    const skinnedWorld = carrier.skinned.computeWorldMatrix(true).m;
+    const posed = compose(carrier.skeleton.getTransformMatrices(carrier.skinned), skinnedWorld, identity(), 16 * carrier.bone.getIndex());
+    return compose(compose(world, invert(posed)), compose(restPoseOf(carrier.skeleton, carrier.skinned), skinnedWorld));
+  }
+
+  /** Brings `positions` up to date with the morph targets' influences. True if they changed. */
+  refreshMorphs(): boolean {
+    const { base, positions, morphWeights } = this;
+    const manager = authoredOf(this.mesh).morphTargetManager;
+    const count = manager?.numTargets ?? 0;
+    let changed = count < morphWeights.length;
+    for (let i = 0; i < count; i++) {
+      const weight = manager!.getTarget(i).influence || 0;
+      changed ||= weight !== (morphWeights[i] ?? 0);
+      morphWeights[i] = weight;
+    }
+    morphWeights.length = count;
+    if (changed) this.applyMorphs(base, positions);
+    return changed;
+  }
+
+  /** Follows the application's own writes to an updatable mesh. True if there were any. */
+  refreshVertices(): boolean {
+    const geometry = authoredOf(this.mesh).geometry;
+    const data = geometry?.isVertexBufferUpdatable("position") ? geometry.getVerticesData("position") : null;
+    const { base } = this;
+    if (data?.length !== base.length) return false;
+    let changed = false;
+    for (let i = 0; i < base.length; i++) {
+      const value = Math.fround(data[i]);
+      if (value === base[i] || !Number.isFinite(value)) continue;
+      base[i] = value;
+      changed = true;
+    }
+    if (changed) this.applyMorphs(base, this.positions);
+    return changed;
+  }
+
+  private applyMorphs(base: Float32Array, positions: Float32Array): void {
+    const manager = authoredOf(this.mesh).morphTargetManager;
+    positions.set(base);
+    for (let i = 0; i < this.morphWeights.length; i++) {
+      const weight = this.morphWeights[i];
+      const target = weight === 0 ? null : manager!.getTarget(i).getPositions();
+      if (target?.length === base.length) for (let k = 0; k < base.length; k++) positions[k] += weight * (target[k] - base[k]);
+    }
+  }
+
+  private checkJoints(about: string): void {
+    for (const { joints, weights } of this.skinning) {
+      for (let i = 0; i < 4 * this.vertexCount; i++) {
+        if (!Number.isFinite(weights[i])) {
+          throw new DrapeError("NON_FINITE", `${about}: vertex ${i >> 2} has the skin weight ${weights[i]}. Repaint or normalise its weights.`);
+        }
+        if (weights[i] <= 0 || (Number.isInteger(joints[i]) && joints[i] >= 0 && joints[i] < this.jointCount)) continue;
+        throw new DrapeError(
+          "INDEX_OUT_OF_RANGE",
+          `${about}: vertex ${i >> 2} is weighted to bone ${joints[i]}, but the skeleton has ${this.bones.length}. Give the mesh its own skeleton.`,
+        );
+      }
+    }
+  }
+}
