@@ -1,5 +1,6 @@
 // All that the components use of the kernel. It is built once, as dist/core.js, and is not a public entry point.
 export * from "./errors.js";
+export * from "./fit/index.js";
 export * from "./mesh/geodesic.js";
 export * from "./mesh/measure.js";
 export * from "./mesh/meshData.js";

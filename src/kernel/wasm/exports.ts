@@ -1,8 +1,10 @@
+import type { FitExports } from "./fitExports.js";
+
 /** A byte address in the kernel's memory. */
 export type Address = number;
 
 /** The functions of assembly/index.ts, where each is documented. */
-export interface Exports {
+export interface Exports extends FitExports {
   memory: WebAssembly.Memory;
   allocate(bytes: number): Address;
   release(block: Address): void;

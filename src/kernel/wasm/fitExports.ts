@@ -1,0 +1,6 @@
+import type { Address } from "./exports.js";
+
+/** The functions of assembly/fit/index.ts. */
+export interface FitExports {
+  readonly placeholder?: Address;
+}
