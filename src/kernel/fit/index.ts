@@ -1,1 +1,3 @@
-export {};
+export * from "./surfaceBinding.js";
+export * from "./surfaceDeform.js";
+export * from "./work.js";

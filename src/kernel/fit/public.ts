@@ -1,1 +1,2 @@
-export {};
+export { SurfaceDeform } from "../core.js";
+export type { SurfaceDeformOptions } from "../core.js";

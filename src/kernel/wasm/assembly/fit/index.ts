@@ -1,1 +1,1 @@
-export {};
+export { deformCreate, deformEvaluate, shiftVertices } from "./deform";
