@@ -1,2 +1,8 @@
-export { SurfaceDeform } from "../core.js";
-export type { SurfaceDeformOptions } from "../core.js";
+export {
+  MultiresSculpt, readObj, recoverQuads, reproject, ReprojectionReport, shrinkwrap, solidify, subdivide, SurfaceDeform,
+  transferSkinWeights, writeObj,
+} from "../core.js";
+export type {
+  AttributedMesh, ReprojectOptions, ReprojectResult, SavedSculpt, ShrinkwrapOptions, ShrinkwrapResult, Skin, SkinTransferOptions,
+  SkinTransferResult, SolidifyOptions, SurfaceDeformOptions,
+} from "../core.js";

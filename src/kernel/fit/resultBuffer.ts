@@ -13,7 +13,7 @@ export class ResultBuffer {
   readonly shifts: Address;
   /** A v128 per vertex: what the shifts are added to. */
   readonly rest: Address;
-  private readonly pointOfVertex: Address;
+  readonly pointOfVertex: Address;
   private readonly packed: Address;
   private view: Float32Array = new Float32Array(0);
 

@@ -1,10 +1,13 @@
 import { describe, DrapeError } from "../errors.js";
 import { checkMesh, checkPositions, type MeshData } from "../mesh/meshData.js";
 import { triangulate } from "../mesh/triangulate.js";
+import { weld } from "../mesh/weld.js";
 import { Arena, disposedError, withArena, writePoints } from "../wasm/arena.js";
 import type { Address } from "../wasm/exports.js";
 import { HIT_DISTANCE, HIT_POINT, HIT_TRIANGLE, HIT_WEIGHTS, HIT_WORDS } from "../wasm/layout.js";
 import { floats, ints, wasm } from "../wasm/runtime.js";
+import { Surface } from "./surface.js";
+import { readPoints } from "./weldedPoints.js";
 
 export const MAX_TREE_VERTICES = 3_000_000;
 
@@ -21,7 +24,7 @@ export interface Hits {
 }
 
 /**
- * Closest points and rays on a mesh, many per call.
+ * Closest points, rays and signed distances on a mesh, many per call.
  * @example
  * const tree = new MeshBVH(body);
  * const { distances } = tree.closestPoints(shirt.positions, 0.05);
@@ -34,6 +37,8 @@ export class MeshBVH {
   private readonly vertexCount: number;
   private readonly points: Address;
   private tree: Address;
+  /** Built by the first signed query: only signs need the seams welded. */
+  private surface?: Surface;
 
   constructor(mesh: MeshData) {
     checkMesh(mesh, "MeshBVH", MAX_TREE_VERTICES);
@@ -57,18 +62,38 @@ export class MeshBVH {
     });
   }
 
+  /**
+   * Negative inside, and Infinity past `maxDistance` on either side. An open mesh has no inside: there the sign says
+   * whether the point is behind the nearest face. Vertices that coincide at the first call count as one from then on.
+   */
+  signedDistances(points: Float32Array, maxDistance = Infinity): Float32Array {
+    this.checkQuery(points, "points", maxDistance);
+    this.surface ??= new Surface(weld(readPoints(this.points, this.vertexCount), this.triangles), "MeshBVH");
+    return this.surface.signedDistances(points, maxDistance);
+  }
+
   /** Follows the mesh to a new shape. Answers stay exact; queries slow down if it changes beyond recognition. */
   refit(positions: Float32Array): void {
     if (!this.tree) throw disposedError("MeshBVH");
     checkPositions(positions, this.vertexCount, "MeshBVH", "positions");
     writePoints(this.points, positions);
     wasm().treeRefit(this.tree);
+    this.surface?.refit(positions);
   }
 
   dispose(): void {
     if (this.tree) wasm().treeDestroy(this.tree);
     this.tree = 0;
+    this.surface?.dispose();
     this.arena.free();
+  }
+
+  private checkQuery(points: Float32Array, name: string, maxDistance: number): void {
+    if (!this.tree) throw disposedError("MeshBVH");
+    checkPositions(points, points?.length / 3, "MeshBVH", name);
+    if (typeof maxDistance !== "number" || !(maxDistance >= 0)) {
+      throw new DrapeError("INVALID_ARGUMENT", `MeshBVH: maxDistance is ${describe(maxDistance)}. Give 0 or more, or leave it out.`);
+    }
   }
 
   private query(
@@ -77,12 +102,8 @@ export class MeshBVH {
     maxDistance: number,
     run: (arena: Arena, count: number, hits: Address) => void,
   ): Hits {
-    if (!this.tree) throw disposedError("MeshBVH");
-    const count = points?.length / 3;
-    checkPositions(points, count, "MeshBVH", name);
-    if (typeof maxDistance !== "number" || !(maxDistance >= 0)) {
-      throw new DrapeError("INVALID_ARGUMENT", `MeshBVH: maxDistance is ${describe(maxDistance)}. Give 0 or more, or leave it out.`);
-    }
+    this.checkQuery(points, name, maxDistance);
+    const count = points.length / 3;
     return withArena((arena) => {
       const records = arena.words(HIT_WORDS * count);
       run(arena, count, records);

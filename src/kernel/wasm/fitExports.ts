@@ -8,4 +8,26 @@ export interface FitExports {
   ): Address;
   deformEvaluate(deform: Address, shifts: Address): void;
   shiftVertices(rest: Address, shifts: Address, pointOfVertex: Address, vertexCount: number, packed: Address): void;
+
+  angleWeightedNormals(points: Address, pointCount: number, triangles: Address, triangleCount: number, normals: Address): void;
+  surfaceCreate(tree: Address, starts: Address, corners: Address, normals: Address): Address;
+  surfaceSignedDistances(surface: Address, points: Address, count: number, reach: number, distances: Address): void;
+  surfaceSearch(
+    surface: Address, method: number, flags: number, points: Address, normals: Address, count: number, reach: number,
+    triangles: Address,
+  ): void;
+
+  wrapCreate(
+    surface: Address, pointCount: number, rest: Address, normals: Address, weights: Address, points: Address, sides: Address,
+  ): Address;
+  wrapConfigure(
+    wrap: Address, method: number, flags: number, snap: number, offset: number, reach: number, x: number, y: number, z: number,
+  ): void;
+  wrapProject(wrap: Address, start: number, end: number): void;
+  wrapSmooth(wrap: Address, starts: Address, neighbours: Address, scratch: Address): void;
+  wrapSettle(wrap: Address, start: number, end: number, pull: boolean): void;
+  wrapMendFaces(
+    wrap: Address, triangles: Address, start: number, end: number, stamps: Address, pass: number, reopen: boolean, share: number,
+  ): number;
+  wrapFinish(wrap: Address, shifts: Address, pointOfVertex: Address, vertexCount: number): number;
 }

@@ -1,0 +1,64 @@
+// Sculpted detail, held in a frame that each point takes from the surface under it: tangent, bitangent and normal.
+import { dotAt, polygonVertexNormals } from "../mesh/polygons.js";
+import type { Lists } from "../mesh/topology.js";
+
+/** An edge nearer than this (a sine) to the normal is no guide to a tangent. */
+const MIN_LEAN = 1e-3;
+
+/** How `points` differ from `rest`, in the frames of `rest`. */
+export function measureDetail(rest: Float32Array, faces: Lists, points: Float32Array): Float32Array {
+  const frames = framesOf(rest, faces);
+  const shifts = points.map((value, i) => value - rest[i]);
+  const detail = new Float32Array(rest.length);
+  for (let row = 0; row < detail.length; row++) detail[row] = dotAt(frames, row, shifts, Math.floor(row / 3));
+  return detail;
+}
+
+export function addDetail(rest: Float32Array, faces: Lists, detail: Float32Array): Float32Array {
+  const frames = framesOf(rest, faces);
+  const points = new Float32Array(rest.length);
+  for (let i = 0; i < points.length; i += 3) {
+    for (let k = 0; k < 3; k++) {
+      const at = 3 * i + k;
+      points[i + k] = rest[i + k] + detail[i] * frames[at] + detail[i + 1] * frames[at + 3] + detail[i + 2] * frames[at + 6];
+    }
+  }
+  return points;
+}
+
+/** Three orthonormal vectors per point. Saved sculpts depend on this choice: changing it needs a new format version. */
+function framesOf(points: Float32Array, faces: Lists): Float32Array {
+  const normals = polygonVertexNormals(points, faces);
+  const frames = new Float32Array(3 * points.length);
+  const isDone = new Uint8Array(points.length / 3);
+  const lean = (point: number, x: number, y: number, z: number): void => {
+    const nx = normals[3 * point], ny = normals[3 * point + 1], nz = normals[3 * point + 2];
+    let bx = ny * z - nz * y, by = nz * x - nx * z, bz = nx * y - ny * x;
+    const length = Math.sqrt(bx * bx + by * by + bz * bz);
+    if (!(length > MIN_LEAN * Math.sqrt(x * x + y * y + z * z))) return;
+    bx /= length;
+    by /= length;
+    bz /= length;
+    const at = 9 * point;
+    frames[at] = by * nz - bz * ny;
+    frames[at + 1] = bz * nx - bx * nz;
+    frames[at + 2] = bx * ny - by * nx;
+    frames[at + 3] = bx;
+    frames[at + 4] = by;
+    frames[at + 5] = bz;
+    for (let k = 0; k < 3; k++) frames[at + 6 + k] = normals[3 * point + k];
+    isDone[point] = 1;
+  };
+  // The tangent follows each point's first edge: a choice by topology, which no deformation can make jump.
+  const { starts, items } = faces;
+  for (let face = 0; face < starts.length - 1; face++) {
+    for (let corner = starts[face]; corner < starts[face + 1]; corner++) {
+      if (isDone[items[corner]]) continue;
+      const from = 3 * items[corner], to = 3 * items[corner + 1 < starts[face + 1] ? corner + 1 : starts[face]];
+      lean(items[corner], points[to] - points[from], points[to + 1] - points[from + 1], points[to + 2] - points[from + 2]);
+    }
+  }
+  // With no surface to go by, the detail stays in the mesh's own axes.
+  isDone.forEach((done, point) => done || frames.set([1, 0, 0, 0, 1, 0, 0, 0, 1], 9 * point));
+  return frames;
+}

@@ -1,0 +1,98 @@
+import { type AttributedMesh, checkAttributedMesh } from "../mesh/attributes.js";
+import { boundsOf, pickPoints } from "../mesh/measure.js";
+import { checkMesh, type MeshData } from "../mesh/meshData.js";
+import { checkOptions, flagParameter, numberParameter, type ParameterTable } from "../parameters.js";
+import { type Found, Surface } from "../spatial/surface.js";
+import { checkLevels, mostLevels } from "./level.js";
+import { MAX_FIT_VERTICES, MAX_LENGTH, MAX_LEVELS } from "./limits.js";
+import { levelsOf, MultiresSculpt } from "./multiresSculpt.js";
+import { ReprojectionReport } from "./reprojectionReport.js";
+import { resample } from "./resample.js";
+import { weldInSteps } from "./weldInSteps.js";
+import { finish, stage, type Work } from "./work.js";
+
+export interface ReprojectOptions {
+  levels?: number;
+  maxDistance?: number;
+  spread?: boolean;
+}
+
+export interface ReprojectResult {
+  sculpt: MultiresSculpt;
+  report: ReprojectionReport;
+}
+
+export const REPROJECT_PARAMETERS: ParameterTable<ReprojectOptions> = {
+  levels: numberParameter({
+    default: undefined, min: 0, max: MAX_LEVELS, whole: true,
+    help: "How often to subdivide the cage. Left out, as often as the old sculpt, or until it is about as dense as the old mesh.",
+  }),
+  maxDistance: numberParameter({
+    default: undefined, unit: "m", min: 0, max: MAX_LENGTH,
+    help: "How far a vertex looks along its normal, both ways. Left out, a tenth of the cage's diagonal.",
+  }),
+  spread: flagParameter({ default: false, help: "Give each level its share of the detail, instead of putting it all in the top one." }),
+};
+
+const REACH_PER_DIAGONAL = 0.1;
+
+/**
+ * Resamples a sculpt, or any mesh, onto a new cage in the same space.
+ * @example
+ * const { sculpt, report } = reproject(scan, cage, { levels: 3 });
+ * if (report.warning) console.warn(`${report}`);
+ * const detailed = sculpt.evaluate();
+ */
+export function reproject(old: MultiresSculpt | MeshData, newCage: AttributedMesh, options?: ReprojectOptions): ReprojectResult {
+  return finish(reprojectInSteps(old, newCage, options));
+}
+
+export function* reprojectInSteps(
+  old: MultiresSculpt | MeshData, newCage: AttributedMesh, options: ReprojectOptions = {},
+): Work<ReprojectResult> {
+  checkOptions(REPROJECT_PARAMETERS, options, "reproject");
+  if (!(old instanceof MultiresSculpt)) checkMesh(old, "reproject source", MAX_FIT_VERTICES);
+  checkAttributedMesh(newCage, "reproject cage", MAX_FIT_VERTICES);
+  const top = options.levels ?? defaultLevels(old, newCage);
+  checkLevels(top, newCage.indices.length, "reproject");
+  const reach = options.maxDistance ?? REACH_PER_DIAGONAL * boundsOf(newCage.positions).diagonal;
+
+  const sculpt = new MultiresSculpt(newCage);
+  const levels = levelsOf(sculpt);
+  for (let level = 1; level <= top; level++) {
+    yield (0.1 * level) / top;
+    sculpt.addLevel();
+  }
+  yield 0.1;
+  const welded = yield* stage(weldInSteps(old instanceof MultiresSculpt ? old.evaluate(old.topLevel) : old), 0.1, 0.2);
+  const surface = new Surface(welded, "reproject source");
+  let found: Found;
+  try {
+    yield 0.3;
+    found = yield* stage(resample(surface, levels, newCage.positions, reach), 0.3, 0.9);
+  } finally {
+    surface.dispose();
+  }
+
+  for (let level = 1; options.spread && level < top; level++) {
+    // A point keeps its index at every finer level, so each level can take its own points from the top one.
+    const { pointOfVertex } = levels[level];
+    const { positions } = sculpt.rest(level);
+    pointOfVertex.forEach((point, vertex) => {
+      if (found.triangles[point] >= 0) positions.set(found.points.subarray(3 * point, 3 * point + 3), 3 * vertex);
+    });
+    sculpt.record(level, positions);
+    yield 0.9 + (0.1 * level) / top;
+  }
+  const { pointOfVertex } = levels[top];
+  sculpt.record(top, pickPoints(found.points, pointOfVertex));
+  const hit = pointOfVertex.reduce((count, point) => count + Number(found.triangles[point] >= 0), 0);
+  return { sculpt, report: new ReprojectionReport(pointOfVertex.length, hit, reach) };
+}
+
+function defaultLevels(old: MultiresSculpt | MeshData, cage: MeshData): number {
+  if (old instanceof MultiresSculpt) return old.topLevel;
+  // Each level has four times the vertices of the one before.
+  const matching = Math.round(Math.log2(old.positions.length / cage.positions.length) / 2);
+  return Math.min(Math.max(1, matching), mostLevels(cage.indices.length));
+}

@@ -1,0 +1,45 @@
+import type { Welded } from "../mesh/weld.js";
+import type { Arena } from "../wasm/arena.js";
+import type { Address } from "../wasm/exports.js";
+import { floats, wasm } from "../wasm/runtime.js";
+
+/** A welded mesh in wasm memory, which follows the vertices that it was welded from. The arena owns it. */
+export class WeldedPoints {
+  readonly pointCount: number;
+  readonly triangleCount: number;
+  readonly points: Address;
+  readonly triangles: Address;
+  /** Stale until `updateNormals`. */
+  readonly normals: Address;
+
+  constructor(arena: Arena, readonly welded: Welded) {
+    this.pointCount = welded.vertexOfPoint.length;
+    this.triangleCount = welded.triangles.length / 3;
+    this.points = arena.points(welded.positions);
+    this.triangles = arena.ints(welded.triangles);
+    this.normals = arena.words(4 * this.pointCount);
+  }
+
+  /** `positions` has one entry per vertex. */
+  moveTo(positions: ArrayLike<number>): void {
+    const memory = floats();
+    const { vertexOfPoint } = this.welded;
+    for (let point = 0, at = this.points / 4; point < vertexOfPoint.length; point++, at += 4) {
+      for (let k = 0; k < 3; k++) memory[at + k] = positions[3 * vertexOfPoint[point] + k];
+    }
+  }
+
+  updateNormals(): void {
+    wasm().angleWeightedNormals(this.points, this.pointCount, this.triangles, this.triangleCount, this.normals);
+  }
+}
+
+/** The inverse of `Arena.points`. */
+export function readPoints(address: Address, count: number): Float32Array {
+  const memory = floats();
+  const positions = new Float32Array(3 * count);
+  for (let i = 0, at = address / 4; i < positions.length; i += 3, at += 4) {
+    for (let k = 0; k < 3; k++) positions[i + k] = memory[at + k];
+  }
+  return positions;
+}

@@ -1,0 +1,120 @@
+// Keeps whole faces off the target. Two triangles are nearest at a vertex of one or between two edges, and are deepest
+// in each other near the same places, so only those are measured: the cost does not depend on the size of the gap.
+import { INSIDE } from "../../fitLayout";
+import { intAt, item, pointAt, setPoint } from "../memory";
+import { faceNormal } from "../spatial/side";
+import { hitPoint } from "../spatial/traversal";
+import { Boxes } from "../spatial/tree";
+import { add, addScaled, cross, dot, lerp, lower, most, point, splat, sub, upper, xOf, yOf } from "../vector";
+import { squaredGaps, triangleInLeaf } from "./search";
+import { Surface } from "./surface";
+import { closestPlace, spanned } from "./triangle";
+import { outward, Wrap } from "./wrap";
+
+/** A face within this share of its gap is left alone. */
+const CLOSE_ENOUGH: f32 = 0.9;
+/** The least gap, in units of rounding: a face that merely touches cannot be told from one that crosses. */
+const MIN_GAP: f32 = 100;
+
+/** The face being measured, and the worst place on it so far. */
+@unmanaged class Probe {
+  a: v128; ab: v128; ac: v128;
+  min: v128; max: v128;
+  place: v128;
+  gradient: v128;
+  surface: Surface;
+  side: f32;
+  /** The signed distance at `place`, towards `side`. */
+  least: f32;
+}
+
+const PROBE = memory.data(offsetof<Probe>(), 16);
+@inline function probe(): Probe { return changetype<Probe>(PROBE); }
+
+/** Pushes the face with corners i, j and k out to `share` of the offset at its worst place. Returns whether it moved. */
+export function clearFace(wrap: Wrap, i: i32, j: i32, k: i32, share: f32): bool {
+  const gap = most(share * wrap.offset, MIN_GAP * wrap.surface.noise());
+  probe().surface = wrap.surface;
+  probe().side = wrap.snap == INSIDE ? -1 : 1;
+  if (!findWorstPlace(pointAt(wrap.points, i), pointAt(wrap.points, j), pointAt(wrap.points, k), CLOSE_ENOUGH * gap)) return false;
+  // The least motion of the corners that moves the place by the shortfall.
+  const v = xOf(probe().place), w = yOf(probe().place), u = <f32>1 - v - w;
+  const push = probe().side * (gap - probe().least) / (u * u + v * v + w * w);
+  pushPoint(wrap, i, u * push);
+  pushPoint(wrap, j, v * push);
+  pushPoint(wrap, k, w * push);
+  return true;
+}
+
+@inline function pushPoint(wrap: Wrap, i: i32, distance: f32): void {
+  setPoint(wrap.points, i, addScaled(pointAt(wrap.points, i), probe().gradient, distance));
+}
+
+/** Whether any place on the triangle is less than `gap` clear. */
+function findWorstPlace(a: v128, b: v128, c: v128, gap: f32): bool {
+  const face = probe();
+  face.a = a;
+  face.ab = sub(b, a);
+  face.ac = sub(c, a);
+  face.min = lower(a, lower(b, c));
+  face.max = upper(a, upper(b, c));
+  face.least = gap;
+  measure(point(0, 0, 0));
+  measure(point(1, 0, 0));
+  measure(point(0, 1, 0));
+  measure(point(1.0 / 3, 1.0 / 3, 0));
+  visit(0, gap);
+  return face.least < gap;
+}
+
+/** It recurses because `measure` needs the shared traversal stack for itself. */
+function visit(node: i32, gap: f32): void {
+  const tree = probe().surface.tree;
+  const squared = squaredGaps(item<Boxes>(tree.boxes, node), probe().min, probe().max);
+  for (let mask = i32x4.bitmask(f32x4.le(squared, splat(gap * gap))); mask; mask &= mask - 1) {
+    const child = intAt(tree.children, 4 * node + ctz(mask));
+    if (child > 0) visit(child, gap);
+    for (let lane = 0; child < 0 && lane < 4; lane++) {
+      const triangle = triangleInLeaf(tree, ~child, lane);
+      if (triangle >= 0) measureAgainst(triangle);
+    }
+  }
+}
+
+function measureAgainst(triangle: i32): void {
+  const face = probe(), tree = face.surface.tree;
+  const normal = faceNormal(tree, triangle);
+  for (let k = 0; k < 3; k++) {
+    const from = sub(tree.cornerOf(triangle, k), face.a), to = sub(tree.cornerOf(triangle, (k + 1) % 3), face.a);
+    measureIfNear(closestPlace(from, face.ab, face.ac), from, normal);
+    measureBetweenEdges(point(0, 0, 0), point(1, 0, 0), from, to, normal);
+    measureBetweenEdges(point(1, 0, 0), point(0, 1, 0), from, to, normal);
+    measureBetweenEdges(point(0, 1, 0), point(0, 0, 0), from, to, normal);
+  }
+}
+
+/** The face's edge runs between two places; the target's runs between two points. */
+@inline function measureBetweenEdges(first: v128, last: v128, from: v128, to: v128, normal: v128): void {
+  const origin = spanned(probe().ab, probe().ac, first), own = sub(spanned(probe().ab, probe().ac, last), origin);
+  const other = sub(to, from), across = cross(own, other), q = cross(across, sub(from, origin));
+  const s = dot(q, other) / dot(across, across), t = dot(q, own) / dot(across, across);
+  if (s > 0 && s < 1 && t > 0 && t < 1) measureIfNear(lerp(first, last, s), addScaled(from, other, t), normal);
+}
+
+/** A full query is worth it only if the place is nearer to `other` than the worst so far, or deeper behind it. */
+@inline function measureIfNear(place: v128, other: v128, normal: v128): void {
+  const away = sub(spanned(probe().ab, probe().ac, place), other), least = probe().least;
+  const signedSquare = copysign(dot(away, away), probe().side * dot(away, normal));
+  if (signedSquare < least * abs(least)) measure(place);
+}
+
+function measure(place: v128): void {
+  const face = probe(), p = add(face.a, spanned(face.ab, face.ac, place));
+  if (!face.surface.findClosest(p, Infinity)) return;
+  const gradient = outward(face.surface, p);
+  const distance = face.side * dot(sub(p, hitPoint(face.surface.tree)), gradient);
+  if (distance >= face.least) return;
+  face.least = distance;
+  face.place = place;
+  face.gradient = gradient;
+}

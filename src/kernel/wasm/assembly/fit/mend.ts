@@ -1,0 +1,58 @@
+// Repairs what placing each vertex on its own does to faces.
+import { floatAt, intAt, pointAt, setInt, setPoint } from "../memory";
+import { add, cross, dot, length, lerp, most, scale, sub, TINY } from "../vector";
+import { clearFace } from "./clearance";
+import { Wrap, wrapSettle } from "./wrap";
+
+/** A face is crushed once its width, for its length, is under this share of what it was. */
+const MIN_WIDTH: f32 = 0.3;
+/** How much of its rest shape a crushed face gets back in one pass. Small steps lift it no further than needed. */
+const REOPENING_STEP: f32 = 0.15;
+
+/**
+ * One pass over a range of the source's triangles. A `share` above 0 clears them by that share of the offset.
+ * `stamps` holds the pass in which each point last moved, so that settled faces are skipped. Returns how many moved.
+ */
+export function wrapMendFaces(wrap: Wrap, triangles: usize, start: i32, end: i32, stamps: usize, pass: i32, reopen: bool, share: f32): i32 {
+  let moved = 0;
+  for (let t = start; t < end; t++) {
+    const i = intAt(triangles, 3 * t), j = intAt(triangles, 3 * t + 1), k = intAt(triangles, 3 * t + 2);
+    if (max(intAt(stamps, i), max(intAt(stamps, j), intAt(stamps, k))) < pass - 1) continue;
+    // A face with a corner that must stay may be past mending, and trying would throw its other corners far out.
+    if (floatAt(wrap.sides, i) * floatAt(wrap.sides, j) * floatAt(wrap.sides, k) == 0) continue;
+    const reopened = reopen && reopenFace(wrap, i, j, k);
+    const cleared = share > 0 && clearFace(wrap, i, j, k, share);
+    if (!reopened && !cleared) continue;
+    setInt(stamps, i, pass);
+    setInt(stamps, j, pass);
+    setInt(stamps, k, pass);
+    moved++;
+  }
+  return moved;
+}
+
+/** A face that stands on end over the target, as the rim of a hem does, has two edges that share one nearest place. */
+function reopenFace(wrap: Wrap, i: i32, j: i32, k: i32): bool {
+  const before = shapeOf(wrap.rest, i, j, k), now = shapeOf(wrap.points, i, j, k);
+  if (dot(before, now) >= 0 && length(now) >= MIN_WIDTH * length(before)) return false;
+  const shift = scale(add(add(shiftOf(wrap, i), shiftOf(wrap, j)), shiftOf(wrap, k)), 1.0 / 3);
+  easeTowards(wrap, i, shift);
+  easeTowards(wrap, j, shift);
+  easeTowards(wrap, k, shift);
+  return true;
+}
+
+/** The normal, scaled by the face's width over its length, so that shrinking evenly does not count as crushing. */
+function shapeOf(points: usize, i: i32, j: i32, k: i32): v128 {
+  const ab = sub(pointAt(points, j), pointAt(points, i)), ac = sub(pointAt(points, k), pointAt(points, i)), bc = sub(ac, ab);
+  return scale(cross(ab, ac), 1 / (most(dot(ab, ab), most(dot(ac, ac), dot(bc, bc))) + TINY));
+}
+
+@inline function shiftOf(wrap: Wrap, i: i32): v128 {
+  return sub(pointAt(wrap.points, i), pointAt(wrap.rest, i));
+}
+
+function easeTowards(wrap: Wrap, i: i32, shift: v128): void {
+  setPoint(wrap.points, i, lerp(pointAt(wrap.points, i), add(pointAt(wrap.rest, i), shift), REOPENING_STEP));
+  wrapSettle(wrap, i, i + 1, false);
+}
