@@ -2,7 +2,8 @@ import { MeshBVH, wasmBytesInUse } from "babylon-drape/kernel";
 import fc from "fast-check";
 import { expectDrapeError } from "../support/errors.js";
 import { along, apart, distanceToTriangle, mapPoints, minus, normalOf, pointOf, pointsOf, rayToTriangle, seededRandom, smallest, trianglesOf, unit } from "../support/geometry.js";
-import { ball, square } from "../support/shapes.js";
+import { ball, cuboid, square } from "../support/shapes.js";
+import { unshared } from "./fit/support.js";
 
 const randomPoints = (random, count, size) => Float32Array.from({ length: 3 * count }, () => (random() - 0.5) * size);
 
@@ -79,6 +80,32 @@ test("a concave polygon is cut into triangles that cover it and no more", () => 
   tree.dispose();
 });
 
+test("signed distances to a box are the analytic ones, across seams and after a refit", () => {
+  const box = unshared(cuboid([0, 0, 0], [1, 1, 1]));
+  const tree = new MeshBVH(box);
+  fc.assert(fc.property(fc.integer(), (seed) => {
+    const random = seededRandom(seed);
+    const halves = [0, 1, 2].map(() => 0.05 + random());
+    tree.refit(box.positions.map((value, i) => value * halves[i % 3]));
+    const queries = randomPoints(random, 40, 3);
+    const distances = tree.signedDistances(queries);
+    pointsOf(queries).forEach((p, i) => {
+      const beyond = p.map((value, k) => Math.abs(value) - halves[k]);
+      expect(distances[i]).toBeCloseTo(Math.hypot(...beyond.map((d) => Math.max(d, 0))) + Math.min(Math.max(...beyond), 0), 5);
+    });
+  }), RUNS);
+  tree.dispose();
+});
+
+test("points round the tip of a thin spike are outside, though they are behind some of its faces", () => {
+  const positions = Float32Array.of(0, 1, 0, 0.05, 0, 0, -0.03, 0, -0.04, -0.03, 0, 0.04);
+  const tree = new MeshBVH({ positions, indices: [0, 1, 2, 0, 2, 3, 0, 3, 1, 1, 3, 2, 0, 0, 1] });
+  const queries = mapPoints(randomPoints(seededRandom(1), 200, 1), ([x, y, z]) => [x, 1.001 + Math.abs(y), z]);
+  expect(smallest([...tree.signedDistances(queries)])).toBeGreaterThan(0);
+  expect([...tree.signedDistances(Float32Array.of(0, 0.01, 0, 0, 3, 0), 1)]).toEqual([expect.closeTo(-0.01, 6), Infinity]);
+  tree.dispose();
+});
+
 test("bad input is refused, and dispose frees all memory", () => {
   const before = wasmBytesInUse();
   const tree = new MeshBVH(ball(1));
@@ -86,6 +113,8 @@ test("bad input is refused, and dispose frees all memory", () => {
   expectDrapeError(() => tree.closestPoints(Float32Array.of(0, 0, 0), -1), "INVALID_ARGUMENT", "maxDistance");
   expectDrapeError(() => tree.raycasts(new Float32Array(6), new Float32Array(3)), "INVALID_ARGUMENT", "directions");
   expectDrapeError(() => tree.refit(new Float32Array(3)), "INVALID_ARGUMENT", "positions");
+  expectDrapeError(() => tree.signedDistances(new Float32Array(4)), "INVALID_ARGUMENT", "points");
+  tree.signedDistances(new Float32Array(3));
   tree.dispose();
   tree.dispose();
   expectDrapeError(() => tree.closestPoints(new Float32Array(3)), "DISPOSED");

@@ -105,14 +105,17 @@ export class Tangle {
     });
   }
 
-  /** Puts each point back on the surface unless that would bring a fault back. */
+  /** Puts each point back on the surface, or halfway, unless that would bring a fault back. */
   settleWhereSound(points: number[]): void {
     const { found } = this;
     const now = pickPoints(found.points, points);
     const places = this.nearestFacing(points, now);
+    const halfway = now.map((value, i) => (value + places.points[i]) / 2);
     points.forEach((point, i) => {
-      if (found.triangles[point] < 0 || !this.isClose(point, now, places, i) || !this.accept(point, places.points, i, this.reach)) return;
-      if (this.facesAt([point]).some((face) => this.isFaulty(face))) this.accept(point, now, i, Infinity);
+      if (found.triangles[point] < 0 || !this.isClose(point, now, places, i)) return;
+      const faces = this.facesAt([point]);
+      const isSoundAt = (tried: Float32Array): boolean => this.accept(point, tried, i, this.reach) && !faces.some((face) => this.isFaulty(face));
+      if (!isSoundAt(places.points) && !isSoundAt(halfway)) this.accept(point, now, i, Infinity);
     });
   }
 

@@ -1,5 +1,6 @@
-// After Abdrashitov, Raichstat, Monsen and Hill 2023, "Robust Skin Weights Transfer via Weight Inpainting". We fill in
-// with harmonic values, which cannot overshoot, and also distrust matches beside a jump from one limb to another.
+// After Abdrashitov et al. 2023, "Robust Skin Weights Transfer via Weight Inpainting". We fill in with harmonic values,
+// which cannot overshoot, and distrust matches beside a jump from one limb to another. That allows a wider angle, which
+// a narrow skirt needs to stay over the thigh that steps forward.
 import { DrapeError } from "../errors.js";
 import { type AttributedMesh, checkAttributedMesh, type Skin } from "../mesh/attributes.js";
 import { shortestPaths } from "../mesh/geodesic.js";
@@ -32,10 +33,10 @@ export interface SkinTransferResult {
 export const SKIN_TRANSFER_PARAMETERS: ParameterTable<SkinTransferOptions> = {
   maxDistance: numberParameter({
     default: undefined, unit: "m", min: 0, max: MAX_LENGTH,
-    help: "A vertex further than this from the body is filled in. Left out, a twentieth of the garment's diagonal.",
+    help: "A vertex further than this from the body is filled in. Left out, a twentieth of the body's diagonal.",
   }),
   maxAngle: numberParameter({
-    default: Math.PI / 6, unit: "rad", min: 0, max: Math.PI,
+    default: Math.PI / 4, unit: "rad", min: 0, max: Math.PI,
     help: "A vertex whose normal differs from the body's by more than this is filled in.",
   }),
 };
@@ -60,7 +61,7 @@ export function* transferSkinWeightsInSteps(body: AttributedMesh, garment: MeshD
   checkMesh(garment, `${SUBJECT} garment`, MAX_FIT_VERTICES);
   const { skin, morphs = [] } = body;
   if (!skin) throw new DrapeError("INVALID_MESH", `${SUBJECT}: the body has no skin. Give the body first, with skin: { joints, weights }.`);
-  const { maxDistance = REACH_PER_DIAGONAL * boundsOf(garment.positions).diagonal, maxAngle } = withDefaults(SKIN_TRANSFER_PARAMETERS, options);
+  const { maxDistance = REACH_PER_DIAGONAL * boundsOf(body.positions).diagonal, maxAngle } = withDefaults(SKIN_TRANSFER_PARAMETERS, options);
 
   const { positions, triangles, pointOfVertex } = yield* stage(weldInSteps(garment), 0, 0.05);
   const weldedBody = yield* stage(weldInSteps(body), 0.05, 0.1);

@@ -3,15 +3,16 @@ import { type AttributedMesh, checkAttributedMesh, copyMesh } from "../mesh/attr
 import { facesOf, sizesOf } from "../mesh/polygons.js";
 import { findDiagonals } from "../mesh/quads.js";
 import { edgesOf, nextCorner, previousCorner } from "../mesh/topology.js";
+import { weld } from "../mesh/weld.js";
 
 /** Triangles are taken to be in their exporter's order if one way of cutting a quad accounts for this share of them. */
 const ORDERED_SHARE = 0.75;
 
 /**
- * Joins pairs of triangles into the quads that they were cut from. Vertices and their attributes stay as they are, so
- * no quad spans a UV seam or a hard edge. Faces that are not triangles are kept.
+ * Joins pairs of triangles into the quads that they were cut from. Vertices and their attributes stay as they are.
+ * Given `uvs`, no quad spans a UV seam. Faces that are not triangles are kept.
  * @example
- * const cage = recoverQuads({ positions, indices });
+ * const cage = recoverQuads({ positions, indices, uvs });
  */
 export function recoverQuads(mesh: AttributedMesh): AttributedMesh {
   checkAttributedMesh(mesh, "recoverQuads", MAX_FIT_VERTICES);
@@ -19,7 +20,9 @@ export function recoverQuads(mesh: AttributedMesh): AttributedMesh {
   const sizes = sizesOf(faces);
   const cornersOf = (face: number): Uint32Array => faces.items.subarray(faces.starts[face], faces.starts[face + 1]);
   const triangles = [...sizes.keys()].flatMap((face) => (sizes[face] === 3 ? [...cornersOf(face)] : []));
-  const twins = pairByOrder(triangles) ?? pairByShape(mesh.positions, triangles);
+  const originals = originalsOf(mesh);
+  const joined = triangles.map((vertex) => originals[vertex]);
+  const twins = pairByOrder(joined) ?? pairByShape(mesh.positions, joined);
 
   const indices: number[] = [];
   const faceSizes: number[] = [];
@@ -34,6 +37,16 @@ export function recoverQuads(mesh: AttributedMesh): AttributedMesh {
     }
   }
   return { ...copyMesh(mesh), indices: new Uint32Array(indices), faceSizes: new Uint32Array(faceSizes) };
+}
+
+/** For each vertex, the first with its place and UV. Babylon's OBJ loader copies vertices even between a quad's halves. */
+function originalsOf({ positions, uvs }: AttributedMesh): Uint32Array {
+  const firsts = new Map<string, number>();
+  return weld(positions, []).pointOfVertex.map((point, vertex) => {
+    const key = `${point} ${uvs?.[2 * vertex]} ${uvs?.[2 * vertex + 1]}`;
+    if (!firsts.has(key)) firsts.set(key, vertex);
+    return firsts.get(key)!;
+  });
 }
 
 /** For each side that is a quad's diagonal, the same side in the other triangle; -1 elsewhere. */

@@ -5,7 +5,7 @@ import { intAt, item, pointAt, setPoint } from "../memory";
 import { faceNormal } from "../spatial/side";
 import { hitPoint } from "../spatial/traversal";
 import { Boxes } from "../spatial/tree";
-import { add, addScaled, cross, dot, lerp, lower, most, point, splat, sub, upper, xOf, yOf } from "../vector";
+import { add, addScaled, cross, dot, least, length, lerp, lower, most, normalize, point, scale, splat, sub, upper, xOf, yOf } from "../vector";
 import { squaredGaps, triangleInLeaf } from "./search";
 import { Surface } from "./surface";
 import { closestPlace, spanned } from "./triangle";
@@ -13,12 +13,18 @@ import { outward, Wrap } from "./wrap";
 
 /** A face within this share of its gap is left alone. */
 const CLOSE_ENOUGH: f32 = 0.9;
+/** Neighbours undo a little of each other's pushes, so exact pushes would only ever approach the goal. */
+const OVERSHOOT: f32 = 1.2;
+/** What pierces a face within 45° of its normal is lifted over. */
+const MIN_PIERCING_COSINE: f32 = 0.707;
+const ON_EDGE: f32 = 1e-4;
 /** The least gap, in units of rounding: a face that merely touches cannot be told from one that crosses. */
 const MIN_GAP: f32 = 100;
 
 /** The face being measured, and the worst place on it so far. */
 @unmanaged class Probe {
   a: v128; ab: v128; ac: v128;
+  normal: v128;
   min: v128; max: v128;
   place: v128;
   gradient: v128;
@@ -39,7 +45,7 @@ export function clearFace(wrap: Wrap, i: i32, j: i32, k: i32, share: f32): bool 
   if (!findWorstPlace(pointAt(wrap.points, i), pointAt(wrap.points, j), pointAt(wrap.points, k), CLOSE_ENOUGH * gap)) return false;
   // The least motion of the corners that moves the place by the shortfall.
   const v = xOf(probe().place), w = yOf(probe().place), u = <f32>1 - v - w;
-  const push = probe().side * (gap - probe().least) / (u * u + v * v + w * w);
+  const push = OVERSHOOT * probe().side * (gap - probe().least) / (u * u + v * v + w * w);
   pushPoint(wrap, i, u * push);
   pushPoint(wrap, j, v * push);
   pushPoint(wrap, k, w * push);
@@ -56,6 +62,7 @@ function findWorstPlace(a: v128, b: v128, c: v128, gap: f32): bool {
   face.a = a;
   face.ab = sub(b, a);
   face.ac = sub(c, a);
+  face.normal = normalize(cross(face.ab, face.ac));
   face.min = lower(a, lower(b, c));
   face.max = upper(a, upper(b, c));
   face.least = gap;
@@ -102,17 +109,27 @@ function measureAgainst(triangle: i32): void {
 }
 
 /** A full query is worth it only if the place is nearer to `other` than the worst so far, or deeper behind it. */
-@inline function measureIfNear(place: v128, other: v128, normal: v128): void {
-  const away = sub(spanned(probe().ab, probe().ac, place), other), least = probe().least;
-  const signedSquare = copysign(dot(away, away), probe().side * dot(away, normal));
-  if (signedSquare < least * abs(least)) measure(place);
+function measureIfNear(place: v128, other: v128, normal: v128): void {
+  const face = probe(), away = sub(spanned(face.ab, face.ac, place), other), distance = length(away);
+  if (copysign(distance, face.side * dot(away, normal)) >= face.least || measure(place) >= 0) return;
+  // The nearest way out of a thin spike is sideways, which gets a face that surrounds it nowhere: it has to go over the tip.
+  const isSurrounded = least(least(xOf(place), yOf(place)), <f32>1 - xOf(place) - yOf(place)) > ON_EDGE;
+  const isAhead = -face.side * dot(away, face.normal) > MIN_PIERCING_COSINE * distance && dot(normal, face.normal) > 0;
+  if (isSurrounded && isAhead) record(place, -distance, scale(away, -face.side / distance));
 }
 
-function measure(place: v128): void {
+/** Returns the signed distance at the place. */
+function measure(place: v128): f32 {
   const face = probe(), p = add(face.a, spanned(face.ab, face.ac, place));
-  if (!face.surface.findClosest(p, Infinity)) return;
+  if (!face.surface.findClosest(p, Infinity)) return Infinity;
   const gradient = outward(face.surface, p);
   const distance = face.side * dot(sub(p, hitPoint(face.surface.tree)), gradient);
+  record(place, distance, gradient);
+  return distance;
+}
+
+function record(place: v128, distance: f32, gradient: v128): void {
+  const face = probe();
   if (distance >= face.least) return;
   face.least = distance;
   face.place = place;
