@@ -1,7 +1,9 @@
 import { MeshBVH, wasmBytesInUse } from "babylon-drape/kernel";
 import fc from "fast-check";
 import { expectDrapeError } from "../support/errors.js";
-import { along, apart, distanceToTriangle, mapPoints, minus, normalOf, pointOf, pointsOf, rayToTriangle, seededRandom, smallest, trianglesOf, unit } from "../support/geometry.js";
+import {
+  along, apart, distanceToTriangle, mapPoints, minus, normalOf, pointOf, pointsOf, rayToTriangle, seededRandom, smallest, trianglesOf, unit,
+} from "../support/geometry.js";
 import { ball, cuboid, square } from "../support/shapes.js";
 import { unshared } from "./fit/support.js";
 

@@ -115,7 +115,8 @@ export class Refinement {
       sums[coarseCount + edge] = isCrease ? middle : (middle + sums[coarseCount + edge]) / 2;
       for (let end = 2 * edge; end < 2 * edge + 2; end++) {
         const point = ends[end];
-        if (isCrease || creasesAtPoint[point] === 0) sums[point] += values[width * ends[end ^ 1] + k] / (isCrease ? 2 : edgesAtPoint[point]);
+        if (!isCrease && creasesAtPoint[point] > 0) continue;
+        sums[point] += values[width * ends[end ^ 1] + k] / (isCrease ? 2 : edgesAtPoint[point]);
       }
     }
   }

@@ -81,11 +81,12 @@ export class MultiresSculpt {
     checkAttributedMesh(cage, SUBJECT, MAX_FIT_VERTICES);
     const [before, after] = [facesOf(this.cage), facesOf(cage)];
     const same = (a: Uint32Array, b: Uint32Array): boolean => a.length === b.length && a.every((value, i) => value === b[i]);
-    if (cage.positions.length !== this.cage.positions.length || !same(before.starts, after.starts) || !same(before.items, after.items)) {
+    const [oldCount, newCount] = [this.levels[0].vertexCount, cage.positions.length / 3];
+    if (newCount !== oldCount || !same(before.starts, after.starts) || !same(before.items, after.items)) {
       throw new DrapeError(
         "INVALID_MESH",
-        `${SUBJECT}: the new cage (${cage.positions.length / 3} vertices, ${after.starts.length - 1} faces) has another topology than ` +
-          `the old (${this.cage.positions.length / 3}, ${before.starts.length - 1}). Use reproject to move the detail onto it.`,
+        `${SUBJECT}: the new cage (${newCount} vertices, ${after.starts.length - 1} faces) has another topology than ` +
+          `the old (${oldCount}, ${before.starts.length - 1}). Use reproject to move the detail onto it.`,
       );
     }
     this.cage = { ...this.cage, ...copyMesh(cage) };
@@ -119,7 +120,8 @@ export class MultiresSculpt {
 
   /** `JSON.stringify(sculpt)` calls this. */
   toJSON(): SavedSculpt {
-    return encodeSculpt({ viewLevel: this.viewLevel, cage: this.cage, pointOfVertex: this.levels[0].pointOfVertex, details: this.details });
+    const { viewLevel, cage, details } = this;
+    return encodeSculpt({ viewLevel, cage, pointOfVertex: this.levels[0].pointOfVertex, details });
   }
 
   private restPoints(level: number): Float32Array {

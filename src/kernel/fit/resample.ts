@@ -29,7 +29,8 @@ export function* resample(surface: Surface, levels: readonly Level[], cagePositi
     const normals = polygonVertexNormals(rest, level.pointFaces);
     const found = yield* stage(castRays(surface, rest, normals, reach), from, (from + to) / 2);
     const guided = guide ? follow(guide, rest, found) : [];
-    const repaired = yield* stage(untangle(surface, { rest, normals, faces: level.pointFaces }, found, reach, guided), (from + to) / 2, to);
+    const mesh = { rest, normals, faces: level.pointFaces };
+    const repaired = yield* stage(untangle(surface, mesh, found, reach, guided), (from + to) / 2, to);
     if (index === top) return found;
     guide = { repaired: new Float32Array(rest.length), shifts: found.points.map((value, i) => value - rest[i]) };
     for (const point of repaired) guide.repaired.fill(1, 3 * point, 3 * point + 3);

@@ -12,10 +12,7 @@ export interface SavedSculpt {
   format: typeof FORMAT;
   version: number;
   viewLevel: number;
-  cage: {
-    positions: string; indices: string; faceSizes?: string; normals?: string; uvs?: string; colors?: string;
-    skin?: { joints: string; weights: string }; morphs?: string[];
-  };
+  cage: Cage<string>;
   /** The welding is saved, since the cage may since have been posed so that other vertices touch. */
   pointOfVertex: string;
   /** One per level, from 0; null where nothing was recorded. */
@@ -43,7 +40,7 @@ export function encodeSculpt({ viewLevel, cage, pointOfVertex, details }: Sculpt
 /** Checks everything but the sizes of the details, which only the levels know. */
 export function decodeSculpt(saved: SavedSculpt): SculptContents {
   if (saved?.format !== FORMAT) {
-    throw new DrapeError("INVALID_ARGUMENT", `${LOADING}: ${describe(saved)} is not a saved sculpt. Give what toJSON returned, parsed.`);
+    throw new DrapeError("INVALID_ARGUMENT", `${LOADING}: ${describe(saved)} is not a saved sculpt. Give what toJSON gave.`);
   }
   if (saved.version !== VERSION) {
     throw new DrapeError(
@@ -73,10 +70,11 @@ export function damagedSculpt(fault: string, cause?: unknown): DrapeError {
 interface Cage<T> {
   positions: T; indices: T; faceSizes?: T; normals?: T; uvs?: T; colors?: T;
   skin?: { joints: T; weights: T };
+  morphs?: readonly T[];
 }
 
-function convertCage<From, To>(cage: Cage<From> & { morphs?: readonly From[] }, convert: (list: From) => To): Cage<To> & { morphs?: To[] } {
-  const converted: Cage<To> & { morphs?: To[] } = { positions: convert(cage.positions), indices: convert(cage.indices) };
+function convertCage<From, To>(cage: Cage<From>, convert: (list: From) => To): Cage<To> {
+  const converted: Cage<To> = { positions: convert(cage.positions), indices: convert(cage.indices) };
   for (const name of ["faceSizes", "normals", "uvs", "colors"] as const) if (cage[name]) converted[name] = convert(cage[name]);
   if (cage.skin) converted.skin = { joints: convert(cage.skin.joints), weights: convert(cage.skin.weights) };
   if (cage.morphs) converted.morphs = cage.morphs.map(convert);

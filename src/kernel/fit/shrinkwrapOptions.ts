@@ -35,7 +35,9 @@ export const SHRINKWRAP_PARAMETERS: ParameterTable<ShrinkwrapOptions> = {
     help: "A vertex with no place this near stays where it is. Left out, there is no limit.",
   }),
   weights: perVertexParameter({ default: 1, min: 0, max: 1, help: "How much of the way each vertex goes." }),
-  direction: vectorParameter({ default: undefined, max: MAX_LENGTH, help: "The line to project along. Left out, each vertex's normal." }),
+  direction: vectorParameter({
+    default: undefined, max: MAX_LENGTH, help: "The line to project along. Left out, each vertex's normal.",
+  }),
   positive: flagParameter({ default: true, help: "Project along the direction." }),
   negative: flagParameter({ default: false, help: "Project against the direction. With both ways, the nearer hit wins." }),
   matchNormals: flagParameter({ default: false, help: "Pass over target faces that point against the vertex's normal." }),

@@ -17,7 +17,9 @@ export interface SolidifyOptions {
 
 export const SOLIDIFY_PARAMETERS: ParameterTable<SolidifyOptions> = {
   thickness: numberParameter({ default: 0.002, unit: "m", min: 0, max: MAX_LENGTH, help: "The distance between the two shells." }),
-  side: numberParameter({ default: -1, min: -1, max: 1, help: "Where the thickness goes: -1 behind the sheet, 1 in front, 0 half each." }),
+  side: numberParameter({
+    default: -1, min: -1, max: 1, help: "Where the thickness goes: -1 behind the sheet, 1 in front, 0 half each.",
+  }),
   rim: flagParameter({ default: true, help: "Close the gap along open borders." }),
 };
 

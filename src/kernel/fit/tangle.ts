@@ -25,7 +25,8 @@ export class Tangle {
   private readonly after = new Float64Array(3);
 
   constructor(
-    private readonly surface: Surface, private readonly mesh: RestSurface, private readonly found: Found, private readonly reach: number,
+    private readonly surface: Surface, private readonly mesh: RestSurface,
+    private readonly found: Found, private readonly reach: number,
   ) {
     this.cornersAtPoint = placesOf(mesh.faces.items, mesh.rest.length / 3);
     this.faceOfCorner = faceOfEachCorner(mesh.faces);
@@ -114,7 +115,8 @@ export class Tangle {
     points.forEach((point, i) => {
       if (found.triangles[point] < 0 || !this.isClose(point, now, places, i)) return;
       const faces = this.facesAt([point]);
-      const isSoundAt = (tried: Float32Array): boolean => this.accept(point, tried, i, this.reach) && !faces.some((face) => this.isFaulty(face));
+      const isSoundAt = (tried: Float32Array): boolean =>
+        this.accept(point, tried, i, this.reach) && !faces.some((face) => this.isFaulty(face));
       if (!isSoundAt(places.points) && !isSoundAt(halfway)) this.accept(point, now, i, Infinity);
     });
   }

@@ -55,13 +55,18 @@ export function transferSkinWeights(body: AttributedMesh, garment: MeshData, opt
   return finish(transferSkinWeightsInSteps(body, garment, options));
 }
 
-export function* transferSkinWeightsInSteps(body: AttributedMesh, garment: MeshData, options: SkinTransferOptions = {}): Work<SkinTransferResult> {
+export function* transferSkinWeightsInSteps(
+  body: AttributedMesh, garment: MeshData, options: SkinTransferOptions = {},
+): Work<SkinTransferResult> {
   checkOptions(SKIN_TRANSFER_PARAMETERS, options, SUBJECT);
   checkAttributedMesh(body, `${SUBJECT} body`, MAX_FIT_VERTICES);
   checkMesh(garment, `${SUBJECT} garment`, MAX_FIT_VERTICES);
   const { skin, morphs = [] } = body;
-  if (!skin) throw new DrapeError("INVALID_MESH", `${SUBJECT}: the body has no skin. Give the body first, with skin: { joints, weights }.`);
-  const { maxDistance = REACH_PER_DIAGONAL * boundsOf(body.positions).diagonal, maxAngle } = withDefaults(SKIN_TRANSFER_PARAMETERS, options);
+  if (!skin) {
+    throw new DrapeError("INVALID_MESH", `${SUBJECT}: the body has no skin. Give the body first, with skin: { joints, weights }.`);
+  }
+  const maxDistance = options.maxDistance ?? REACH_PER_DIAGONAL * boundsOf(body.positions).diagonal;
+  const { maxAngle } = withDefaults(SKIN_TRANSFER_PARAMETERS, options);
 
   const { positions, triangles, pointOfVertex } = yield* stage(weldInSteps(garment), 0, 0.05);
   const weldedBody = yield* stage(weldInSteps(body), 0.05, 0.1);
@@ -94,7 +99,8 @@ export function* transferSkinWeightsInSteps(body: AttributedMesh, garment: MeshD
     for (let k = 0; k < 3; k++) axes.push(yield* transfer(new Float32Array(bodyCount).map((_, vertex) => morph[3 * vertex + k])));
     movedMorphs.push(new Float32Array(garment.positions.length).map((_, i) => axes[i % 3][pointOfVertex[Math.floor(i / 3)]]));
   }
-  return { skin: packer.finish(pointOfVertex), morphs: movedMorphs, matched: pointOfVertex.reduce((sum, point) => sum + isMatched[point], 0) };
+  const matched = pointOfVertex.reduce((sum, point) => sum + isMatched[point], 0);
+  return { skin: packer.finish(pointOfVertex), morphs: movedMorphs, matched };
 }
 
 /** Each point's closest place on the body, as three of its vertices and their shares. */
@@ -111,7 +117,7 @@ function* findMatches(body: MeshData, points: Float32Array): Work<Matches> {
   try {
     yield* inSlices(count, (start, end) => {
       const { triangles, barycentrics, distances } = tree.closestPoints(points.subarray(3 * start, 3 * end));
-      triangles.forEach((triangle, i) => matches.vertices.set(tree.triangles.subarray(3 * triangle, 3 * triangle + 3), 3 * (start + i)));
+      triangles.forEach((t, i) => matches.vertices.set(tree.triangles.subarray(3 * t, 3 * t + 3), 3 * (start + i)));
       matches.shares.set(barycentrics, 3 * start);
       matches.distances.set(distances, start);
     });

@@ -98,7 +98,7 @@ class ObjReader {
 
   private readVertex(words: string[]): void {
     if (this.positions.length === 3 * MAX_FIT_VERTICES) {
-      throw new DrapeError("LIMIT_EXCEEDED", `readObj: line ${this.line}: there are over ${MAX_FIT_VERTICES} vertices. Split the mesh.`);
+      throw new DrapeError("LIMIT_EXCEEDED", `readObj: line ${this.line}: over ${MAX_FIT_VERTICES} vertices. Split the mesh.`);
     }
     // A fourth number alone is a weight for curves, and means nothing to a polygon.
     const [x, y, z, ...color] = this.numbers(words, [3, 4, 6, 7], "x, y and z, then red, green and blue if it has a colour");
@@ -112,7 +112,8 @@ class ObjReader {
     if (words.length < 3) this.fail(`the face has ${words.length} corners. Give three or more.`);
     const counts = this.counts();
     for (const word of words) {
-      const parts = CORNER.exec(word) ?? this.fail(`${quote(word)} is not a corner. Write v, v/vt, v//vn or v/vt/vn, in whole numbers.`);
+      const parts = CORNER.exec(word) ??
+        this.fail(`${quote(word)} is not a corner. Write v, v/vt, v//vn or v/vt/vn, in whole numbers.`);
       counts.forEach((count, kind) => {
         const index = Number(parts[kind + 1]); // NaN where it is left out
         if (index === 0 || index < -count) {

@@ -52,6 +52,7 @@ export class SkinPacker {
       for (let at = first; at < first + influences; at++) total += weights[at];
       for (let at = first; at < first + influences; at++) weights[at] /= total || 1;
     }
-    return { joints: new Uint16Array(pickRows(joints, influences, pointOfVertex)), weights: pickRows(weights, influences, pointOfVertex) };
+    const byVertex = (values: ArrayLike<number>): Float32Array => pickRows(values, influences, pointOfVertex);
+    return { joints: new Uint16Array(byVertex(joints)), weights: byVertex(weights) };
   }
 }

@@ -5,7 +5,8 @@ import { cuboid, grid } from "../../support/shapes.js";
 import { cornerPositions, fixture, inverted, moveRigidly, unshared } from "./support.js";
 
 const cube = cuboid([0, 0, 0], [1, 1, 1]);
-const ripple = (positions) => mapPoints(positions, ([x, y, z]) => [x + 0.1 * Math.sin(5 * y), y + 0.1 * Math.sin(4 * z), z + 0.1 * x * y]);
+const ripple = (positions) =>
+  mapPoints(positions, ([x, y, z]) => [x + 0.1 * Math.sin(5 * y), y + 0.1 * Math.sin(4 * z), z + 0.1 * x * y]);
 const expectSame = (one, other) => expect(greatest(shifts(one, other))).toBeLessThan(1e-5);
 
 /** Levels 1 and 2 each ripple the level under them. test/fixtures/sculpt-v1.json holds this for `cube`. */
@@ -32,7 +33,9 @@ test("a new level is the plain subdivision, and comes into view", () => {
   expect(sculpt.evaluate().positions).toEqual(cube.positions);
 });
 
-test("what was recorded comes back, on top of the levels below", () => expectSame(sculpted(cube).evaluate().positions, rippledTwice(cube)));
+test("what was recorded comes back, on top of the levels below", () => {
+  expectSame(sculpted(cube).evaluate().positions, rippledTwice(cube));
+});
 
 test("detail turns with the cage", () => {
   const sculpt = sculpted(cube);

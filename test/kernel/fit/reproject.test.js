@@ -1,6 +1,8 @@
 import { MultiresSculpt, reproject, ReprojectionReport, subdivide } from "babylon-drape/kernel";
 import { expectDrapeError } from "../../support/errors.js";
-import { dot, greatest, lengthRatios, mapPoints, norm, normalOf, pointOf, pointsOf, shifts, trianglesOf, unit } from "../../support/geometry.js";
+import {
+  dot, greatest, lengthRatios, mapPoints, norm, normalOf, pointOf, pointsOf, shifts, trianglesOf, unit,
+} from "../../support/geometry.js";
 import { ball, cuboid, grid, square } from "../../support/shapes.js";
 import { testWithShared } from "../../support/shared.js";
 import { cornerPositions, inverted, merged, model, triangulated, unshared, withTree } from "./support.js";
@@ -30,7 +32,9 @@ test("a sculpt gives its top level, whatever is in view, and its count of levels
   expect(offSphere(sculpt.evaluate(), 1)).toBeLessThan(FACETING);
 });
 
-test("a plain mesh gets as many levels as match its density", () => expect(reproject(subdivide(sheet, 3), sheet).sculpt.topLevel).toBe(3));
+test("a plain mesh gets as many levels as match its density", () => {
+  expect(reproject(subdivide(sheet, 3), sheet).sculpt.topLevel).toBe(3);
+});
 
 test("no levels move the cage itself", () => {
   expect(offSphere(reproject(ball(1), cube, { levels: 0, maxDistance: 1 }).sculpt.evaluate(), 1)).toBeLessThan(FACETING);

@@ -8,7 +8,9 @@ import {
 } from "../../support/geometry.js";
 import { ball, cuboid, grid, square } from "../../support/shapes.js";
 import { testWithShared } from "../../support/shared.js";
-import { asMesh, cornerPositions, fixture, inverted, judge, merged, model, moveRigidly, triangulated, unshared, withTree } from "./support.js";
+import {
+  asMesh, cornerPositions, fixture, inverted, judge, merged, model, moveRigidly, triangulated, unshared, withTree,
+} from "./support.js";
 
 const METHODS = ["nearestSurface", "nearestVertex", "project", "targetNormal"];
 const heights = ({ positions }) => pointsOf(positions).map((p) => p[1]);
@@ -38,7 +40,8 @@ describe.each(METHODS)("%s", (method) => {
   test("a vertex already on the target is offset outward", () => allNear(heights(wrap(0, { offset: 0.1, negative: false })), 0.1));
 
   test("vertices past maxDistance miss and stay", () => {
-    expect(wrap(0.3, { maxDistance: 0.29, smoothing: 3, clearFaces: true })).toEqual({ positions: square(3, 1, 0.3).positions, hits: 0 });
+    expect(wrap(0.3, { maxDistance: 0.29, smoothing: 3, clearFaces: true }))
+      .toEqual({ positions: square(3, 1, 0.3).positions, hits: 0 });
     expect(wrap(0.3, { maxDistance: 0.31 }).hits).toBe(9);
   });
 
@@ -53,7 +56,8 @@ describe.each(METHODS)("%s", (method) => {
     const [source, target] = [asMesh(reference.source), asMesh(reference.target)];
     const options = { method, negative: true, offset: 0.02, snap: "aboveSurface" };
     const split = shrinkwrap(unshared(source), unshared(target), options);
-    expect(greatest(shifts(split.positions, cornerPositions(source, shrinkwrap(source, target, options).positions)))).toBeLessThan(1e-4);
+    expect(greatest(shifts(split.positions, cornerPositions(source, shrinkwrap(source, target, options).positions))))
+      .toBeLessThan(1e-4);
   });
 });
 
@@ -115,7 +119,9 @@ test.each([0, 0.01])("clearFaces lifts a coarse shell off a box's edges and corn
 });
 
 test("clearFaces finds a needle that pierces one large face", () => {
-  const needle = { positions: Float32Array.of(0.2, 0.3, 0.1, 0.21, 0, 0.1, 0.19, 0, 0.09, 0.19, 0, 0.11), indices: [0, 1, 2, 0, 2, 3, 0, 3, 1] };
+  const needle = {
+    positions: Float32Array.of(0.2, 0.3, 0.1, 0.21, 0, 0.1, 0.19, 0, 0.09, 0.19, 0, 0.11), indices: [0, 1, 2, 0, 2, 3, 0, 3, 1],
+  };
   const sheet = square(2, 2, 0.1);
   const { positions } = shrinkwrap(sheet, needle, { snap: "outside", offset: 0.01, clearFaces: true });
   expect(crossingCount(needle, { ...sheet, positions })).toBe(0);
@@ -162,7 +168,8 @@ test.each([
 
 test("a target with no faces, or no area, is refused and leaks nothing", () => {
   const before = wasmBytesInUse();
-  expectDrapeError(() => shrinkwrap(square(3, 1), { positions: new Float32Array(), indices: [] }), "INVALID_MESH", "target", "no faces");
+  expectDrapeError(() => shrinkwrap(square(3, 1), { positions: new Float32Array(), indices: [] }),
+    "INVALID_MESH", "target", "no faces");
   expectDrapeError(() => shrinkwrap(square(3, 1), square(3, 0)), "INVALID_MESH", "target", "collapsed");
   expect(wasmBytesInUse()).toBe(before);
 });
@@ -172,7 +179,9 @@ for (const name of ["tshirt", "trousers"]) {
     const { crossings, box } = await judge("geometry");
     const [garment, body] = [model(`garments/${name}`), model("garments/body_female")];
     const [min, max] = box(pointsOf(garment.positions));
-    const large = { ...garment, positions: mapPoints(garment.positions, (p) => p.map((x, k) => x + 0.1 * (x - (min[k] + max[k]) / 2))) };
+    const large = {
+      ...garment, positions: mapPoints(garment.positions, (p) => p.map((x, k) => x + 0.1 * (x - (min[k] + max[k]) / 2))),
+    };
     const { positions } = shrinkwrap(large, body, { offset: 0.003, smoothing: 10, clearFaces: true });
     const before = triangulated(large);
     const [after, skin] = [{ ...before, positions }, triangulated(body)];

@@ -24,7 +24,8 @@ test("both shells have the sheet's attributes, the back one with its normals rev
   const sheet = square(2, 1);
   const skin = { joints: [5, 6, 7, 8], weights: new Float32Array(4).fill(1) };
   const normals = Float32Array.from({ length: 12 }, (_, i) => Number(i % 3 === 1));
-  const solid = solidify({ ...sheet, normals, uvs: Float32Array.of(0, 0, 1, 0, 0, 1, 1, 1), skin, morphs: [sheet.positions] }, { rim: false });
+  const solid = solidify({ ...sheet, normals, uvs: Float32Array.of(0, 0, 1, 0, 0, 1, 1, 1), skin, morphs: [sheet.positions] },
+    { rim: false });
   expect([...solid.skin.joints]).toEqual([5, 6, 7, 8, 5, 6, 7, 8]);
   expect(solid.uvs.slice(8)).toEqual(solid.uvs.slice(0, 8));
   expect(solid.morphs[0].slice(12)).toEqual(sheet.positions);
@@ -33,5 +34,7 @@ test("both shells have the sheet's attributes, the back one with its normals rev
 });
 
 test("a thickness that is negative or not finite is refused", () => {
-  for (const thickness of [-1, NaN, Infinity]) expectDrapeError(() => solidify(square(2, 1), { thickness }), "INVALID_OPTION", "thickness");
+  for (const thickness of [-1, NaN, Infinity]) {
+    expectDrapeError(() => solidify(square(2, 1), { thickness }), "INVALID_OPTION", "thickness");
+  }
 });

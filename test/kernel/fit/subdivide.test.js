@@ -1,6 +1,8 @@
 import { subdivide } from "babylon-drape/kernel";
 import { expectDrapeError } from "../../support/errors.js";
-import { apart, dot, greatest, norm, normalOf, pointOf, pointsOf, seededRandom, shifts, smallest, trianglesOf } from "../../support/geometry.js";
+import {
+  apart, dot, greatest, norm, normalOf, pointOf, pointsOf, seededRandom, shifts, smallest, trianglesOf,
+} from "../../support/geometry.js";
 import { ball, cuboid, grid } from "../../support/shapes.js";
 import { testWithShared } from "../../support/shared.js";
 import { asMesh, cornerPositions, fixture, furthestFromAny, model, triangulated, unshared, weightOf } from "./support.js";

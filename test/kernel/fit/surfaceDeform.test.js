@@ -25,7 +25,8 @@ describe.each(sets)("on a sheet of $name", ({ source, target, poses }) => {
 
 function expectExactAndRigid(source, target, tolerance) {
   expect(follow(source, target, target.positions)).toEqual(source.positions);
-  expect(greatest(shifts(follow(source, target, moveRigidly(target.positions)), moveRigidly(source.positions)))).toBeLessThan(tolerance);
+  expect(greatest(shifts(follow(source, target, moveRigidly(target.positions)), moveRigidly(source.positions))))
+    .toBeLessThan(tolerance);
 }
 
 const cloud = (random, count) => Float32Array.from({ length: 3 * count }, () => 4 * random() - 1);
@@ -48,7 +49,8 @@ test("any soup of polygons carries any points rigidly", () => {
     const faceSizes = Array.from({ length: 20 }, () => 3 + Math.floor(4 * random()));
     const indices = faceSizes.flatMap((size) => Array.from({ length: size }, () => Math.floor(25 * random())));
     // Random polygons cross themselves and have little area, which magnifies float32 rounding.
-    expectExactAndRigid({ positions: cloud(random, 30), indices: [0, 1, 2] }, { positions: cloud(random, 25), indices, faceSizes }, 1e-4);
+    expectExactAndRigid({ positions: cloud(random, 30), indices: [0, 1, 2] },
+      { positions: cloud(random, 25), indices, faceSizes }, 1e-4);
   }), { seed: 20261225, numRuns: 40 });
 });
 
@@ -79,7 +81,8 @@ test("evaluate fills `out`, also after the wasm memory has grown", () => {
 test("bad input is refused before `out` changes, and dispose frees all memory", () => {
   const before = wasmBytesInUse();
   const sheet = square(3, 1);
-  expectDrapeError(() => new SurfaceDeform(sheet, { positions: new Float32Array(), indices: [] }), "INVALID_MESH", "target", "no faces");
+  expectDrapeError(() => new SurfaceDeform(sheet, { positions: new Float32Array(), indices: [] }),
+    "INVALID_MESH", "target", "no faces");
   expectDrapeError(() => new SurfaceDeform(sheet, square(3, 0)), "INVALID_MESH", "area");
   expectDrapeError(() => new SurfaceDeform(sheet, sheet, { falloff: NaN }), "INVALID_OPTION", "falloff");
   expectDrapeError(() => new SurfaceDeform(sheet, sheet, { fallof: 2 }), "INVALID_OPTION", "fallof");

@@ -73,7 +73,9 @@ test("whatever is written reads back bit for bit", () => {
     const faceSizes = Array.from({ length: 6 }, () => 3 + Math.floor(4 * random()));
     const indices = faceSizes.flatMap((size) => Array.from({ length: size }, () => Math.floor(12 * random())));
     const widths = { uvs: 2, normals: 3, colors: seed % 2 ? 3 : 4 };
-    const mesh = { positions: values(3), indices, faceSizes, ...Object.fromEntries(attributes.map((name) => [name, values(widths[name])])) };
+    const mesh = {
+      positions: values(3), indices, faceSizes, ...Object.fromEntries(attributes.map((name) => [name, values(widths[name])])),
+    };
     const read = readObj(writeObj(mesh));
     expect(facesOf(read)).toEqual(facesOf(mesh));
     for (const name of ["positions", ...attributes]) expect(byCorner(read, name)).toEqual(byCorner(mesh, name));

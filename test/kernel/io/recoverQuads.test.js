@@ -12,7 +12,8 @@ const outlines = (mesh) => facesOf(mesh).map((face) => {
   return [...corners.slice(first), ...corners.slice(0, first)].join(" ");
 }).sort();
 
-const cut = (quads, order) => ({ positions: quads.positions, indices: facesOf(quads).flatMap((face, f) => order(f).map((k) => face[k])) });
+const cut = (quads, order) =>
+  ({ positions: quads.positions, indices: facesOf(quads).flatMap((face, f) => order(f).map((k) => face[k])) });
 /** Too sheared and folded to be recognised by shape. */
 const awkward = grid(6, 6, (u, v) => [u + 3 * v, Math.sin(40 * u * v), v], { quads: true });
 const FAN = [0, 1, 2, 0, 2, 3];
@@ -52,9 +53,11 @@ testWithShared("every quad of tshirt.obj survives Babylon's OBJ loader", async (
   Logger.LogLevels = Logger.ErrorLogLevel;
   const engine = new NullEngine();
   const text = readFileSync(sharedPath("models/garments/tshirt.obj"), "utf8");
-  const { meshes } = await new OBJFileLoader({ skipMaterials: true, useLegacyBehavior: true }).importMeshAsync(null, new Scene(engine), text, "");
+  const { meshes } = await new OBJFileLoader({ skipMaterials: true, useLegacyBehavior: true })
+    .importMeshAsync(null, new Scene(engine), text, "");
   const [positions, uvs] = ["position", "uv"].map((kind) => Float32Array.from(meshes[0].getVerticesData(kind)));
   // Babylon winds faces clockwise.
-  expect(outlines(recoverQuads({ positions, uvs, indices: meshes[0].getIndices() }))).toEqual(outlines(inverted(model("garments/tshirt"))));
+  expect(outlines(recoverQuads({ positions, uvs, indices: meshes[0].getIndices() })))
+    .toEqual(outlines(inverted(model("garments/tshirt"))));
   engine.dispose();
 });

@@ -5,7 +5,9 @@ import { intAt, item, pointAt, setPoint } from "../memory";
 import { faceNormal } from "../spatial/side";
 import { hitPoint } from "../spatial/traversal";
 import { Boxes } from "../spatial/tree";
-import { add, addScaled, cross, dot, least, length, lerp, lower, most, normalize, point, scale, splat, sub, upper, xOf, yOf } from "../vector";
+import {
+  add, addScaled, cross, dot, least, length, lerp, lower, most, normalize, point, scale, splat, sub, upper, xOf, yOf,
+} from "../vector";
 import { squaredGaps, triangleInLeaf } from "./search";
 import { Surface } from "./surface";
 import { closestPlace, spanned } from "./triangle";
@@ -19,7 +21,7 @@ const OVERSHOOT: f32 = 1.2;
 const MIN_PIERCING_COSINE: f32 = 0.707;
 const ON_EDGE: f32 = 1e-4;
 /** The least gap, in units of rounding: a face that merely touches cannot be told from one that crosses. */
-const MIN_GAP: f32 = 100;
+const MIN_GAP: f32 = 16;
 
 /** The face being measured, and the worst place on it so far. */
 @unmanaged class Probe {

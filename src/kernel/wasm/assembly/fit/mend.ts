@@ -13,7 +13,9 @@ const REOPENING_STEP: f32 = 0.15;
  * One pass over a range of the source's triangles. A `share` above 0 clears them by that share of the offset.
  * `stamps` holds the pass in which each point last moved, so that settled faces are skipped. Returns how many moved.
  */
-export function wrapMendFaces(wrap: Wrap, triangles: usize, start: i32, end: i32, stamps: usize, pass: i32, reopen: bool, share: f32): i32 {
+export function wrapMendFaces(
+  wrap: Wrap, triangles: usize, start: i32, end: i32, stamps: usize, pass: i32, reopen: bool, share: f32,
+): i32 {
   let moved = 0;
   for (let t = start; t < end; t++) {
     const i = intAt(triangles, 3 * t), j = intAt(triangles, 3 * t + 1), k = intAt(triangles, 3 * t + 2);

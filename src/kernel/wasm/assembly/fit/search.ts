@@ -5,7 +5,9 @@ import { findAlongRay } from "../spatial/ray";
 import { faceNormal, onBorder } from "../spatial/side";
 import { childAt, hit, hitPoint, measureAt, pushChildren, pushRoot } from "../spatial/traversal";
 import { Boxes, Leaf, Tree } from "../spatial/tree";
-import { add, addScaled, cross, dot, dots, lane0, lane1, lane2, least, length, lower, point, scale, splat, sub, upper, xOf, yOf, zero } from "../vector";
+import {
+  add, addScaled, cross, dot, dots, lane0, lane1, lane2, least, length, lower, point, scale, splat, sub, upper, xOf, yOf, zero,
+} from "../vector";
 import { Surface } from "./surface";
 import { closestPlace, spanned } from "./triangle";
 

@@ -26,7 +26,9 @@ import { Surface } from "./surface";
 }
 
 /** Free the result with `release`. */
-export function wrapCreate(surface: Surface, pointCount: i32, rest: usize, normals: usize, weights: usize, points: usize, sides: usize): Wrap {
+export function wrapCreate(
+  surface: Surface, pointCount: i32, rest: usize, normals: usize, weights: usize, points: usize, sides: usize,
+): Wrap {
   const wrap = create<Wrap>();
   wrap.surface = surface;
   wrap.pointCount = pointCount;
@@ -67,7 +69,8 @@ export function wrapProject(wrap: Wrap, start: i32, end: i32): void {
 export function wrapSettle(wrap: Wrap, start: i32, end: i32, pull: bool): void {
   for (let i = start; i < end; i++) {
     const p = pointAt(wrap.points, i);
-    if (floatAt(wrap.sides, i) == 0 || !search(wrap.surface, NEAREST_SURFACE, wrap.flags, p, zero(), pointAt(wrap.normals, i), Infinity)) continue;
+    if (floatAt(wrap.sides, i) == 0) continue;
+    if (!search(wrap.surface, NEAREST_SURFACE, wrap.flags, p, zero(), pointAt(wrap.normals, i), Infinity)) continue;
     snapPoint(wrap, i, outward(wrap.surface, p), pull);
   }
 }
