@@ -24,15 +24,17 @@ test("a close garment copies the weights and morphs under it, seams and all", ()
 });
 
 test("between two legs the weights and morphs ramp evenly, where the closest points would jump", () => {
-  const skirt = strip(-1, 1, 0.01, 41);
+  // An even count of columns, since a vertex on the centre line would be equally near both legs.
+  const skirt = strip(-1, 1, 0.01, 40);
   const { skin, morphs } = transferSkinWeights(legs, skirt);
-  const row = Array.from({ length: 41 }, (_, i) => weightOf(skin, 41 + i, 1));
-  expect([row[0], row[20], row[40]]).toEqual([0, expect.closeTo(0.5, 3), 1]);
-  // The gap is 12 edges wide.
+  const row = Array.from({ length: 40 }, (_, i) => weightOf(skin, 40 + i, 1));
+  expect([row[0], row[39]]).toEqual([0, 1]);
+  // The gap is nearly 12 edges wide.
   expect(greatest(row.slice(1).map((weight, i) => Math.abs(weight - row[i])))).toBeLessThan(1 / 11);
   row.forEach((weight, i) => {
-    expect(weight + weightOf(skin, 41 + i, 0)).toBeCloseTo(1, 6);
-    expect(morphs[0][3 * (41 + i) + 1]).toBeCloseTo(weight, 3);
+    expect(weight + row[39 - i]).toBeCloseTo(1, 3);
+    expect(weight + weightOf(skin, 40 + i, 0)).toBeCloseTo(1, 6);
+    expect(morphs[0][3 * (40 + i) + 1]).toBeCloseTo(weight, 3);
   });
 });
 
