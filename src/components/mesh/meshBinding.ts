@@ -22,6 +22,11 @@ export function authoredOf(mesh: AbstractMesh): Authored {
   return bindings.get(owner)?.authored ?? owner;
 }
 
+/** Gives a mesh other morph targets, which a Behavior that is drawing it takes up too. */
+export function setAuthoredMorphs(mesh: Mesh, morphTargetManager: MorphTargetManager | null): void {
+  Object.assign(bindings.get(mesh)?.authored ?? mesh, { morphTargetManager });
+}
+
 /**
  * Draws a mesh from buffers that are written each frame. The mesh gets a copy of its geometry for that. The original
  * may be shared, interleaved, quantized or not updatable; it is never touched, and comes back on release.
