@@ -2,9 +2,9 @@ import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
 import { Logger } from "@babylonjs/core/Misc/logger.js";
 import type { Scene } from "@babylonjs/core/scene.js";
 import {
-  boundsOf, ClothSolver, copyOption, flipTriangles, type Limits, MAX_CLOTH_VERTICES, type MeshData, type SolverSettings, vertexNormals, windAlike,
+  boundsOf, ClothSolver, flipTriangles, type Limits, MAX_CLOTH_VERTICES, type MeshData, type SolverSettings, vertexNormals, windAlike,
 } from "../../kernel/core.js";
-import { invert, transformPoint } from "../affine.js";
+import { determinant, invert, transformPoint } from "../affine.js";
 import type { ColliderRequest } from "../colliders/colliderPool.js";
 import { meshesOf } from "../mesh/findMeshes.js";
 import { MeshBinding } from "../mesh/meshBinding.js";
@@ -16,13 +16,14 @@ import { sameVector, toTuple, type VectorLike } from "../vectors.js";
 import { ClothColliders, listedRequests, wearerRequests } from "./clothColliders.js";
 import { findLimits } from "./clothLimits.js";
 import { CLOTH_BEHAVIOR_PARAMETERS, type ClothBehaviorOptions } from "./clothOptions.js";
+import { meanEdge, NOMINAL_HEIGHT, settingsOf } from "./clothSettings.js";
 import { type Grab, Grabs } from "./grabs.js";
 import { type Outfit, readOutfit } from "./outfit.js";
 import { PoseWatcher } from "./poseWatcher.js";
 import { meshesWornWith } from "./wearer.js";
 
-/** The height, in metres, by which jumps are judged for cloth that no one wears, unless it is larger itself. */
-const NOMINAL_HEIGHT = 1.7;
+/** A garment's automatic distances follow its wearer's scale in steps of this share. */
+const RESIZE_STEP = 0.05;
 
 /** A running cloth in a scene: each frame it poses the mesh, steps the solver and writes the result back. */
 export class Cloth implements Client {
@@ -42,8 +43,10 @@ export class Cloth implements Client {
   private readonly points: Float32Array;
   private readonly scratch: Float32Array;
   private readonly ownHeight: number;
+  private readonly edge: number;
   private options: ClothBehaviorOptions;
   private settings: SolverSettings;
+  private scale = 1;
   private outfit: Outfit | undefined;
   private limits: Limits;
   private listed: ColliderRequest[] | undefined;
@@ -59,7 +62,6 @@ export class Cloth implements Client {
     for (const mesh of meshes) MeshBinding.check(mesh, subject);
     this.subject = subject;
     this.options = options;
-    this.settings = settingsOf(options);
     this.scene = node.getScene();
     this.scheduler = Scheduler.of(this.scene);
     const surface = (this.surface = new Surface(meshes, subject, MAX_CLOTH_VERTICES));
@@ -67,8 +69,10 @@ export class Cloth implements Client {
     this.triangles = windWithNormals(surface);
     this.listed = this.list(options);
     this.outfit = isWorn(surface) ? readOutfit(surface, meshesWornWith(surface), subject) : undefined;
-    this.limits = findLimits(surface, this.triangles, this.outfit, options, subject);
+    this.limits = findLimits(surface, this.triangles, this.outfit, options, subject, 1);
 
+    this.edge = meanEdge(positions, this.triangles);
+    this.settings = this.settingsOf(options);
     this.ownHeight = Math.max(NOMINAL_HEIGHT, boundsOf(positions).diagonal);
     this.points = new Float32Array(positions.length);
     this.scratch = new Float32Array(positions.length);
@@ -88,15 +92,12 @@ export class Cloth implements Client {
   change(options: ClothBehaviorOptions, key: keyof ClothBehaviorOptions): void {
     if (key === "pins" || key === "maxDistance" || key === "backstop" || key === "colliders") {
       const listed = key === "colliders" ? this.list(options) : this.listed;
-      this.limits = findLimits(this.surface, this.triangles, this.outfit, options, this.subject);
+      this.limits = findLimits(this.surface, this.triangles, this.outfit, options, this.subject, this.scale);
       this.listed = listed;
       this.applyLimits();
       this.chooseColliders();
     } else {
-      const { gravity, fabric } = this.settings;
-      // The solver measures the cloth again when it is given another fabric or gravity object.
-      this.settings = { ...settingsOf(options), ...(key !== "gravity" && { gravity }), ...(key !== "fabric" && { fabric }) };
-      this.solver.configure(this.settings);
+      this.configure(options);
     }
     this.options = options;
   }
@@ -164,6 +165,15 @@ export class Cloth implements Client {
     this.posed.dispose();
   }
 
+  private settingsOf(options: ClothBehaviorOptions): SolverSettings {
+    const { outfit, scale, edge } = this;
+    return settingsOf(options, outfit && { height: scale * outfit.height, edge: scale * edge });
+  }
+
+  private configure(options: ClothBehaviorOptions): void {
+    this.solver.configure((this.settings = this.settingsOf(options)));
+  }
+
   private draw(): void {
     this.solver.read(this.points, this.posed.origin);
     this.writer.write(this.points, this.posed.origin, this.posed.mirrored);
@@ -186,6 +196,11 @@ export class Cloth implements Client {
     surface.readPoints(scratch, surface.bindMatrices);
     for (let i = 0; i < scratch.length; i += 3) transformPoint(carriage, scratch, i, scratch, i, origin);
     this.solver.setRest(scratch, mirrored);
+    const scale = Math.cbrt(Math.abs(determinant(carriage)));
+    if (!this.outfit || Math.abs(scale / this.scale - 1) < RESIZE_STEP) return;
+    this.scale = scale;
+    this.change(this.options, "maxDistance");
+    this.configure(this.options);
   }
 
   private list({ colliders = "auto" }: ClothBehaviorOptions): ColliderRequest[] | undefined {
@@ -247,10 +262,6 @@ export class Cloth implements Client {
 const isEnabled = ({ mesh }: Surface["sources"][number]): boolean => !mesh.isDisposed() && mesh.isEnabled();
 
 const isWorn = ({ sources }: Surface): boolean => sources.some(({ skeleton, carrier }) => skeleton ?? carrier);
-
-function settingsOf(options: ClothBehaviorOptions): SolverSettings {
-  return { ...(options as Required<ClothBehaviorOptions>), fabric: copyOption(options.fabric!), gravity: toTuple(options.gravity!), wind: toTuple(options.wind!) };
-}
 
 /** The welded triangles, counter-clockwise about the authored normals, which is the side that a backstop keeps to. */
 function windWithNormals(surface: Surface): Uint32Array {

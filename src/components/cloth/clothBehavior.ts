@@ -19,7 +19,7 @@ export class ClothBehavior extends DrapeBehavior<ClothBehaviorOptions, Cloth> {
   declare maxDistance: Limit;
   declare backstop: Limit;
   declare colliders: "auto" | readonly ColliderEntry[];
-  declare thickness: number;
+  declare thickness: "auto" | number;
   declare friction: number | undefined;
   declare damping: number;
   declare gravity: VectorLike;

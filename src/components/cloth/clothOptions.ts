@@ -17,16 +17,17 @@ export type Limit = "auto" | number | ArrayLike<number>;
 export type ColliderEntry = TransformNode | Skeleton | ColliderShape | { kind: "mesh"; mesh: TransformNode };
 
 /** {@link CLOTH_BEHAVIOR_PARAMETERS} gives units, ranges and defaults. */
-export interface ClothBehaviorOptions extends Omit<ClothOptions, "pins" | "maxDistance" | "backstop" | "gravity" | "wind"> {
+export interface ClothBehaviorOptions extends Omit<ClothOptions, "pins" | "maxDistance" | "backstop" | "thickness" | "gravity" | "wind"> {
   pins?: Pins;
   maxDistance?: Limit;
   backstop?: Limit;
+  thickness?: "auto" | number;
   colliders?: "auto" | readonly ColliderEntry[];
   gravity?: VectorLike;
   wind?: VectorLike;
 }
 
-function orAuto(parameter: Parameter<Exclude<Limit, "auto"> | undefined>, help: string): Parameter<Limit> {
+function orAuto<T>(parameter: Parameter<T>, help: string): Parameter<T | "auto"> {
   return {
     ...parameter,
     default: "auto",
@@ -47,6 +48,7 @@ export const CLOTH_BEHAVIOR_PARAMETERS: ParameterTable<ClothBehaviorOptions> = {
   },
   maxDistance: orAuto(CLOTH_PARAMETERS.maxDistance, '"auto" grows towards what hangs loose; with automatic pins, one number sets its largest value.'),
   backstop: orAuto(CLOTH_PARAMETERS.backstop, '"auto" keeps a garment from falling into its wearer.'),
+  thickness: orAuto(CLOTH_PARAMETERS.thickness, '"auto" is 8 mm; on a garment it grows with the wearer\'s size and with coarse faces.'),
   colliders: {
     default: "auto",
     help: '"auto" is the wearer, the garments under this one, and every ColliderBehavior. A list replaces all that.',

@@ -1,13 +1,19 @@
+import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
 import { boundsOf } from "../../kernel/core.js";
 import { axisDot, compose, determinant, identity, invert, transformPoint } from "../affine.js";
 import type { PosedSurface } from "../mesh/posedSurface.js";
 
 const { abs, cos, max, min } = Math;
 
-/** Past these speeds a pose was set, not reached. Distances count in wearer's heights: 15 is 25 m/s for a person. */
-const TELEPORT_SPEED = 15;
+/**
+ * Past these, a pose was set and not reached. Speeds count in wearer's heights a second: 7 is 12 m/s for a person.
+ * A teleport shows as a sudden change of velocity, so a passenger in a fast vehicle is none.
+ */
+const TELEPORT_VELOCITY_CHANGE = 7;
 const TELEPORT_RADIANS_PER_SECOND = 45;
 const SNAP_SPEED = 8;
+/** In heights: how far a limb may start to move in one frame. */
+const LIMB_TOLERANCE = 0.03;
 /** A change of scale below this is rounding. */
 const SCALE_TOLERANCE = 0.004;
 const MAX_SAMPLES = 128;
@@ -27,6 +33,11 @@ export class PoseWatcher {
   private readonly samples: Float64Array;
   private readonly undo = identity();
   private readonly scaled = identity();
+  private readonly steadyVelocity = new Float64Array(3);
+  private readonly lastVelocity = new Float64Array(3);
+  private readonly skinned: AbstractMesh | undefined;
+  private readonly joints: Float64Array;
+  private limbs = 0;
   private readonly carried = new Float64Array(3);
 
   constructor(posed: PosedSurface) {
@@ -34,12 +45,15 @@ export class PoseWatcher {
     this.posed = posed;
     this.centre = low.map((value, k) => (value + high[k]) / 2);
     this.stride = Math.ceil(posed.surface.pointCount / MAX_SAMPLES);
+    const [source] = posed.surface.sources;
+    this.skinned = source.skeleton ? source.mesh : source.carrier?.skinned;
+    this.joints = new Float64Array(3 * (this.skinned?.skeleton?.bones.length ?? 0));
     this.samples = new Float64Array(3 * MAX_SAMPLES);
   }
 
   /** Compares the pose with that of the last call. */
   watch(dt: number, height: number): PoseChange {
-    const { motion, from, to, samples, carried, posed: { carriage, points, origin } } = this;
+    const { motion, from, to, samples, carried, steadyVelocity, lastVelocity, posed: { carriage, points, origin } } = this;
     const time = max(dt, 1 / 60);
     compose(this.undo, carriage, motion);
     invert(carriage, this.undo);
@@ -53,12 +67,40 @@ export class PoseWatcher {
       for (let k = 0; k < 3; k++) squared += ((samples[at + k] = points[i + k] + origin[k]) - carried[k]) ** 2;
       strayed = max(strayed, squared);
     }
+    const limbsBefore = this.limbs;
+    const limbs = (this.limbs = this.watchLimbs());
     const size = height * Math.sqrt(axisDot(carriage, 1, 1));
     const resized = abs(axisDot(motion, 0, 0) - 1) + abs(axisDot(motion, 1, 1) - 1) + abs(axisDot(motion, 2, 2) - 1) > 1;
     if (resized || strayed > (SNAP_SPEED * size * time) ** 2 || determinant(motion) < 0) return "snap";
-    const travelled = (to[0] - from[0]) ** 2 + (to[1] - from[1]) ** 2 + (to[2] - from[2]) ** 2;
+    // Two frames at one new velocity are the start of a dash, not two teleports.
+    let fromSteady = 0;
+    let fromLast = 0;
+    for (let k = 0; k < 3; k++) {
+      const velocity = (to[k] - from[k]) / time;
+      fromSteady += (velocity - steadyVelocity[k]) ** 2;
+      fromLast += (velocity - lastVelocity[k]) ** 2;
+      lastVelocity[k] = velocity;
+    }
     const turnCosine = (motion[0] + motion[5] + motion[10] - 1) / 2;
-    return travelled > (TELEPORT_SPEED * size * time) ** 2 || turnCosine < cos(min(2, TELEPORT_RADIANS_PER_SECOND * time)) ? "teleport" : "smooth";
+    // A clip that travels jumps back when it loops, and its limbs jump with it.
+    const jump = limbs > 2 * limbsBefore + LIMB_TOLERANCE * size ? "snap" : "teleport";
+    if (min(fromSteady, fromLast) > (TELEPORT_VELOCITY_CHANGE * size) ** 2) return jump;
+    steadyVelocity.set(lastVelocity);
+    return turnCosine < cos(min(2, TELEPORT_RADIANS_PER_SECOND * time)) ? jump : "smooth";
+  }
+
+  /** How far any bone has moved, beyond the rigid motion. */
+  private watchLimbs(): number {
+    const { motion, joints, carried, skinned } = this;
+    const bones = skinned?.skeleton?.bones;
+    let farthest = 0;
+    for (let i = 0; bones && i < bones.length && 3 * i < joints.length; i++) {
+      transformPoint(motion, joints, 3 * i, carried, 0);
+      transformPoint(skinned.getWorldMatrix().m, bones[i].getFinalMatrix().m, 12, joints, 3 * i);
+      const squared = (joints[3 * i] - carried[0]) ** 2 + (joints[3 * i + 1] - carried[1]) ** 2 + (joints[3 * i + 2] - carried[2]) ** 2;
+      if (squared > farthest) farthest = squared;
+    }
+    return Math.sqrt(farthest);
   }
 
   /** True if the surface has been scaled or mirrored since this last returned true. */

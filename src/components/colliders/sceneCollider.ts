@@ -16,7 +16,7 @@ export abstract class SceneCollider {
     this.posedAt = frame;
     this.present = this.pose();
     for (let i = 0; i < this.bodies.length; i++) {
-      if (!continues || this.bodies[i].travel > JUMP_SPEED * Math.max(dt, 1 / 60)) this.bodies[i].rest();
+      if (!continues || this.bodies[i].travel > JUMP_SPEED * Math.max(dt, 1 / 60)) this.bodies[i].rest(true);
     }
     return this.present;
   }

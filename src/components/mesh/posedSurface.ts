@@ -1,4 +1,4 @@
-import { Skin } from "../../kernel/core.js";
+import { Skinner } from "../../kernel/core.js";
 import { type Affine, compose, determinant, identity, invert, isSound, transformPoint } from "../affine.js";
 import type { Scheduler } from "../scheduler.js";
 import type { Surface } from "./surface.js";
@@ -19,7 +19,7 @@ export class PosedSurface {
   moved = true;
   reshaped = false;
   private readonly scheduler: Scheduler;
-  private readonly skin: Skin;
+  private readonly skin: Skinner;
   private readonly local: Float32Array;
   /** Each joint's matrix to the world, and the same less `origin` for the kernel. */
   private readonly joints: Affine[];
@@ -47,7 +47,7 @@ export class PosedSurface {
     const anchored = identity();
     anchored.set(surface.anchor, 12);
     this.fromBind = compose(anchored, invert(surface.bindMatrices[surface.sourceOfJoint(this.mainJoint)]));
-    this.skin = new Skin(this.local, surface.influences, surface.jointCount);
+    this.skin = new Skinner(this.local, surface.influences, surface.jointCount);
   }
 
   /** Whether the surface has been mirrored since it was read. */

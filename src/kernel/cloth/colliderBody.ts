@@ -25,8 +25,9 @@ export abstract class ColliderBody {
     return wasm().colliderTravel(this.address);
   }
 
-  rest(): void {
-    wasm().colliderRest(this.address);
+  /** `jumped` says that no cloth has stepped through the move, so any of them may now be inside. */
+  rest(jumped = false): void {
+    wasm().colliderRest(this.address, jumped);
   }
 
   dispose(): void {

@@ -2,6 +2,7 @@
 // compliance from material constants, so that a finer mesh is the same cloth.
 import { areaNormal, distanceBetween } from "../mesh/measure.js";
 import { cornersAround } from "../mesh/quads.js";
+import { inClusters } from "../mesh/spatialOrder.js";
 import { Arena } from "../wasm/arena.js";
 import * as layout from "../wasm/clothLayout.js";
 import type { Address } from "../wasm/exports.js";
@@ -20,12 +21,18 @@ const LIMP = 1e12;
 /** Radians of shear at which the threads jam. */
 const JAMMING_ANGLE = 0.35;
 /**
- * A thread buckles under almost no load, but a straight edge cannot. Unless it may shorten instead, a coarse mesh
- * folds only along its edges ("membrane locking"). In compression its stiffness is this many B / length².
+ * A thread buckles under almost no load, but a straight edge cannot. Unless it may shorten instead, a mesh folds only
+ * along its edges ("membrane locking"). So in compression its stiffness is this many B / length², two Euler loads;
+ * but not so low that it rings slower than this many rad/s, or coarse cloth would shrink under its own weight.
  */
-const BUCKLING_STIFFNESS = 400;
-/** With the same factor as the other hinges, a quad's diagonal would make it twice as stiff in twist as a plate. */
-const DIAGONAL_HINGE_SHARE = 0.5;
+const BUCKLING_STIFFNESS = 20;
+const BUCKLING_FREQUENCY = 500;
+/**
+ * B × length² / area is exact for equilateral triangles. Quads can also bend through their diagonals, so they need
+ * stiffer sides to match a plate in a bend, and softer diagonals to match it in a twist.
+ */
+const QUAD_HINGE = 1.45;
+const DIAGONAL_HINGE = 0.85;
 /** Hinges are solved at least this often per radian of their natural oscillation, and per second. */
 const BENDS_PER_RADIAN = 3;
 const BENDS_PER_SECOND = 230;
@@ -74,8 +81,8 @@ export class Constraints {
       wasm().clothSetList(cloth, which, arena.ints(items), items.length / each);
     const setBatches = (which: number, batches?: Batches): void =>
       wasm().clothSetList(cloth, which, batches?.address ?? 0, batches?.batchCount ?? 0);
-    setList(layout.LIST_FREE, this.free, 1);
-    setList(layout.LIST_PINNED, [...bordering], 1);
+    setList(layout.LIST_FREE, inClusters(rest, this.free, layout.CLUSTER), 1);
+    setList(layout.LIST_PINNED, inClusters(rest, [...bordering], layout.CLUSTER), 1);
     setList(layout.LIST_EDGES, all.map(endsOf).filter((ends) => ends.some(isFree)).flat(), 2);
     setList(layout.LIST_FACES, faces, 3);
     setBatches(layout.LIST_LINKS, this.links);
@@ -143,7 +150,7 @@ export class Constraints {
   }
 
   /** k × area / length² is exact for rectangles and for equilateral triangles. */
-  private measureLinks(rest: Float32Array, { stretchStiffness, bendStiffness }: Fabric): void {
+  private measureLinks(rest: Float32Array, { stretchStiffness, bendStiffness, density }: Fabric): void {
     const { links } = this;
     const memory = floats();
     links.copyMasses();
@@ -151,7 +158,8 @@ export class Constraints {
       const length = distanceBetween(rest, links.members[2 * i], links.members[2 * i + 1]);
       const area = this.areaAt(links.sources[i], 0) + this.areaAt(links.sources[i], 1);
       const shape = max(area / (length * length || 1), 0.05);
-      const buckling = min(stretchStiffness, (BUCKLING_STIFFNESS * bendStiffness) / (length * length || 1));
+      const squared = length * length || 1;
+      const buckling = min(stretchStiffness, max((BUCKLING_STIFFNESS * bendStiffness) / squared, density * squared * BUCKLING_FREQUENCY ** 2));
       memory[links.wordOf(i, layout.LINK_REST)] = length;
       memory[links.wordOf(i, layout.LINK_COMPLIANCE)] = 1 / (stretchStiffness * shape);
       memory[links.wordOf(i, layout.LINK_SLACK_COMPLIANCE)] = min(LIMP, 1 / (buckling * shape));
@@ -178,7 +186,7 @@ export class Constraints {
   private measureHinges(rest: Float32Array, { bendStiffness, density }: Fabric): number {
     const { hinges } = this;
     const { members, sources } = hinges;
-    const { edges, isDiagonal } = this.pattern;
+    const { edges, isDiagonal, inQuad } = this.pattern;
     const memory = floats();
     hinges.copyMasses();
     let totalArea = 0;
@@ -198,7 +206,9 @@ export class Constraints {
       }
       // A pinned face does not bend, so the hinge beside it spans half the distance and is twice as stiff.
       const area = ((this.isPinnedFace(edges.sides[2 * edge]) ? 0 : one) + (this.isPinnedFace(edges.sides[2 * edge + 1]) ? 0 : other)) / 2;
-      const stiffness = ((isDiagonal[edge] ? DIAGONAL_HINGE_SHARE : 1) * bendStiffness * length * length) / area;
+      const quadSides = inQuad[(edges.sides[2 * edge] / 3) | 0] + inQuad[(edges.sides[2 * edge + 1] / 3) | 0];
+      const factor = isDiagonal[edge] ? DIAGONAL_HINGE : 1 + ((QUAD_HINGE - 1) * quadSides) / 2;
+      const stiffness = (factor * bendStiffness * length * length) / area;
       // A needle has no normal worth the name.
       const sound = min(one, other) > 1e-3 * length * length;
       memory[hinges.wordOf(i, layout.HINGE_COSINE)] = sound ? cos / (one * other) : 0;

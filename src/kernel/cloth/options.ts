@@ -65,7 +65,7 @@ export const CLOTH_PARAMETERS: ParameterTable<ClothOptions> = {
   thickness: numberParameter({ default: 0.008, min: 0, max: 10, unit: "m", help: "The gap kept to colliders. Raise it if skin shows." }),
   friction: numberParameter({ default: undefined, min: 0, max: 100, help: "Coulomb coefficient against colliders. Overrides the fabric's." }),
   damping: numberParameter({
-    default: 0.8, min: 0, max: 1e4, unit: "1/s", help: "Velocity relative to the animated pose decays as exp(-damping × t).",
+    default: 2.5, min: 0, max: 1e4, unit: "1/s", help: "Velocity relative to the animated pose decays as exp(-damping × t).",
   }),
   gravity: vectorParameter({ default: [0, -9.81, 0], max: 1e4, unit: "m/s²", help: "Acceleration of free fall." }),
   wind: vectorParameter({ default: [0, 0, 0], max: 1e3, unit: "m/s", help: "Mean velocity of the air." }),

@@ -8,11 +8,16 @@ export interface Pattern {
   edges: Edges;
   /** 1 for an edge that cuts across a quad: it resists shear. The other edges are threads. */
   isDiagonal: Uint8Array;
+  /** 1 for a triangle that is half of a quad. */
+  inQuad: Uint8Array;
 }
 
 /** `positions` and `triangles` must be welded. */
 export function patternOf(positions: Float32Array, triangles: Uint32Array): Pattern {
   const count = positions.length / 3;
   const edges = edgesOf(triangles, count);
-  return { count, triangles, edges, isDiagonal: findDiagonals(positions, triangles, edges) };
+  const isDiagonal = findDiagonals(positions, triangles, edges);
+  const inQuad = new Uint8Array(triangles.length / 3);
+  edges.edgeOfSide.forEach((edge, side) => (inQuad[(side / 3) | 0] |= isDiagonal[edge]));
+  return { count, triangles, edges, isDiagonal, inQuad };
 }

@@ -31,6 +31,9 @@ export interface Limits {
 
 export type SolverSettings = Required<Omit<ClothSettings, "friction">> & Pick<ClothSettings, "friction">;
 
+/** What the constraints are worked out from, besides the rest shape. */
+const measuredBy = (fabric: Fabric, { gravity }: SolverSettings): string => `${Object.entries(fabric)} ${gravity}`;
+
 /**
  * A cloth in wasm memory, on welded particles. It trusts its arguments: ClothSim and ClothBehavior check them.
  * Points go in and out relative to an origin that the caller gives in doubles, so no digits are lost far from home.
@@ -79,11 +82,12 @@ export class ClothSolver {
 
   configure(settings: SolverSettings): void {
     const before = this.settings;
+    const measuredBefore = measuredBy(this.fabric, before);
     this.settings = settings;
-    if (settings.fabric !== before.fabric) this.fabric = resolveFabric(settings.fabric);
+    this.fabric = resolveFabric(settings.fabric);
     this.writeSettings();
     if (settings.longRangeAttachments !== before.longRangeAttachments) this.rebuild();
-    else if (settings.fabric !== before.fabric || settings.gravity !== before.gravity) this.measure();
+    else if (measuredBy(this.fabric, settings) !== measuredBefore) this.measure();
   }
 
   setLimits({ maxDistance, backstop }: Limits): void {

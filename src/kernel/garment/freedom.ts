@@ -18,9 +18,10 @@ const MAX_RING_RESULTANT = 0.4;
 const TOP_DEPTH = 0.1;
 /** Cloth lies on the body where the way out is at least this much upward. */
 const RESTING_SLOPE = 0.5;
-/** Freedom starts slowly over about this distance from the carried part, then grows by this much per distance. */
-const EASE_IN = 0.03;
-const GROWTH = 1;
+/** What reaches less far than this past the carried part is its edge, such as the end of a sleeve. */
+const SHORTEST_HANG = 0.05;
+/** Freedom starts slowly over about this share of a hanging part's length, then grows as fast as the distance. */
+const EASE_IN = 0.25;
 /** A part whose widest gap is g may swing g² / this: a baggy sleeve by about its gap, a skirt by several times its own. */
 const SNUG_GAP = 0.015;
 
@@ -60,11 +61,13 @@ export function findFreedom(fit: Fit): Float32Array {
   fixed.forEach((isFixed, point) => (carried[point] |= isFixed));
 
   const { distances } = shortestPaths(points, neighbours, Float64Array.from(carried, (isCarried) => (isCarried ? 0 : Infinity)));
-  const widest = widestGaps(fit, edges, carried);
+  const { partOfPoint, widest, longest } = measureHangingParts(fit, edges, carried, distances);
   return Float32Array.from(distances, (distance, point) => {
-    const grown = (GROWTH * distance * distance) / (distance + EASE_IN * height);
-    const limit = widest[point] ** 2 / (SNUG_GAP * height);
-    return limit === Infinity || grown === 0 ? grown : limit * Math.tanh(grown / limit);
+    const part = partOfPoint[point];
+    if (longest[part] < SHORTEST_HANG * height) return 0;
+    const grown = (distance * distance) / (distance + EASE_IN * longest[part]);
+    const limit = max(widest[part], FIT_GAP * height) ** 2 / (SNUG_GAP * height);
+    return limit === Infinity ? grown : limit * Math.tanh(grown / limit);
   });
 }
 
@@ -153,11 +156,21 @@ function findFittingRings({ triangles, height, gaps, outward, spansLimbs, points
   return marked;
 }
 
-/** For each point, the widest gap in the hanging part that it belongs to. */
-function widestGaps({ gaps, spansLimbs, height }: Fit, { ends }: Edges, carried: Uint8Array): Float32Array {
+interface HangingParts {
+  partOfPoint: Uint32Array;
+  /** Per part: its widest gap to the body, and its greatest distance from what carries it. */
+  widest: Float32Array;
+  longest: Float32Array;
+}
+
+function measureHangingParts({ gaps, spansLimbs, height }: Fit, { ends }: Edges, carried: Uint8Array, distances: Float64Array): HangingParts {
   const hanging = ends.filter((_, i) => !carried[ends[i]] && !carried[ends[i ^ 1]]);
   const { count, pieceOfPoint } = piecesOf(hanging, gaps.length);
-  const widest = new Float32Array(count).fill(FIT_GAP * height);
-  pieceOfPoint.forEach((part, point) => (widest[part] = max(widest[part], gaps[point], spansLimbs[point] * 2 * FIT_GAP * height)));
-  return Float32Array.from(pieceOfPoint, (part) => widest[part]);
+  const widest = new Float32Array(count);
+  const longest = new Float32Array(count);
+  pieceOfPoint.forEach((part, point) => {
+    widest[part] = max(widest[part], gaps[point], spansLimbs[point] * 2 * FIT_GAP * height);
+    longest[part] = max(longest[part], distances[point]);
+  });
+  return { partOfPoint: pieceOfPoint, widest, longest };
 }

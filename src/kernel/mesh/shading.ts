@@ -82,7 +82,7 @@ export class Shading {
     wasm().findFrames(this.points, this.corners, this.cornerCount, this.frames, this.frameCount, mirrored ? -1 : 1);
   }
 
-  /** `matrices` holds two of 16 numbers, laid out as for {@link Skin}: for points and tangents, then for normals. */
+  /** `matrices` holds two of 16 numbers, laid out as for {@link Skinner}: for points and tangents, then for normals. */
   write(matrices: Float32Array, { firstVertex, positions, normals, tangents, bounds }: VertexBuffers): void {
     const count = positions.length / 3;
     const block = 16 * count;

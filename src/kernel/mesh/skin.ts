@@ -10,7 +10,7 @@ export interface Influences {
 }
 
 /** Linear blend skinning in wasm. */
-export class Skin {
+export class Skinner {
   private readonly arena = new Arena();
   private readonly count: number;
   private readonly rest: Address;

@@ -45,6 +45,9 @@ export const LIST_ATTACHMENTS = 7;
 export const LIST_COLLIDERS = 8;
 export const LIST_COUNT = 9;
 
+/** Each run of this many in the free and pinned lists lies close together on the cloth. */
+export const CLUSTER = 16;
+
 // A cloth's settings.
 export const SETTING_GRAVITY = 0;
 export const SETTING_WIND = 4;

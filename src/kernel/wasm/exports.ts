@@ -41,7 +41,7 @@ export interface Exports extends FitExports {
   colliderPoints(collider: Address, mirrored: boolean): Address;
   colliderEndMove(collider: Address): void;
   colliderTravel(collider: Address): number;
-  colliderRest(collider: Address): void;
+  colliderRest(collider: Address, jumped: boolean): void;
   colliderDestroy(collider: Address): void;
   tieCreate(collider: Address, particleCount: number): Address;
   tieForget(tie: Address, particleCount: number): void;

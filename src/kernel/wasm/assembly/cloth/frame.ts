@@ -1,4 +1,5 @@
 // Moving the whole cloth, or the origin that it is measured from.
+import { Squeeze } from "../contact/squeeze";
 import { pointAt, setPoint } from "../memory";
 import { add, sub, transformDirection } from "../vector";
 import { Cloth } from "./state";
@@ -27,8 +28,9 @@ export function clothTransform(cloth: Cloth, matrix: usize): void {
   }
 }
 
-/** Starts the gusts and the turn of the hinges afresh, so that a run repeats bit for bit. */
+/** Starts the gusts, the squeezes and the turn of the hinges afresh, so that a run repeats bit for bit. */
 export function clothRestart(cloth: Cloth): void {
   cloth.time = 0;
+  if (cloth.squeezes) memory.fill(cloth.squeezes, 0, cloth.count * offsetof<Squeeze>());
   cloth.substepsSinceBending = 0;
 }

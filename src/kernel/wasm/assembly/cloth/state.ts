@@ -56,6 +56,8 @@ import { add, lerp, point } from "../vector";
   /** A Nearness per particle, for the collider being examined. */
   nearness: usize;
   stamp: i32;
+  extents: usize;
+  squeezes: usize;
 
   @inline particle(index: i32): Particle { return item<Particle>(this.particles, index); }
   @inline list(which: i32): usize { return <usize>intAt(this.lists, 2 * which); }
@@ -96,5 +98,7 @@ export function clothDestroy(cloth: Cloth): void {
   release(cloth.touching);
   release(cloth.patchContacts);
   release(cloth.nearness);
+  release(cloth.extents);
+  release(cloth.squeezes);
   release(changetype<usize>(cloth));
 }

@@ -27,6 +27,8 @@ import { add, dot, length, lower, most, point, scale, splat, sub, upper, zero } 
   /** False for a collider that lies inside a finer one, which then sees to the cloth's edges and faces. */
   meetsEdges: bool;
   moving: bool;
+  /** Counts the moves that no cloth saw happen. */
+  jumps: i32;
   now: Pose;
   before: Pose;
   /** For meshes: the tree, and the corners at each point. */
@@ -48,12 +50,22 @@ import { add, dot, length, lower, most, point, scale, splat, sub, upper, zero } 
   side: f32;
   /** How deep inside it was. The next search must reach that far. */
   depth: f32;
+  /** How far it may yet travel, relative to the mesh, before the last full search is out of date. */
+  trust: f32;
+  /** Whether that search found anything. */
+  found: i32;
+
+  /** For a particle that has left the mesh's bounds. */
+  @inline lapse(): void {
+    this.side = this.depth = this.trust = 0;
+  }
 }
 
 /** One cloth's tie to one collider. */
 @unmanaged export class Tie {
   collider: Collider;
   memories: usize;
+  jumps: i32;
 }
 
 export function colliderCreate(shape: i32, meetsEdges: bool): Collider {
@@ -141,8 +153,9 @@ export function colliderTravel(collider: Collider): f32 {
   return collider.spread + length(collider.drift);
 }
 
-/** Ends the move: the collider stands at its latest pose. */
-export function colliderRest(collider: Collider): void {
+/** Ends the move: the collider stands at its latest pose. `jumped` says that no cloth has stepped through the move. */
+export function colliderRest(collider: Collider, jumped: bool): void {
+  if (jumped) collider.jumps++;
   collider.moving = false;
   collider.drift = zero();
   collider.spread = 0;
@@ -169,10 +182,11 @@ export function tieCreate(collider: Collider, particleCount: i32): Tie {
 
 /** For when the particles have jumped: any of them may now be deep inside. */
 export function tieForget(tie: Tie, particleCount: i32): void {
+  tie.jumps = tie.collider.jumps;
   for (let i = 0; tie.memories && i < particleCount; i++) {
     const past = item<Memory>(tie.memories, i);
     past.leaf = -1;
-    past.side = 0;
+    past.side = past.trust = 0;
     past.depth = tie.collider.shape == layout.SHAPE_SOLID ? FAR : 0;
   }
 }

@@ -5,11 +5,13 @@
 // there, and only if the bound leaves doubt.
 import * as layout from "../../clothLayout";
 import { Cloth, Particle } from "../cloth/state";
-import { intAt, item, reserve } from "../memory";
+import { intAt, item, pointAt, reserve } from "../memory";
+import { findAlongRay } from "../spatial/ray";
 import { add, addScaled, clamp, cross, dot, least, length, lerp, most, normalize, scale, sub, zero } from "../vector";
 import { Memory, Tie } from "./collider";
 import { Nearness, probe, View } from "./probe";
-import { PatchContact } from "./records";
+import { PatchContact, slideOf } from "./records";
+import { squeezeOf } from "./squeeze";
 
 /** Edges and faces keep this share of the thickness, so that on a smooth body the vertices do the work. */
 const GAP_SHARE: f32 = 0.5;
@@ -60,6 +62,23 @@ export function findPatchContacts(cloth: Cloth, tie: Tie, view: View, duration: 
   }
 }
 
+/**
+ * Whether an edge leads from a pin through the collider even in the animated pose, as a cape does through a collar.
+ * No push can free it, and trying would crumple the cloth beside it.
+ */
+function isThreaded(search: Search, a: i32, b: i32): bool {
+  const cloth = search.cloth, collider = search.view.collider, pin = cloth.particle(a).inverseMass == 0 ? a : b;
+  if (cloth.particle(pin).inverseMass > 0) return false;
+  if (cornerGap(search, pin) < 0) return true;
+  if (!collider.isMesh) return false;
+  const from = pointAt(cloth.targets, pin), edge = sub(pointAt(cloth.targets, a + b - pin), from);
+  const tree = collider.tree, rewind = tree.rewind, now = collider.now;
+  tree.rewind = 0;
+  const crosses = findAlongRay(tree, sub(from, cloth.local(now.x, now.y, now.z)), normalize(edge), length(edge));
+  tree.rewind = rewind;
+  return crosses;
+}
+
 @inline function isNear(cloth: Cloth, index: i32): bool {
   return item<Nearness>(cloth.nearness, index).stamp == cloth.stamp;
 }
@@ -84,7 +103,7 @@ export function findPatchContacts(cloth: Cloth, tie: Tie, view: View, duration: 
 /** Searches the part of the edge from `t0` to `t1`, which is the vector `piece`. */
 function searchEdge(search: Search, piece: v128, t0: f32, t1: f32, start: Nearness, end: Nearness, halvings: i32): void {
   const d0 = outlook(search, start), d1 = outlook(search, end), size = length(piece), doubt = search.thickness * GAP_SHARE;
-  if (d0 + d1 - size > 2 * doubt) return;
+  if (d0 + d1 - size > 2 * doubt || (halvings == 0 && isThreaded(search, search.a, search.b))) return;
   if (size > LONGEST_PIECE && halvings < MAX_HALVINGS) {
     const t = (t0 + t1) * 0.5, half = scale(piece, 0.5), middle = item<Nearness>(SAMPLES, 3 + halvings);
     if (sample(search, t, 0, size, middle)) addContact(search, t, 0, middle);
@@ -119,6 +138,7 @@ function searchFace(search: Search): void {
   const v = (toB * cw - bw * toC) / determinant, w = (bv * toC - toB * cv) / determinant;
   if (!(v > 0 && w > 0 && v + w < 1)) return;
   if (levelA + v * dot(normalA, ab) + w * dot(normalA, ac) > search.thickness * GAP_SHARE) return;
+  if (isThreaded(search, search.a, search.b) || isThreaded(search, search.b, search.c) || isThreaded(search, search.c, search.a)) return;
   const near = item<Nearness>(SAMPLES, 3 + MAX_HALVINGS);
   if (!sample(search, v, w, most(length(ab), length(ac)), near)) return;
   const normal = normalize(cross(ab, ac));
@@ -150,6 +170,7 @@ function sample(search: Search, v: f32, w: f32, size: f32, out: Nearness): bool 
   if (memories) {
     const pastA = item<Memory>(memories, search.a), pastB = item<Memory>(memories, search.b), pastC = item<Memory>(memories, search.c);
     past.leaf = isNear(cloth, search.a) ? pastA.leaf : pastB.leaf;
+    past.trust = 0;
     past.side = pastA.side == pastB.side && pastA.side == pastC.side ? pastA.side : 0;
     past.depth = most(pastA.depth, most(pastB.depth, pastC.depth));
   }
@@ -170,8 +191,13 @@ function addContact(search: Search, v: f32, w: f32, near: Nearness): void {
   const corners = u * cornerGap(search, search.a) + v * cornerGap(search, search.b) + w * cornerGap(search, search.c);
   cloth.patchContacts = reserve(cloth.patchContacts, (cloth.patchCount + 1) * offsetof<PatchContact>());
   const contact = item<PatchContact>(cloth.patchContacts, cloth.patchCount++);
-  const gap = least(search.thickness * GAP_SHARE, corners);
-  contact.place(search.view, near, gap, blend(a.offset, b.offset, c.offset, v, w), blend(a.velocity, b.velocity, c.velocity, v, w));
+  const squeezeA = squeezeOf(cloth, search.a), squeezeB = squeezeOf(cloth, search.b), squeezeC = squeezeOf(cloth, search.c);
+  const gap = least(search.thickness * GAP_SHARE - most(squeezeA.relief, most(squeezeB.relief, squeezeC.relief)), corners);
+  const velocity = blend(a.velocity, b.velocity, c.velocity, v, w), slide = slideOf(search.view, near, velocity);
+  contact.place(search.view, near, gap, blend(a.offset, b.offset, c.offset, v, w), velocity);
+  squeezeA.note(contact, slide);
+  squeezeB.note(contact, slide);
+  squeezeC.note(contact, slide);
   contact.a = a;
   contact.b = b;
   contact.c = c;

@@ -3,7 +3,7 @@
 import * as layout from "../../clothLayout";
 import { Cloth } from "../cloth/state";
 import { intAt, pointAt } from "../memory";
-import { findClosest, hitLeaf } from "../spatial/closest";
+import { findClosest, findClosestInLeaf, hitLeaf } from "../spatial/closest";
 import { faceNormal, onBorder, pseudoNormal } from "../spatial/side";
 import { hit, hitPoint } from "../spatial/traversal";
 import {
@@ -119,16 +119,50 @@ function probeBox(view: View, p: v128, out: Nearness): void {
 /** A direction this close to the face's normal is outside, with no need for the pseudo-normal. */
 const CLEARLY_IN_FRONT: f32 = 0.7;
 
+/** While the way out is this close to a face's normal, that face is as good as the nearest. */
+const STILL_OVER_FACE: f32 = 0.97;
+/** A search goes this much farther than it must, so that finding nothing holds for a while. */
+const LOOK_AHEAD: f32 = 0.03;
+
 function probeMesh(view: View, p: v128, reach: f32, past: Memory, out: Nearness): bool {
-  const collider = view.collider, tree = collider.tree, solid = collider.shape == layout.SHAPE_SOLID;
-  if (!findClosest(tree, p, reach + past.depth, past.leaf)) {
+  const collider = view.collider, tree = collider.tree;
+  if (past.trust > 0 && !past.found) return false;
+  if (!(past.trust > 0 && recall(collider, p, past, out)) && !search(collider, p, reach, past, out)) return false;
+  out.surfaceVelocity = zero();
+  for (let k = 0; collider.moving && k < 3; k++) {
+    const corner = intAt(tree.triangles, 3 * hit().triangle + k);
+    const weight: f32 = k == 0 ? 1 - hit().v - hit().w : k == 1 ? hit().v : hit().w;
+    out.surfaceVelocity = addScaled(out.surfaceVelocity, sub(pointAt(tree.points, corner), pointAt(tree.pointsBefore, corner)), weight);
+  }
+  return true;
+}
+
+/** Most particles are still over the leaf where they were last found, and need no search. */
+function recall(collider: Collider, p: v128, past: Memory, out: Nearness): bool {
+  const tree = collider.tree;
+  if (past.depth > 0 || !findClosestInLeaf(tree, p, past.leaf)) return false;
+  const away = sub(p, hitPoint(tree));
+  out.normal = scale(faceNormal(tree, hit().triangle), past.side * collider.facing);
+  out.distance = dot(away, out.normal);
+  if (out.distance <= STILL_OVER_FACE * length(away)) return false;
+  out.distance = length(away);
+  out.normal = scale(away, 1 / out.distance);
+  return true;
+}
+
+function search(collider: Collider, p: v128, reach: f32, past: Memory, out: Nearness): bool {
+  const tree = collider.tree, solid = collider.shape == layout.SHAPE_SOLID;
+  if (!findClosest(tree, p, reach + LOOK_AHEAD + past.depth, past.leaf)) {
     past.side = past.depth = 0;
+    past.trust = LOOK_AHEAD;
+    past.found = 0;
     return false;
   }
-  past.leaf = hitLeaf;
   const away = sub(p, hitPoint(tree)), distance = length(away);
   let normal = scale(faceNormal(tree, hit().triangle), collider.facing), inside = false;
-  if (!solid || dot(away, normal) <= CLEARLY_IN_FRONT * distance) {
+  if (solid && dot(away, normal) > CLEARLY_IN_FRONT * distance) {
+    past.side = 1;
+  } else {
     normal = scale(pseudoNormal(tree, collider.cornerStarts, collider.corners), collider.facing);
     const side: f32 = dot(away, normal) < 0 ? -1 : 1;
     const belongs: f32 = onBorder ? side : solid ? 1 : past.side != 0 ? past.side : side;
@@ -138,12 +172,9 @@ function probeMesh(view: View, p: v128, reach: f32, past: Memory, out: Nearness)
   }
   out.distance = inside ? -distance : distance;
   out.normal = distance > 1e-5 ? scale(away, 1 / out.distance) : normal;
+  past.leaf = hitLeaf;
   past.depth = inside ? distance : 0;
-  out.surfaceVelocity = zero();
-  for (let k = 0; collider.moving && k < 3; k++) {
-    const corner = intAt(tree.triangles, 3 * hit().triangle + k);
-    const weight: f32 = k == 0 ? 1 - hit().v - hit().w : k == 1 ? hit().v : hit().w;
-    out.surfaceVelocity = addScaled(out.surfaceVelocity, sub(pointAt(tree.points, corner), pointAt(tree.pointsBefore, corner)), weight);
-  }
+  past.trust = distance;
+  past.found = 1;
   return true;
 }

@@ -7,6 +7,11 @@ import { Nearness, View } from "./probe";
 /** Metres per second at which cloth found inside a body at rest is eased out. */
 const RECOVERY_SPEED: f32 = 0.6;
 
+/** How lively things are at a contact, in m/s: the cloth over the surface, and the collider within itself. */
+@inline export function slideOf(view: View, near: Nearness, velocity: v128): f32 {
+  return length(sub(velocity, near.surfaceVelocity)) * 0.5 + view.collider.spread * view.progressRate;
+}
+
 @unmanaged export class Contact {
   normal: v128;
   surfaceVelocity: v128;
@@ -26,7 +31,7 @@ const RECOVERY_SPEED: f32 = 0.6;
     this.level = dot(near.normal, offset) - most(room, 0);
     this.recovery = most(-room, 0);
     // Among fast limbs, depth comes of the planes' own error and must be gone by the time the frame is drawn.
-    this.recoverySpeed = RECOVERY_SPEED + 0.5 * length(sub(velocity, near.surfaceVelocity)) + view.collider.spread * view.progressRate;
+    this.recoverySpeed = RECOVERY_SPEED + slideOf(view, near, velocity);
     this.room = near.expected - gap;
   }
 }

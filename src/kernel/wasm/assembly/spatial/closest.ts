@@ -35,6 +35,14 @@ export function findClosest(tree: Tree, p: v128, reach: f32, hint: i32): bool {
   return hit().triangle >= 0;
 }
 
+/** The closest point of one leaf alone. */
+@inline export function findClosestInLeaf(tree: Tree, p: v128, leaf: i32): bool {
+  hit().triangle = -1;
+  hit().measure = Infinity;
+  closestInLeaf(tree, leaf, p);
+  return hit().triangle >= 0;
+}
+
 @inline function outside(p: v128, min: v128, max: v128): v128 {
   return upper(upper(sub(min, p), sub(p, max)), zero());
 }

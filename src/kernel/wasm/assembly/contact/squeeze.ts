@@ -1,0 +1,44 @@
+// Cloth pinched in an armpit, or tethered close to a surface, has less room than its thickness. Easing it out again and
+// again would make it tremble, so where that gets nowhere it makes do with less, and takes the room back slowly.
+import * as layout from "../../clothLayout";
+import { Cloth } from "../cloth/state";
+import { intAt, item } from "../memory";
+import { clamp, most } from "../vector";
+import { Contact } from "./records";
+
+/** Metres per second at which the room is taken back, and the share of any sliding speed that adds to it. */
+const REGAIN_SPEED: f32 = 0.002;
+const REGAIN_PER_SLIDE: f32 = 0.15;
+/** The share of a depth that is given up each time it comes back. */
+const YIELD: f32 = 0.5;
+
+@unmanaged export class Squeeze {
+  /** Taken off the thickness. */
+  relief: f32;
+  /** The greatest depth found in this round and the last, and the greatest speed over a surface. */
+  depth: f32;
+  lastDepth: f32;
+  slide: f32;
+
+  @inline note(contact: Contact, slide: f32): void {
+    this.depth = most(this.depth, contact.recovery);
+    this.slide = most(this.slide, slide);
+  }
+}
+
+@inline export function squeezeOf(cloth: Cloth, particle: i32): Squeeze {
+  return item<Squeeze>(cloth.squeezes, particle);
+}
+
+/** Call at the end of each search for contacts. */
+export function updateSqueezes(cloth: Cloth, duration: f32): void {
+  const limit = cloth.setting(layout.SETTING_THICKNESS) * 1.5, free = cloth.list(layout.LIST_FREE);
+  for (let k = 0, count = cloth.size(layout.LIST_FREE); k < count; k++) {
+    const squeeze = squeezeOf(cloth, intAt(free, k)), depth = squeeze.depth;
+    const stuck = depth > squeeze.lastDepth * 0.9 && depth < 2 * limit;
+    const regained = (REGAIN_SPEED + REGAIN_PER_SLIDE * squeeze.slide) * duration;
+    squeeze.relief = clamp(squeeze.relief + (stuck ? YIELD * depth : 0) - regained, 0, limit);
+    squeeze.lastDepth = depth;
+    squeeze.depth = squeeze.slide = 0;
+  }
+}
