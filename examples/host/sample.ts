@@ -1,0 +1,24 @@
+import type { Scene } from "@babylonjs/core/scene.js";
+import type { Panel } from "./panel.js";
+import type { Studio } from "./studio.js";
+
+export interface Stage {
+  scene: Scene;
+  studio: Studio;
+  panel: Panel;
+  /** Aborted when the sample is left. Pass it to addEventListener. */
+  signal: AbortSignal;
+  /** The file whose drop on the page opened this sample. */
+  file?: File;
+}
+
+/** One scene of the gallery. Add it to samples/index.ts. */
+export interface Sample {
+  /** Selects it in the URL: #id. */
+  id: string;
+  title: string;
+  hint: string;
+  /** The line that the sample is about. */
+  code: string;
+  create(stage: Stage): void | Promise<void>;
+}
