@@ -55,7 +55,7 @@ const armAndPalm = loft(0.03, [
   [-0.06, -0.036, 0.04, -0.042, 0.041],
   [-0.015, -0.036, 0.038, -0.04, 0.04],
 ], 0.045);
-const thumb = capsule([-0.004, -0.538, 0.02], 0.014, [-0.02, -0.594, 0.056], 0.01);
+const thumb = capsule([-0.004, -0.538, 0.02], 0.014, [-0.018, -0.586, 0.06], 0.0105);
 
 export const arms = onLimb(ARM, (x, y, z) => blend(armAndPalm(x, y, z), thumb(x, y, z), 0.014));
 

@@ -1,7 +1,7 @@
 import { VertexData } from "@babylonjs/core/Meshes/mesh.vertexData.js";
 import { body } from "./anatomy.js";
 import { ease, mix, spline } from "./curves.js";
-import { blend, exitPoint, project, type Point } from "./fields.js";
+import { blend, distance, exitPoint, project, type Point } from "./fields.js";
 import type { Surface } from "./surfaceNets.js";
 
 const { abs, atan2, cos, hypot, PI, round, sin } = Math;
@@ -11,7 +11,7 @@ const EDGE = 0.023;
 const WAIST_Y = 1.08;
 const HEM_Y = 0.53;
 const SKIRT_ROWS = 26;
-const BODICE_ROWS = 10;
+const BODICE_ROWS = 11;
 const COLUMNS = 44;
 const STRAP_ROWS = 12;
 /** The columns, counted from the middle of the front and of the back, that each strap joins. */
@@ -65,10 +65,12 @@ export function tailorDress(): Surface {
   };
   const addRing = (segments: number, v: number, pointAt: (u: number) => Point): number[] =>
     Array.from({ length: segments + 1 }, (_, i) => addVertex(pointAt((i % segments) / segments), i / segments, v));
-  /** Joins two rows, which may differ in length, by always advancing along the one that lags. */
+  const apart = (a: number, b: number): number => distance(points[a], points[b]);
+  /** Joins two rows, which may differ in length, by always taking the shorter diagonal. */
   const stitch = (lower: number[], upper: number[]): void => {
     for (let i = 0, j = 0; i < lower.length - 1 || j < upper.length - 1; ) {
-      if ((i + 0.5) / (lower.length - 1) < (j + 0.5) / (upper.length - 1)) indices.push(lower[i], upper[j], lower[++i]);
+      const alongLower = j === upper.length - 1 || (i < lower.length - 1 && apart(lower[i + 1], upper[j]) < apart(lower[i], upper[j + 1]));
+      if (alongLower) indices.push(lower[i], upper[j], lower[++i]);
       else indices.push(lower[i], upper[j], upper[++j]);
     }
   };

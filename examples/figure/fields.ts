@@ -6,6 +6,8 @@ export type Point = [x: number, y: number, z: number];
 /** Roughly the distance to a surface, in metres; negative inside. */
 export type Field = (x: number, y: number, z: number) => number;
 
+export const distance = (a: Point, b: Point): number => sqrt((a[0] - b[0]) ** 2 + (a[1] - b[1]) ** 2 + (a[2] - b[2]) ** 2);
+
 /** Union with a fillet about `radius` wide (Quilez's cubic smooth minimum). */
 export function blend(a: number, b: number, radius: number): number {
   const h = max(radius - abs(a - b), 0) / radius;

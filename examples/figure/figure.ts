@@ -46,7 +46,7 @@ export function createFigure(scene: Scene): Figure {
     root,
     skeleton: rig.skeleton,
     body: addMesh("Body", surfaceNets(body, [-0.606, -0.03, -0.16], [0.6, 1.73, 0.22], 0.012), bodyWeights),
-    hair: addMesh("Hair", surfaceNets(hair, [-0.102, 1.5, -0.18], [0.102, 1.73, 0.13], 0.006), hairWeights),
+    hair: addMesh("Hair", surfaceNets(hair, [-0.102, 1.5, -0.18], [0.102, 1.73, 0.13], 0.0068), hairWeights),
     shoes: addMesh("Shoes", surfaceNets(shoes, [-0.19, -0.016, -0.08], [0.19, 0.09, 0.21], 0.007), bodyWeights),
     dress: addMesh("Dress", tailorDress(), dressWeights),
     clips,

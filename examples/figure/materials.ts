@@ -1,11 +1,9 @@
-import { fabricMaterial, paintTexture, plainMaterial } from "../host/materials.js";
+import { CREAM, fabricMaterial, paintTexture, plainMaterial, RED } from "../host/materials.js";
 import { girthAt, SKIRT_LENGTH, WAIST_V } from "./dress.js";
 import type { Figure } from "./figure.js";
 
 const SKIN = "#e6bda2";
 const HAIR = "#43271c";
-const RED = "#c9303c";
-const CREAM = "#f7ecd9";
 const DOT_SPACING = 0.052;
 const DOT_RADIUS = 0.0068;
 

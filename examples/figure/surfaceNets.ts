@@ -1,4 +1,4 @@
-import { gradient, project, type Field, type Point } from "./fields.js";
+import { distance, gradient, project, type Field, type Point } from "./fields.js";
 
 const { abs, ceil, min, sqrt } = Math;
 
@@ -27,6 +27,22 @@ function sampleGrid(field: Field, low: Point, [nx, ny, nz]: number[], cell: numb
   return values;
 }
 
+/** Two inside samples that touch only across a diagonal would give an edge with four faces. Joins them by a third. */
+function joinDiagonals(values: Float32Array, strides: number[]): void {
+  for (let changed = true; changed; ) {
+    changed = false;
+    for (let index = 0; index < values.length; index++) {
+      if (values[index] >= 0) continue;
+      for (let axis = 0; axis < 3; axis++) for (let sign = -1; sign <= 1; sign += 2) {
+        const a = index + strides[axis], b = index + sign * strides[(axis + 1) % 3];
+        if (!(values[a + b - index] < 0 && values[a] >= 0 && values[b] >= 0)) continue;
+        values[values[a] < values[b] ? a : b] = -1;
+        changed = true;
+      }
+    }
+  }
+}
+
 /** Moves each point to the mean of the quads around it, which evens out the grid's stairs. */
 function relax(points: Point[], quads: number[][]): Point[] {
   const sums = points.map(() => [0, 0, 0, 0]);
@@ -44,6 +60,7 @@ function relax(points: Point[], quads: number[][]): Point[] {
 export function surfaceNets(field: Field, low: Point, high: Point, cell: number): Surface {
   const counts = low.map((from, axis) => ceil((high[axis] - from) / cell) + 1), [nx, ny, nz] = counts;
   const values = sampleGrid(field, low, counts, cell), strides = [1, nx, nx * ny];
+  joinDiagonals(values, strides);
   const centres: Point[] = [], quads: number[][] = [], vertexOfCell = new Int32Array(values.length).fill(-1);
 
   const vertexIn = (index: number): number => {
@@ -67,7 +84,7 @@ export function surfaceNets(field: Field, low: Point, high: Point, cell: number)
   let points = centres;
   for (let pass = 0; pass < 2; pass++) points = relax(points, quads).map((point) => project(field, point));
 
-  const apart = (a: number, b: number): number => points[a].reduce((sum, value, axis) => sum + (value - points[b][axis]) ** 2, 0);
+  const apart = (a: number, b: number): number => distance(points[a], points[b]);
   return {
     positions: points.flat(),
     normals: points.flatMap((point) => {

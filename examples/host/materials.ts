@@ -3,6 +3,9 @@ import { DynamicTexture } from "@babylonjs/core/Materials/Textures/dynamicTextur
 import { Color3 } from "@babylonjs/core/Maths/math.color.js";
 import type { Scene } from "@babylonjs/core/scene.js";
 
+export const RED = "#c9303c";
+export const CREAM = "#f7ecd9";
+
 /** A texture painted in UV space: the pen's coordinates run from 0 to 1, and its y is v. */
 export function paintTexture(scene: Scene, width: number, height: number, paint: (pen: CanvasRenderingContext2D) => void): DynamicTexture {
   const texture = new DynamicTexture("Painted", { width, height }, scene, true);
