@@ -2,8 +2,7 @@ import "@babylonjs/core/Animations/animatable.js";
 import { Animation } from "@babylonjs/core/Animations/animation.js";
 import { AnimationGroup } from "@babylonjs/core/Animations/animationGroup.js";
 import type { Quaternion, Vector3 } from "@babylonjs/core/Maths/math.vector.js";
-import type { Motion } from "./motions.js";
-import { solvePose } from "./pose.js";
+import { solvePose, type Motion } from "./pose.js";
 import type { Rig } from "./rig.js";
 
 const FRAME_RATE = 60;

@@ -69,7 +69,8 @@ export function tailorDress(): Surface {
   /** Joins two rows, which may differ in length, by always taking the shorter diagonal. */
   const stitch = (lower: number[], upper: number[]): void => {
     for (let i = 0, j = 0; i < lower.length - 1 || j < upper.length - 1; ) {
-      const alongLower = j === upper.length - 1 || (i < lower.length - 1 && apart(lower[i + 1], upper[j]) < apart(lower[i], upper[j + 1]));
+      const alongLower =
+        j === upper.length - 1 || (i < lower.length - 1 && apart(lower[i + 1], upper[j]) < apart(lower[i], upper[j + 1]));
       if (alongLower) indices.push(lower[i], upper[j], lower[++i]);
       else indices.push(lower[i], upper[j], upper[++j]);
     }
@@ -88,7 +89,8 @@ export function tailorDress(): Surface {
   const top = rings[rings.length - 1];
   for (const side of [-1, 1]) {
     const columns = STRAP_COLUMNS.map((column) => side * column).sort((a, b) => a - b);
-    const front = columns.map((column) => top[COLUMNS / 2 + column]), back = columns.map((column) => top[(COLUMNS - column) % COLUMNS]);
+    const front = columns.map((column) => top[COLUMNS / 2 + column]);
+    const back = columns.map((column) => top[(COLUMNS - column) % COLUMNS]);
     let previous = front;
     for (let row = 1; row < STRAP_ROWS; row++) {
       const t = row / STRAP_ROWS;

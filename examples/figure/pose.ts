@@ -1,5 +1,5 @@
 import { Quaternion, Vector3 } from "@babylonjs/core/Maths/math.vector.js";
-import { clamp, ease } from "./curves.js";
+import { clamp, ease, type Curve } from "./curves.js";
 import { blend, type Point } from "./fields.js";
 import { ANKLE_Y, BALL_Y, BALL_Z, HEEL_Z, LEG, PELVIS_Y } from "./proportions.js";
 import { sided, SIDES, type Side } from "./rig.js";
@@ -37,6 +37,16 @@ export interface Pose {
   head: Angles;
   arm(side: Side): ArmPose;
   foot(side: Side): FootPose;
+}
+
+/** A looping clip, made on the spot. `speed` and `spin` are its root motion. Phases run from 0 to 1. */
+export interface Motion {
+  seconds: number;
+  /** m/s at which the planted foot stays still. */
+  speed: number;
+  /** Turns per second about her own axis. */
+  spin?: Curve;
+  pose(phase: number): Pose;
 }
 
 const DEGREE = Math.PI / 180;

@@ -34,7 +34,10 @@ export const bodyWeights: Weighting = (x, y, z) => {
   const clavicle = (1 - arm - leg) * ease(0.03, 0.15, abs(x)) * ease(1.27, 1.37, y) * ease(1.49, 1.45, y);
   return [
     [limb("clavicle")[0], clavicle],
-    ...chain(arm, limb("upperArm", "forearm", "hand"), [past(ARM.upper, 0.04, alongArm), past(ARM.upper + ARM.lower, 0.025, alongArm)]),
+    ...chain(arm, limb("upperArm", "forearm", "hand"), [
+      past(ARM.upper, 0.04, alongArm),
+      past(ARM.upper + ARM.lower, 0.025, alongArm),
+    ]),
     ...chain(leg, limb("thigh", "calf", "foot", "toes"), [
       past(LEG.upper, 0.055, alongLeg),
       past(LEG.upper + LEG.lower - 0.005, 0.03, alongLeg + 0.4 * max(z, 0)),
