@@ -22,9 +22,9 @@ export class Gallery {
   /** An unknown id shows the first sample. */
   show(id: string, file?: File): void {
     const sample = this._samples.find((candidate) => candidate.id === id) ?? this._samples[0];
-    byId("samples").replaceChildren(
-      ...this._samples.map((each) => element("a", { href: `#${each.id}`, ariaCurrent: each === sample ? "page" : null }, each.title)),
-    );
+    const links = this._samples.map((each) =>
+      element("a", { href: `#${each.id}`, ariaCurrent: each === sample ? "page" : null }, each.title));
+    byId("samples").replaceChildren(...links);
     byId("hint").textContent = sample.hint;
     byId("code").textContent = sample.code;
 
@@ -33,7 +33,8 @@ export class Gallery {
     this.scene?.dispose();
     const scene = (this.scene = new Scene(this._engine)), panel = new Panel();
     const create = async (): Promise<void> => {
-      await sample.create({ scene, studio: new Studio(scene), panel, signal: this._leave.signal, file });
+      const reopenWith = (next: File): void => this.show(sample.id, next);
+      await sample.create({ scene, studio: new Studio(scene), panel, signal: this._leave.signal, file, reopenWith });
       if (!scene.isDisposed) await scene.whenReadyAsync(true);
     };
     this.ready = create().catch((error) => panel.complain(`${sample.title} did not start.`, error));
@@ -49,7 +50,8 @@ export class Gallery {
       frames++;
       busy += end - start;
       if (end - since < 500) return;
-      byId("timing").textContent = `${((end - since) / frames).toFixed(1)} ms a frame · ${(busy / frames).toFixed(1)} ms of script`;
+      const mean = (total: number): string => `${(total / frames).toFixed(1)} ms`;
+      byId("timing").textContent = `${mean(end - since)} a frame · ${mean(busy)} of script`;
       [frames, busy, since] = [0, 0, end];
     });
   }

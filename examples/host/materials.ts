@@ -6,8 +6,10 @@ import type { Scene } from "@babylonjs/core/scene.js";
 export const RED = "#c9303c";
 export const CREAM = "#f7ecd9";
 
+type Painter = (pen: CanvasRenderingContext2D) => void;
+
 /** A texture painted in UV space: the pen's coordinates run from 0 to 1, and its y is v. */
-export function paintTexture(scene: Scene, width: number, height: number, paint: (pen: CanvasRenderingContext2D) => void): DynamicTexture {
+export function paintTexture(scene: Scene, width: number, height: number, paint: Painter): DynamicTexture {
   const texture = new DynamicTexture("Painted", { width, height }, scene, true);
   const pen = texture.getContext() as CanvasRenderingContext2D;
   pen.scale(width, height);

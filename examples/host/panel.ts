@@ -29,12 +29,12 @@ export class Panel {
     this._controls.append(element("div", { className: "choice", role: "group" }, ...buttons));
   }
 
-  /** A drop-down list, for many choices or long names. The caller removes it when it no longer applies. */
-  list(label: string, names: readonly string[], initial: number, choose: (index: number) => void): HTMLElement {
+  /** A drop-down list, for many choices or long names. */
+  list(label: string, names: readonly string[], initial: number, choose: (index: number) => void): void {
     const select = element("select", { ariaLabel: label }, ...names.map((name) => element("option", {}, name)));
     select.selectedIndex = initial;
     select.onchange = () => choose(select.selectedIndex);
-    return this._controls.appendChild(element("label", {}, label, select));
+    this._controls.append(element("label", {}, label, select));
   }
 
   toggle(label: string, checked: boolean, set: (checked: boolean) => void): void {

@@ -8,8 +8,10 @@ export interface Stage {
   panel: Panel;
   /** Aborted when the sample is left. Pass it to addEventListener. */
   signal: AbortSignal;
-  /** The file whose drop on the page opened this sample. */
+  /** The file that the sample was opened with. */
   file?: File;
+  /** Starts the sample again, in a new scene, with that file. */
+  reopenWith(file: File): void;
 }
 
 /** One scene of the gallery. Add it to samples/index.ts. */

@@ -34,7 +34,8 @@ function createFloor(scene: Scene): Mesh {
     pen.fillRect(0, 0, 1, 1);
   });
   const floor = CreateGround("Floor", { width: FLOOR_SIZE, height: FLOOR_SIZE }, scene);
-  floor.material = Object.assign(plainMaterial(scene, "#ffffff", 1), { albedoTexture: tile, opacityTexture: fade, specularIntensity: 0 });
+  floor.material = plainMaterial(scene, "#ffffff", 1);
+  Object.assign(floor.material, { albedoTexture: tile, opacityTexture: fade, specularIntensity: 0 });
   floor.receiveShadows = true;
   floor.isPickable = false;
   floor.alphaIndex = 0; // drawn before a model's own transparent parts
@@ -61,7 +62,8 @@ export class Studio {
     this.camera.attachControl();
 
     const sky = new HemisphericLight("Sky", Vector3.Up(), scene);
-    Object.assign(sky, { intensity: 0.5, diffuse: new Color3(0.9, 0.95, 1), groundColor: new Color3(0.5, 0.42, 0.4), specular: Color3.Black() });
+    Object.assign(sky, { intensity: 0.5, diffuse: new Color3(0.9, 0.95, 1), specular: Color3.Black() });
+    sky.groundColor = new Color3(0.5, 0.42, 0.4);
     const addLight = (name: string, color: string, intensity: number, around: number, elevation: number): DirectionalLight => {
       const light = new DirectionalLight(name, Vector3.Down(), scene);
       Object.assign(light, { intensity, diffuse: Color3.FromHexString(color) });

@@ -1,4 +1,5 @@
 import { Vector3 } from "@babylonjs/core/Maths/math.vector.js";
+import { ClothBehavior } from "babylon-drape";
 import { createFigure } from "../figure/figure.js";
 import { paintFigure } from "../figure/materials.js";
 import type { Sample } from "../host/sample.js";
@@ -14,9 +15,13 @@ export const figure: Sample = {
     paintFigure(model);
     studio.add(model.body, model.hair, model.shoes, dress);
 
+    const cloth = new ClothBehavior();
+    dress.addBehavior(cloth);
+
     root.position.x = -performer.pathRadius; // her circle is then centred on the floor
     performer.play("walk");
     panel.choice(["stand", "walk", "run", "dance"], "walk", (clip) => performer.play(clip));
+    panel.toggle("Cloth", true, (on) => (cloth.enabled = on));
 
     // The camera goes round the circle with her, but does not join in a twirl.
     const { camera } = studio;

@@ -8,7 +8,8 @@ export function posedPoints(mesh: AbstractMesh): Vector3[] {
   const skinned = !!mesh.skeleton && mesh.numBoneInfluencers > 0;
   if (skinned) mesh.skeleton?.prepare(true);
   const positions = mesh.getPositionData(skinned, true) ?? [], world = mesh.computeWorldMatrix(true);
-  return Array.from({ length: positions.length / 3 }, (_, i) => Vector3.TransformCoordinates(Vector3.FromArray(positions, 3 * i), world));
+  return Array.from({ length: positions.length / 3 }, (_, i) =>
+    Vector3.TransformCoordinates(Vector3.FromArray(positions, 3 * i), world));
 }
 
 /** The nearest mesh that the ray hits as it is drawn. `scene.pick` would test a skinned mesh in its rest pose. */
