@@ -24,7 +24,8 @@ export function findChromium({ DRAPE_CHROMIUM: setting, PATH = "" } = process.en
   const onPath = (name) => PATH.split(delimiter).filter(Boolean).map((folder) => join(folder, name));
   const path = (setting ? [resolve(setting), ...onPath(setting)] : NAMES.flatMap(onPath)).find(isProgram);
   if (path) return { path };
-  return { reason: setting ? `DRAPE_CHROMIUM is "${setting}", which is not a program` : "no Chromium on PATH or in DRAPE_CHROMIUM" };
+  if (setting) return { reason: `DRAPE_CHROMIUM is "${setting}", which is not a program` };
+  return { reason: "no Chromium on PATH or in DRAPE_CHROMIUM" };
 }
 
 export async function launchChromium() {
@@ -41,7 +42,8 @@ export async function serve(...folders) {
     for (const folder of folders.map((each) => resolve(each))) {
       const path = join(folder, name);
       const content = path.startsWith(folder + sep) && (await readFile(path).catch(() => null));
-      if (content) return response.writeHead(200, { "content-type": TYPES[extname(path)] ?? "application/octet-stream" }).end(content);
+      const type = TYPES[extname(path)] ?? "application/octet-stream";
+      if (content) return response.writeHead(200, { "content-type": type }).end(content);
     }
     return response.writeHead(404).end();
   });

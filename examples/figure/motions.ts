@@ -50,7 +50,7 @@ const walk: Motion = {
     head: [0, wave(t, 0.05), 0.6 * wave(t, 0.25)],
     arm(side) {
       const swing = (lag: number): number => wave(phaseOf(side, t), 0.5 + lag);
-      return { forward: -3 + 18 * swing(0.02), outward: 15 - swing(0), twist: 10, elbow: 22 + 12 * swing(0.09), wrist: 12 };
+      return { forward: -3 + 18 * swing(0.02), outward: 12.5 - swing(0), twist: 10, elbow: 22 + 12 * swing(0.09), wrist: 12 };
     },
     foot: (side) => stride(WALK, side, t),
   }),
@@ -90,7 +90,7 @@ const stand: Motion = {
     pelvis: [1, 4, 5 + 0.4 * wave(t)],
     chest: [-1 + 0.7 * wave(2 * t), -2, -3],
     head: [1, 12 * wave(t, 0.25), 2],
-    arm: (side) => ({ forward: -1 + wave(2 * t, 0.1), outward: 17 + 5 * side, twist: 6, elbow: 16, wrist: 12 }),
+    arm: (side) => ({ forward: -1 + wave(2 * t, 0.1), outward: 13 + 5 * side, twist: 6, elbow: 16, wrist: 12 }),
     foot: (side) =>
       side > 0 ? { x: 0.06, z: -0.02, lift: 0, heelUp: 0, toeOut: 8 } : { x: -0.085, z: 0.07, lift: 0, heelUp: 6, toeOut: 20 },
   }),

@@ -70,5 +70,5 @@ export function showModel({ scene, studio, panel }: Stage, container: AssetConta
   scene.onPointerObservable.add(({ event }) => {
     const picked = pickPosed(scene.createPickingRay(scene.pointerX, scene.pointerY, null, studio.camera), meshes);
     if (picked && event.button === 0) void toggleCloth(panel, garmentOf(picked));
-  }, PointerEventTypes.POINTERTAP);
+  }, PointerEventTypes.POINTERTAP | PointerEventTypes.POINTERDOUBLETAP); // a quick second click comes only as the latter
 }

@@ -44,7 +44,7 @@ test("the bodice and straps lie 5 to 8 mm off the skin", () => {
   expect(Math.max(...gaps)).toBeLessThan(0.0085); // the body's flat facets lie up to 0.5 mm under its true surface
 });
 
-test.each([["stand", 0], ["walk", 0], ["dance", 0], ["run", 0.15]])("in %s her shoes reach the floor and do not sink in", (clip, leap) => {
+test.each([["stand", 0], ["walk", 0], ["dance", 0], ["run", 0.15]])("in %s her soles meet the floor", (clip, leap) => {
   fadeTo(clip);
   const soles = Array.from({ length: 45 }, () => {
     record(clip === "dance" ? 10 : 2);
@@ -60,7 +60,8 @@ test.each([["walk", 1.2], ["run", 3]])("in %s she travels at %d m/s and her plan
   const from = figure.root.position.clone(), toes = record(100, () => jointPosition("toes_r"));
   expect(Vector3.Distance(from, figure.root.position) / (100 * FRAME)).toBeCloseTo(speed, 2);
 
-  const planted = toes.slice(1).flatMap((at, i) => (Math.max(at.y, toes[i].y) < 0.017 ? [Vector3.Distance(at, toes[i]) / FRAME] : []));
+  const planted = toes.slice(1).flatMap((at, i) =>
+    (Math.max(at.y, toes[i].y) < 0.017 ? [Vector3.Distance(at, toes[i]) / FRAME] : []));
   expect(planted.length).toBeGreaterThan(15);
   expect(planted.reduce((sum, slip) => sum + slip) / planted.length).toBeLessThan(0.05 * speed);
 });

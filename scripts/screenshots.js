@@ -1,0 +1,31 @@
+// Regenerates docs/images/ from the gallery: node scripts/screenshots.js
+import { mkdir, writeFile } from "node:fs/promises";
+import { advance, capture, openSample, serveGallery } from "../test/browser/galleryPage.js";
+import { launchChromium } from "./chromium.js";
+
+const SHOTS = [
+  { name: "figure", sample: "figure", press: "run", frames: 104, width: 1280, height: 720 },
+  { name: "twirl", sample: "figure", press: "dance", frames: 322, width: 640, height: 640 },
+  { name: "flag", sample: "flag", frames: 200, width: 640, height: 640 },
+  { name: "sheet", sample: "sheet", frames: 150, width: 640, height: 640 },
+];
+
+const folder = new URL("../docs/images/", import.meta.url);
+await mkdir(folder, { recursive: true });
+const browser = await launchChromium();
+let server;
+try {
+  server = await serveGallery();
+  for (const { name, sample, press, frames, width, height } of SHOTS) {
+    const page = await browser.newPage({ viewport: { width, height } });
+    await openSample(page, server.url, sample);
+    if (press) await page.getByRole("button", { name: press }).click();
+    await advance(page, frames);
+    await writeFile(new URL(`${name}.jpg`, folder), await capture(page, "image/jpeg"));
+    console.log(`docs/images/${name}.jpg`);
+    await page.close();
+  }
+} finally {
+  await browser.close();
+  await server?.close();
+}
