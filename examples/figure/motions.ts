@@ -75,7 +75,8 @@ const run: Motion = {
     head: [2 + wave(2 * t, 0.45), 2 * wave(t, 0.92), 0],
     arm(side) {
       const swing = (lag: number): number => wave(phaseOf(side, t), 0.39 + lag);
-      return { forward: -12 + 32 * swing(0), outward: 17 - 3 * swing(0), twist: -12, elbow: 98 + 10 * swing(0.04), wrist: -4 };
+      const ahead = swing(0);
+      return { forward: -9 + 30 * ahead, outward: 18 - 4 * ahead, twist: -3 - 10 * ahead, elbow: 103 + 6 * swing(0.04), wrist: -10 };
     },
     foot: (side) => stride(RUN, side, t),
   }),

@@ -58,11 +58,12 @@ const relative = (parent: Quaternion, child: Quaternion): Quaternion => parent.c
 function solveArm(side: Side, { forward, outward, twist, elbow, wrist }: ArmPose): Record<string, Quaternion> {
   const shrug = 24 * ease(25, 160, outward) - 2; // the collarbone takes a share of a raised arm, or the shoulder collapses
   const clavicle = turn(0, -side * 0.12 * forward, side * shrug);
+  const palmBack = turn(0, -side * (14 - 0.22 * elbow), 0); // a hanging palm faces a little backwards; a runner's thumb is up
   return {
     clavicle,
     upperArm: relative(clavicle, turn(-forward, 0, side * outward).multiply(turn(0, side * twist, 0))),
-    forearm: turn(-elbow, 0, 0).multiply(turn(0, -side * 12, 0)),
-    hand: turn(0, -side * 12, side * wrist),
+    forearm: turn(-elbow, 0, 0).multiply(palmBack),
+    hand: palmBack.multiply(turn(0, 0, side * wrist)),
   };
 }
 
