@@ -25,7 +25,9 @@ async function openPage(browser, options) {
  */
 export function describeInBrowser(title, define) {
   const { reason } = findChromium(), skip = reason && process.env.DRAPE_REQUIRE_BROWSER !== "1";
-  (skip ? describe.skip : describe)(skip ? `${title} (skipped: ${reason})` : title, () => {
+  const fullTitle = skip ? `${title} (skipped: ${reason})` : title;
+  if (skip) process.stderr.write(`SKIP ${fullTitle}\n`); // jest lists no titles for a file whose tests all skip
+  (skip ? describe.skip : describe)(fullTitle, () => {
     let browser;
     const pages = [];
     beforeAll(async () => {
