@@ -3,4 +3,4 @@ export * from "./fit/public.js";
 export { DrapeError, MeshBVH, preloadAsync, wasmBytesInUse } from "./core.js";
 export type { DrapeErrorCode, Hits, MeshData, Vec3 } from "./core.js";
 export { ClothSim, FABRICS } from "./core.js";
-export type { ClothOptions, Collider, ColliderHandle, Fabric, FabricName } from "./core.js";
+export type { ClothOptions, Collider, ColliderHandle, ColliderOptions, Fabric, FabricName } from "./core.js";

@@ -2,7 +2,7 @@ import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
 import { Logger } from "@babylonjs/core/Misc/logger.js";
 import type { Scene } from "@babylonjs/core/scene.js";
 import {
-  boundsOf, ClothSolver, flipTriangles, type Limits, MAX_CLOTH_VERTICES, type MeshData, type SolverSettings, vertexNormals, windAlike,
+  boundsOf, ClothSolver, flipTriangles, type Limits, MAX_CLOTH_VERTICES, meanEdge, type MeshData, type SolverSettings, vertexNormals, windAlike,
 } from "../../kernel/core.js";
 import { determinant, invert, transformPoint } from "../affine.js";
 import type { ColliderRequest } from "../colliders/colliderPool.js";
@@ -16,7 +16,7 @@ import { sameVector, toTuple, type VectorLike } from "../vectors.js";
 import { ClothColliders, listedRequests, wearerRequests } from "./clothColliders.js";
 import { findLimits } from "./clothLimits.js";
 import { CLOTH_BEHAVIOR_PARAMETERS, type ClothBehaviorOptions } from "./clothOptions.js";
-import { meanEdge, NOMINAL_HEIGHT, settingsOf } from "./clothSettings.js";
+import { NOMINAL_HEIGHT, settingsOf } from "./clothSettings.js";
 import { type Grab, Grabs } from "./grabs.js";
 import { type Outfit, readOutfit } from "./outfit.js";
 import { PoseWatcher } from "./poseWatcher.js";

@@ -1,4 +1,4 @@
-import { CLOTH_PARAMETERS, distanceBetween, nextCorner, resolveFabric, type SolverSettings } from "../../kernel/core.js";
+import { CLOTH_PARAMETERS, resolveFabric, type SolverSettings } from "../../kernel/core.js";
 import { toTuple } from "../vectors.js";
 import type { ClothBehaviorOptions } from "./clothOptions.js";
 
@@ -19,10 +19,6 @@ const EARTH_GRAVITY = 9.81;
 export interface GarmentSize {
   height: number;
   edge: number;
-}
-
-export function meanEdge(positions: Float32Array, triangles: Uint32Array): number {
-  return triangles.reduce((sum, point, corner) => sum + distanceBetween(positions, point, triangles[nextCorner(corner)]), 0) / triangles.length;
 }
 
 /** The solver's settings for a Behavior's options. `size` is missing for cloth that no one wears. */

@@ -1,12 +1,12 @@
 import { describe, DrapeError } from "../errors.js";
-import { checkIndices, checkMesh, checkPositions, type MeshData } from "../mesh/meshData.js";
+import { checkIndices, checkMesh, checkPositions, type MeshData, type Vec3 } from "../mesh/meshData.js";
 import { triangulate } from "../mesh/triangulate.js";
 import { weld, type Welded } from "../mesh/weld.js";
 import { windAlike } from "../mesh/winding.js";
-import { checkOnePerVertex, copyOption, withDefaults } from "../parameters.js";
+import { checkOnePerVertex, checkOptions, copyOption, withDefaults } from "../parameters.js";
 import { disposedError } from "../wasm/arena.js";
 import { applyPins, limitPerPoint } from "./limits.js";
-import { checkClothOptions, CLOTH_PARAMETERS, type ClothOptions, MAX_CLOTH_VERTICES } from "./options.js";
+import { checkClothOptions, CLOTH_PARAMETERS, type ClothOptions, COLLIDER_BODY_PARAMETERS, type ColliderOptions, MAX_CLOTH_VERTICES } from "./options.js";
 import { ShapedBody } from "./shapedBody.js";
 import type { Collider } from "./shapes.js";
 import { ClothSolver, type Limits, STEPS_PER_SECOND } from "./solver.js";
@@ -21,6 +21,13 @@ export interface ColliderHandle {
   /** Moves the collider to `shape` over the next step. A shape of another kind or with other faces replaces it at once. */
   set(shape: Collider): void;
   remove(): void;
+  /** For a collider with a mass: the momentum that the cloth gave it in the last step, in N·s. Add it to your body's. */
+  readonly impulse: Vec3;
+}
+
+interface Attached {
+  shaped: ShapedBody;
+  impulse: number[];
 }
 
 /**
@@ -38,7 +45,7 @@ export class ClothSim {
   private readonly mesh: MeshData;
   private readonly welded: Welded;
   private readonly points: Float32Array;
-  private readonly colliders: ShapedBody[] = [];
+  private readonly colliders: Attached[] = [];
   private options: Required<ClothOptions>;
   private solver: ClothSolver | undefined;
 
@@ -76,15 +83,26 @@ export class ClothSim {
     solver.setTargets(points, WORLD_ORIGIN);
   }
 
-  addCollider(shape: Collider): ColliderHandle {
+  addCollider(shape: Collider, options: ColliderOptions = {}): ColliderHandle {
     this.live();
-    let collider: ShapedBody | undefined = this.attach(new ShapedBody(shape, SUBJECT));
+    checkOptions(COLLIDER_BODY_PARAMETERS, options, SUBJECT);
+    const { mass = Infinity } = options;
+    const impulse: [number, number, number] = [0, 0, 0];
+    const attach = (first: Collider): Attached => {
+      const attached = { shaped: new ShapedBody(first, SUBJECT), impulse };
+      attached.shaped.body.setMass(mass);
+      this.colliders.push(attached);
+      this.live().addCollider(attached.shaped.body);
+      return attached;
+    };
+    let collider: Attached | undefined = attach(shape);
     return {
+      impulse,
       set: (next) => {
         this.live();
         if (!collider) throw new DrapeError("INVALID_STATE", `${SUBJECT}: this collider was removed. Add it again to move it.`);
-        if (collider.tryMoveTo(next)) return;
-        const replacement = this.attach(new ShapedBody(next, SUBJECT));
+        if (collider.shaped.tryMoveTo(next)) return;
+        const replacement = attach(next);
         this.detach(collider);
         collider = replacement;
       },
@@ -101,7 +119,11 @@ export class ClothSim {
     checkSeconds(dt, "dt", LONGEST_STEP);
     if (dt === 0) return;
     const sound = solver.step(dt);
-    for (let i = 0; i < this.colliders.length; i++) this.colliders[i].body.rest();
+    for (let i = 0; i < this.colliders.length; i++) {
+      const { shaped, impulse } = this.colliders[i];
+      shaped.body.readImpulse(impulse);
+      shaped.body.rest();
+    }
     solver.read(this.points, WORLD_ORIGIN);
     const { points, positions, welded: { pointOfVertex } } = this;
     for (let vertex = 0; vertex < pointOfVertex.length; vertex++) {
@@ -135,7 +157,7 @@ export class ClothSim {
   dispose(): void {
     this.solver?.dispose();
     this.solver = undefined;
-    for (const { body } of this.colliders.splice(0)) body.dispose();
+    for (const { shaped } of this.colliders.splice(0)) shaped.body.dispose();
   }
 
   private live(): ClothSolver {
@@ -161,16 +183,10 @@ export class ClothSim {
     };
   }
 
-  private attach(collider: ShapedBody): ShapedBody {
-    this.colliders.push(collider);
-    this.live().addCollider(collider.body);
-    return collider;
-  }
-
-  private detach(collider: ShapedBody): void {
+  private detach(collider: Attached): void {
     this.colliders.splice(this.colliders.indexOf(collider), 1);
-    this.live().removeCollider(collider.body);
-    collider.body.dispose();
+    this.live().removeCollider(collider.shaped.body);
+    collider.shaped.body.dispose();
   }
 }
 

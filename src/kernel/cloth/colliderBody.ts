@@ -8,6 +8,9 @@ import type { Primitive } from "./shapes.js";
 
 const { sqrt } = Math;
 
+/** In kg. A body lighter than the cloth it touches would be thrown to and fro, so it responds as if it weighed this. */
+const LEAST_MASS = 0.05;
+
 /**
  * A collider in wasm memory, which any number of cloths can share. A new pose is reached over their next step;
  * `rest()` afterwards ends the move.
@@ -15,9 +18,21 @@ const { sqrt } = Math;
 export abstract class ColliderBody {
   readonly address: Address;
   protected readonly arena = new Arena();
+  private mass = Infinity;
 
   protected constructor(shape: number, meetsEdges: boolean) {
     this.address = wasm().colliderCreate(shape, meetsEdges);
+  }
+
+  /** A body with mass is slowed by the cloth that it pushes. Infinity, the default, goes where it is put. */
+  setMass(mass: number): void {
+    this.mass = mass;
+    wasm().colliderSetInverseMass(this.address, 1 / Math.max(mass, LEAST_MASS));
+  }
+
+  /** Writes the momentum that cloth has given the body in the current move, in N·s. Read it before `rest()`. */
+  readImpulse(out: number[]): void {
+    for (let k = 0; k < 3; k++) out[k] = this.mass < Infinity ? this.mass * floats()[(this.address >>> 2) + layout.COLLIDER_RECOIL + k] : 0;
   }
 
   /** The farthest that any point goes in the current move. */

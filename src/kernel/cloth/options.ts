@@ -17,6 +17,8 @@ export interface ClothSettings {
   airDrag?: number;
   substeps?: number;
   longRangeAttachments?: boolean;
+  selfCollision?: boolean;
+  selfDistance?: number;
   sleep?: boolean;
 }
 
@@ -75,7 +77,19 @@ export const CLOTH_PARAMETERS: ParameterTable<ClothOptions> = {
     default: 16, min: 1, max: 10_000, whole: true, help: "Solver steps per 1/60 s. More are stiffer and cost more.",
   }),
   longRangeAttachments: flagParameter({ default: true, help: "Stops long cloth from stretching away from its pins." }),
+  selfCollision: flagParameter({ default: false, help: "Keeps the cloth from passing through itself. It costs several times the rest." }),
+  selfDistance: numberParameter({
+    default: undefined, min: 1e-5, max: 10, unit: "m", help: "The gap that the cloth keeps to itself. By default, 0.3 of an edge, up to 10 mm.",
+  }),
   sleep: flagParameter({ default: true, help: "Skips the solver while the cloth is at rest and nothing changes." }),
+};
+
+export interface ColliderOptions {
+  mass?: number;
+}
+
+export const COLLIDER_BODY_PARAMETERS: ParameterTable<ColliderOptions> = {
+  mass: numberParameter({ default: Infinity, min: 1e-6, max: Infinity, unit: "kg", help: "With a mass, cloth pushes back: see impulse." }),
 };
 
 /** Checks options against `table`, and a fabric's own values too. */

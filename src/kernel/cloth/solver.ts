@@ -1,4 +1,5 @@
-import { Arena, withArena } from "../wasm/arena.js";
+import { meanEdge } from "../mesh/measure.js";
+import { Arena, withArena, writePoints } from "../wasm/arena.js";
 import * as layout from "../wasm/clothLayout.js";
 import type { Address } from "../wasm/exports.js";
 import { floats, wasm } from "../wasm/runtime.js";
@@ -22,6 +23,8 @@ const ORIGIN_LEASH = 4;
 /** Cloth sleeps after moving slower than this, in m/s, for this many seconds. */
 const SLEEP_SPEED = 0.001;
 const SLEEP_DELAY = 0.5;
+const SELF_DISTANCE_PER_EDGE = 0.3;
+const WIDEST_SELF_DISTANCE = 0.01;
 
 /** Per particle. Infinity is no limit, and a `maxDistance` of 0 is a pin. */
 export interface Limits {
@@ -29,7 +32,8 @@ export interface Limits {
   backstop: Float32Array;
 }
 
-export type SolverSettings = Required<Omit<ClothSettings, "friction">> & Pick<ClothSettings, "friction">;
+type Unset = "friction" | "selfDistance";
+export type SolverSettings = Required<Omit<ClothSettings, Unset>> & Pick<ClothSettings, Unset>;
 
 /** What the constraints are worked out from, besides the rest shape. */
 const measuredBy = (fabric: Fabric, { gravity }: SolverSettings): string => `${Object.entries(fabric)} ${gravity}`;
@@ -46,6 +50,7 @@ export class ClothSolver {
   private readonly settingsAddress: Address;
   private readonly targets: Address;
   private readonly targetsBefore: Address;
+  private readonly restPoints: Address;
   private readonly ties: Ties;
   private readonly origin = new Float64Array(3);
   private readonly rest: Float32Array;
@@ -53,6 +58,7 @@ export class ClothSolver {
   private constraints!: Constraints;
   private settings: SolverSettings;
   private fabric: Fabric;
+  private edge: number;
   private targetsMoved = false;
   private calmTime = 0;
   /** How far the particles are ahead of the caller's time, in seconds. See {@link advance}. */
@@ -69,7 +75,9 @@ export class ClothSolver {
     this.settingsAddress = arena.words(layout.SETTING_WORDS);
     this.targets = arena.words(4 * count);
     this.targetsBefore = arena.words(4 * count);
-    this.address = wasm().clothCreate(count, this.particles.address, this.settingsAddress, this.targets, this.targetsBefore);
+    this.restPoints = arena.points(rest);
+    this.edge = meanEdge(rest, triangles);
+    this.address = wasm().clothCreate(count, this.particles.address, this.settingsAddress, this.targets, this.targetsBefore, this.restPoints);
     this.ties = new Ties(this.address, count);
     this.writeSettings();
     this.setSetting(layout.SETTING_FACING, 1);
@@ -113,6 +121,9 @@ export class ClothSolver {
   setRest(rest: Float32Array, mirrored: boolean): void {
     this.setSetting(layout.SETTING_FACING, mirrored ? -1 : 1);
     this.rest.set(rest);
+    this.edge = meanEdge(rest, this.pattern.triangles);
+    writePoints(this.restPoints, rest);
+    this.writeSettings();
     this.measure();
   }
 
@@ -173,6 +184,30 @@ export class ClothSolver {
       return this.simulate(1, dt, dt);
     }
     return this.simulate(max(1, ceil((dt - this.lead) / h - 1e-3)), h, dt);
+  }
+
+  /** Lets `seconds` pass with the targets and colliders standing at their latest pose. */
+  settle(seconds: number): void {
+    const { substeps } = this.settings;
+    for (let left = round(seconds * STEPS_PER_SECOND); left > 0; left--) {
+      if (Number.isNaN(wasm().clothStep(this.address, substeps, 1 / (STEPS_PER_SECOND * substeps), 1, 0))) return this.restart();
+    }
+    this.finishStep();
+  }
+
+  /** Sets the motion that the cloth does not feel in the next `dt`: a velocity, and a spin about `centre` in rad/s. */
+  carryAlong(centre: ArrayLike<number>, velocity: ArrayLike<number>, spin: ArrayLike<number>, dt: number): void {
+    const memory = floats();
+    let moving = false;
+    for (let k = 0, at = this.settingsAddress >>> 2; k < 3; k++, at++) {
+      moving ||= velocity[k] !== 0 || spin[k] !== 0 || memory[at + layout.SETTING_CARRY_VELOCITY] !== 0 || memory[at + layout.SETTING_CARRY_SPIN] !== 0;
+      memory[at + layout.SETTING_CARRY_CENTRE] = centre[k] - this.origin[k];
+      memory[at + layout.SETTING_CARRY_VELOCITY_CHANGE] = velocity[k] - memory[at + layout.SETTING_CARRY_VELOCITY];
+      memory[at + layout.SETTING_CARRY_SPIN_CHANGE] = spin[k] - memory[at + layout.SETTING_CARRY_SPIN];
+      memory[at + layout.SETTING_CARRY_VELOCITY] = velocity[k];
+      memory[at + layout.SETTING_CARRY_SPIN] = spin[k];
+    }
+    if (moving) wasm().clothKick(this.address, dt);
   }
 
   /** Moves each particle as its target moved, with no time passing and no change of velocity. */
@@ -268,6 +303,7 @@ export class ClothSolver {
 
   private restart(): void {
     for (let particle = 0; particle <= this.particles.count; particle++) this.place(particle, this.targets);
+    floats().fill(0, (this.settingsAddress >>> 2) + layout.SETTING_CARRY_CENTRE, (this.settingsAddress >>> 2) + layout.SETTING_WORDS);
     wasm().clothRestart(this.address);
     this.ties.forget();
     this.lead = this.calmTime = 0;
@@ -302,6 +338,8 @@ export class ClothSolver {
     this.setSetting(layout.SETTING_DRAG, (AIR_DENSITY * settings.airDrag) / (2 * fabric.density));
     this.setSetting(layout.SETTING_DAMPING, settings.damping);
     this.setSetting(layout.SETTING_THICKNESS, settings.thickness);
+    const selfDistance = settings.selfDistance ?? min(WIDEST_SELF_DISTANCE, SELF_DISTANCE_PER_EDGE * this.edge);
+    this.setSetting(layout.SETTING_SELF_DISTANCE, settings.selfCollision ? selfDistance : 0);
     this.setSetting(layout.SETTING_FRICTION, settings.friction ?? fabric.friction);
   }
 

@@ -1,4 +1,5 @@
 // Small measurements on flat x, y, z lists, for set-up code. The hot loops have their own in wasm.
+import { nextCorner } from "./topology.js";
 
 const { sqrt } = Math;
 
@@ -23,6 +24,12 @@ export function distanceBetween(positions: ArrayLike<number>, a: number, b: numb
   const y = positions[3 * a + 1] - positions[3 * b + 1];
   const z = positions[3 * a + 2] - positions[3 * b + 2];
   return sqrt(x * x + y * y + z * z);
+}
+
+export function meanEdge(positions: ArrayLike<number>, triangles: ArrayLike<number>): number {
+  let sum = 0;
+  for (let corner = 0; corner < triangles.length; corner++) sum += distanceBetween(positions, triangles[corner], triangles[nextCorner(corner)]);
+  return sum / triangles.length;
 }
 
 /** Writes (b - a) x (c - a), the normal scaled by twice the area, and returns its length. */

@@ -63,7 +63,15 @@ export const SETTING_HAS_TETHERS = 14;
 export const SETTING_HAS_BACKSTOPS = 15;
 /** -1 while the pose is mirrored, which turns its normals round. */
 export const SETTING_FACING = 16;
-export const SETTING_WORDS = 20;
+/** 0 turns self-collision off. */
+export const SETTING_SELF_DISTANCE = 17;
+/** The rigid motion that the cloth does not feel, and its change since the last step. */
+export const SETTING_CARRY_CENTRE = 20;
+export const SETTING_CARRY_VELOCITY = 24;
+export const SETTING_CARRY_SPIN = 28;
+export const SETTING_CARRY_VELOCITY_CHANGE = 32;
+export const SETTING_CARRY_SPIN_CHANGE = 36;
+export const SETTING_WORDS = 40;
 
 export const SHAPE_CAPSULE = 0;
 export const SHAPE_PLANE = 1;
@@ -80,4 +88,6 @@ export const POSE_RADIUS_B = 7;
 /** A capsule's second end, a plane's normal, or a box's half extents. */
 export const POSE_VECTOR = 8;
 export const POSE_ROTATION = 12;
-export const POSE_WORDS = 16;
+
+// A collider starts with its recoil: the velocity that cloth has given it.
+export const COLLIDER_RECOIL = 0;

@@ -24,10 +24,11 @@ export interface Exports extends FitExports {
     positions: Address, normals: Address, tangents: Address, bounds: Address,
   ): void;
 
-  clothCreate(count: number, particles: Address, settings: Address, targets: Address, targetsBefore: Address): Address;
+  clothCreate(count: number, particles: Address, settings: Address, targets: Address, targetsBefore: Address, rest: Address): Address;
   clothSetList(cloth: Address, which: number, list: Address, size: number): void;
   clothSetOrigin(cloth: Address, x: number, y: number, z: number, keepInPlace: boolean): void;
   clothTransform(cloth: Address, matrix: Address): void;
+  clothKick(cloth: Address, dt: number): void;
   clothRestart(cloth: Address): void;
   clothStep(cloth: Address, substeps: number, h: number, progress: number, progressRate: number): number;
   clothDestroy(cloth: Address): void;
@@ -37,6 +38,7 @@ export interface Exports extends FitExports {
     collider: Address, points: Address, spare: Address, pointCount: number,
     triangles: Address, triangleCount: number, cornerStarts: Address, corners: Address,
   ): void;
+  colliderSetInverseMass(collider: Address, inverseMass: number): void;
   colliderBeginMove(collider: Address): Address;
   colliderPoints(collider: Address, mirrored: boolean): Address;
   colliderEndMove(collider: Address): void;

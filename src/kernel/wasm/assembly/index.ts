@@ -6,10 +6,10 @@ export { treeCreate } from "./spatial/build";
 export { treeDestroy, treeRefit } from "./spatial/tree";
 export { findFrames, measureVertices, shadeVertices } from "./mesh/shading";
 export { skinPoints } from "./mesh/skin";
-export { clothRestart, clothSetOrigin, clothTransform } from "./cloth/frame";
+export { clothKick, clothRestart, clothSetOrigin, clothTransform } from "./cloth/frame";
 export { clothCreate, clothDestroy, clothSetList } from "./cloth/state";
 export { clothStep } from "./cloth/step";
 export {
-  colliderBeginMove, colliderCreate, colliderDestroy, colliderEndMove, colliderPoints, colliderRest, colliderSetMesh, colliderTravel,
-  tieCreate, tieDestroy, tieForget,
+  colliderBeginMove, colliderCreate, colliderDestroy, colliderEndMove, colliderPoints, colliderRest, colliderSetInverseMass,
+  colliderSetMesh, colliderTravel, tieCreate, tieDestroy, tieForget,
 } from "./contact/collider";

@@ -2,6 +2,7 @@
 import * as layout from "../../clothLayout";
 import { intAt, pointAt, setPoint } from "../memory";
 import { add, addScaled, cross, dot, lane0, lane1, lane2, least, length, mul, normalize, point, scale, splat, sub, zero } from "../vector";
+import { carriedVelocity } from "./frame";
 import { Cloth } from "./state";
 
 /** Drag along the surface, as a share of the drag across it. It is what streams a flag out downwind. */
@@ -20,7 +21,7 @@ export function sumForces(cloth: Cloth, duration: f32): void {
     const poseVelocity = scale(sub(pointAt(cloth.targets, index), pointAt(cloth.targetsBefore, index)), cloth.progressRate);
     let acceleration = addScaled(gravity, sub(poseVelocity, particle.velocity), damping);
     if (drag > 0) {
-      let air = sub(wind, particle.velocity);
+      let air = sub(add(wind, carriedVelocity(cloth, particle.base)), particle.velocity);
       if (gust > 0) {
         const waves = wavesAt(particle.position);
         const eddies = add(swell(addScaled(slowPhase, waves, 1 / LARGE_EDDY)), swell(addScaled(fastPhase, waves, 1 / SMALL_EDDY)));

@@ -1,7 +1,9 @@
 // Moving the whole cloth, or the origin that it is measured from.
+import * as layout from "../../clothLayout";
 import { Squeeze } from "../contact/squeeze";
 import { pointAt, setPoint } from "../memory";
-import { add, sub, transformDirection } from "../vector";
+import { Pairs } from "../self/pairs";
+import { add, addScaled, cross, scale, sub, transformDirection } from "../vector";
 import { Cloth } from "./state";
 
 /** Measures from another point of the world. Without `keepInPlace`, the cloth goes along with the origin. */
@@ -20,6 +22,7 @@ export function clothSetOrigin(cloth: Cloth, x: f64, y: f64, z: f64, keepInPlace
 /** Carries the cloth, its velocities and its last pose through a rigid motion, as a teleport does. */
 export function clothTransform(cloth: Cloth, matrix: usize): void {
   const shift = pointAt(matrix, 3);
+  if (cloth.pairs) changetype<Pairs>(cloth.pairs).count = 0;
   for (let i = 0; i < cloth.count; i++) {
     const particle = cloth.particle(i);
     particle.base = add(transformDirection(matrix, particle.base), shift);
@@ -28,9 +31,28 @@ export function clothTransform(cloth: Cloth, matrix: usize): void {
   }
 }
 
+/** The velocity at `p` of the motion that the cloth is carried along with and does not feel. */
+@inline export function carriedVelocity(cloth: Cloth, p: v128): v128 {
+  const arm = sub(p, cloth.vectorSetting(layout.SETTING_CARRY_CENTRE));
+  return add(cloth.vectorSetting(layout.SETTING_CARRY_VELOCITY), cross(cloth.vectorSetting(layout.SETTING_CARRY_SPIN), arm));
+}
+
+/** Cancels the coming `dt` of the forces that the carrying motion would be felt as: linear, Euler, centrifugal, Coriolis. */
+export function clothKick(cloth: Cloth, dt: f32): void {
+  const spin = cloth.vectorSetting(layout.SETTING_CARRY_SPIN);
+  for (let i = 0; i < cloth.count; i++) {
+    const particle = cloth.particle(i), arm = sub(particle.base, cloth.vectorSetting(layout.SETTING_CARRY_CENTRE));
+    const change = add(cloth.vectorSetting(layout.SETTING_CARRY_VELOCITY_CHANGE), cross(cloth.vectorSetting(layout.SETTING_CARRY_SPIN_CHANGE), arm));
+    const velocity = add(particle.velocity, change);
+    const turning = add(cross(spin, arm), scale(sub(velocity, carriedVelocity(cloth, particle.base)), 2));
+    particle.velocity = addScaled(velocity, cross(spin, turning), dt);
+  }
+}
+
 /** Starts the gusts, the squeezes and the turn of the hinges afresh, so that a run repeats bit for bit. */
 export function clothRestart(cloth: Cloth): void {
   cloth.time = 0;
+  if (cloth.pairs) changetype<Pairs>(cloth.pairs).count = 0;
   if (cloth.squeezes) memory.fill(cloth.squeezes, 0, cloth.count * offsetof<Squeeze>());
   cloth.substepsSinceBending = 0;
 }

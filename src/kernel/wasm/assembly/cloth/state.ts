@@ -1,5 +1,6 @@
 import * as layout from "../../clothLayout";
 import { allocate, create, floatAt, intAt, item, pointAt, release, setInt } from "../memory";
+import { Pairs, pairsRelease } from "../self/pairs";
 import { add, lerp, point } from "../vector";
 
 /**
@@ -34,6 +35,7 @@ import { add, lerp, point } from "../vector";
   settings: usize;
   targets: usize;
   targetsBefore: usize;
+  rest: usize;
   /** An address and a length for each LIST_*. */
   lists: usize;
 
@@ -58,6 +60,8 @@ import { add, lerp, point } from "../vector";
   stamp: i32;
   extents: usize;
   squeezes: usize;
+  /** The Pairs of its contacts with itself, once there are any. */
+  pairs: usize;
 
   @inline particle(index: i32): Particle { return item<Particle>(this.particles, index); }
   @inline list(which: i32): usize { return <usize>intAt(this.lists, 2 * which); }
@@ -72,13 +76,14 @@ import { add, lerp, point } from "../vector";
   }
 }
 
-export function clothCreate(count: i32, particles: usize, settings: usize, targets: usize, targetsBefore: usize): Cloth {
+export function clothCreate(count: i32, particles: usize, settings: usize, targets: usize, targetsBefore: usize, rest: usize): Cloth {
   const cloth = create<Cloth>();
   cloth.count = count;
   cloth.particles = particles;
   cloth.settings = settings;
   cloth.targets = targets;
   cloth.targetsBefore = targetsBefore;
+  cloth.rest = rest;
   cloth.lists = allocate(8 * layout.LIST_COUNT);
   cloth.normals = allocate(16 * count);
   cloth.targetNormals = allocate(16 * count);
@@ -91,6 +96,7 @@ export function clothSetList(cloth: Cloth, which: i32, address: usize, size: i32
 }
 
 export function clothDestroy(cloth: Cloth): void {
+  if (cloth.pairs) pairsRelease(changetype<Pairs>(cloth.pairs));
   release(cloth.lists);
   release(cloth.normals);
   release(cloth.targetNormals);

@@ -2,6 +2,8 @@ import * as layout from "../../clothLayout";
 import { findContacts, roundLength } from "../contact/detect";
 import { solveContacts } from "../contact/solve";
 import { intAt } from "../memory";
+import { findSelfContacts } from "../self/find";
+import { solveSelfContacts } from "../self/solve";
 import { add, addScaled, dot, most, sub, zero } from "../vector";
 import { solveHinges } from "./bending";
 import { findNormals, sumForces } from "./forces";
@@ -26,6 +28,7 @@ export function clothStep(cloth: Cloth, substeps: i32, h: f32, progress: f32, pr
     const round = rounds > 1 ? max(1, <i32>nearest(<f32>left / <f32>rounds)) : left;
     sumForces(cloth, <f32>round * h);
     findContacts(cloth, <f32>round * h);
+    if (cloth.setting(layout.SETTING_SELF_DISTANCE) > 0) findSelfContacts(cloth, <f32>round * h);
     for (const end = done + round; done < end; ) {
       cloth.progress = progress + <f32>++done * h * progressRate;
       substep(cloth);
@@ -46,6 +49,7 @@ function substep(cloth: Cloth): void {
   solveShears(cloth);
   solveLinks(cloth);
   if (cloth.setting(layout.SETTING_HAS_BACKSTOPS)) solveBackstops(cloth);
+  if (cloth.setting(layout.SETTING_SELF_DISTANCE) > 0) solveSelfContacts(cloth);
   solveContacts(cloth);
   // Last, so that the limit holds whatever else happens.
   if (cloth.setting(layout.SETTING_HAS_TETHERS)) solveTethers(cloth);

@@ -17,12 +17,16 @@ import { add, dot, length, lower, most, point, scale, splat, sub, upper, zero } 
 }
 
 @unmanaged export class Collider {
+  /** For a collider with mass: the velocity that cloth has given it during this move, and how far that has taken it. */
+  recoil: v128;
+  setback: v128;
   /** The box round both poses, each relative to its own origin. */
   min: v128;
   max: v128;
   /** Between the poses, every point of the surface moves by `drift`, give or take `spread`. */
   drift: v128;
   spread: f32;
+  inverseMass: f32;
   shape: i32;
   /** False for a collider that lies inside a finer one, which then sees to the cloth's edges and faces. */
   meetsEdges: bool;
@@ -75,6 +79,10 @@ export function colliderCreate(shape: i32, meetsEdges: bool): Collider {
   collider.now = create<Pose>();
   collider.before = create<Pose>();
   return collider;
+}
+
+export function colliderSetInverseMass(collider: Collider, inverseMass: f32): void {
+  collider.inverseMass = inverseMass;
 }
 
 /** All the arrays are borrowed. `points` holds the first pose; `spare` is as large. */
@@ -157,7 +165,7 @@ export function colliderTravel(collider: Collider): f32 {
 export function colliderRest(collider: Collider, jumped: bool): void {
   if (jumped) collider.jumps++;
   collider.moving = false;
-  collider.drift = zero();
+  collider.drift = collider.recoil = collider.setback = zero();
   collider.spread = 0;
   memory.copy(changetype<usize>(collider.before), changetype<usize>(collider.now), offsetof<Pose>());
   if (!collider.isMesh) return;

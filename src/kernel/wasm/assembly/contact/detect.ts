@@ -22,9 +22,10 @@ const CREEP: f32 = 0.1;
 /** How long the next round may last. */
 export function roundLength(cloth: Cloth): f32 {
   const longest = cloth.setting(layout.SETTING_DRAG) > 0 ? LONGEST_ROUND_IN_AIR : LONGEST_ROUND;
-  if (cloth.size(layout.LIST_COLLIDERS) == 0) return longest;
+  const meetsItself = cloth.setting(layout.SETTING_SELF_DISTANCE) > 0;
+  if (cloth.size(layout.LIST_COLLIDERS) == 0 && !meetsItself) return longest;
   const whole = measureExtents(cloth);
-  let fastest: f32 = 0;
+  let fastest: f32 = meetsItself ? length(sub(whole.maxVelocity, whole.minVelocity)) : 0;
   for (let k = 0; k < cloth.size(layout.LIST_COLLIDERS); k++) {
     const view = viewOf(cloth, tieAt(cloth, k).collider);
     if (mayTouch(cloth, whole, view, longest, 0)) fastest = most(fastest, closingSpeed(whole, view));
@@ -53,7 +54,7 @@ export function findContacts(cloth: Cloth, duration: f32): void {
   if (cloth.squeezes) updateSqueezes(cloth, duration);
 }
 
-@inline function tieAt(cloth: Cloth, k: i32): Tie {
+@inline export function tieAt(cloth: Cloth, k: i32): Tie {
   return changetype<Tie>(intAt(cloth.list(layout.LIST_COLLIDERS), k));
 }
 

@@ -47,8 +47,8 @@ export function viewOf(cloth: Cloth, collider: Collider): View {
   view.collider = collider;
   view.progress = t;
   view.progressRate = collider.moving ? cloth.progressRate : 0;
-  view.origin = lerp(from, to, t);
-  view.originVelocity = scale(sub(to, from), view.progressRate);
+  view.origin = add(lerp(from, to, t), collider.setback);
+  view.originVelocity = addScaled(collider.recoil, sub(to, from), view.progressRate);
   view.vector = lerp(before.vector, now.vector, t);
   view.rotation = unitQuaternion(lerp(before.rotation, now.rotation, t));
   view.radius = before.radius + (now.radius - before.radius) * t;

@@ -2,6 +2,7 @@
 // a fast collider cannot pass the cloth between two searches, and the cloth stays on the side that it came from.
 import { Particle } from "../cloth/state";
 import { dot, length, most, sub } from "../vector";
+import { Collider } from "./collider";
 import { Nearness, View } from "./probe";
 
 /** Metres per second at which cloth found inside a body at rest is eased out. */
@@ -14,6 +15,7 @@ const RECOVERY_SPEED: f32 = 0.6;
 
 @unmanaged export class Contact {
   normal: v128;
+  /** Without the collider's recoil, which changes from one substep to the next. */
   surfaceVelocity: v128;
   /** The least allowed value of normal . offset. */
   level: f32;
@@ -22,12 +24,16 @@ const RECOVERY_SPEED: f32 = 0.6;
   recoverySpeed: f32;
   /** The room expected at the end of the round. Of a particle's contacts, those with the least are kept. */
   room: f32;
+  collider: Collider;
+  paddingA: i32;
+  paddingB: i64;
 
   /** `gap` is the distance to keep; `offset` and `velocity` are the cloth's, at the point that `near` describes. */
   @inline place(view: View, near: Nearness, gap: f32, offset: v128, velocity: v128): void {
     const room = near.distance - gap;
     this.normal = near.normal;
-    this.surfaceVelocity = near.surfaceVelocity;
+    this.collider = view.collider;
+    this.surfaceVelocity = sub(near.surfaceVelocity, view.collider.recoil);
     this.level = dot(near.normal, offset) - most(room, 0);
     this.recovery = most(-room, 0);
     // Among fast limbs, depth comes of the planes' own error and must be gone by the time the frame is drawn.

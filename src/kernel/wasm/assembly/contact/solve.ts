@@ -2,7 +2,8 @@ import * as layout from "../../clothLayout";
 import { Cloth, Particle } from "../cloth/state";
 import { intAt, item } from "../memory";
 import { add, addScaled, dot, least, scale, sub } from "../vector";
-import { contactOf } from "./detect";
+import { Collider } from "./collider";
+import { contactOf, tieAt } from "./detect";
 import { Contact, NO_CONTACT, PatchContact } from "./records";
 
 /** Past this cosine two contacts face each other, and only the deeper acts. */
@@ -10,6 +11,10 @@ const OPPOSED: f32 = -0.5;
 
 export function solveContacts(cloth: Cloth): void {
   const h = cloth.h, friction = cloth.setting(layout.SETTING_FRICTION);
+  for (let k = 0; k < cloth.size(layout.LIST_COLLIDERS); k++) {
+    const collider = tieAt(cloth, k).collider;
+    if (collider.inverseMass > 0) collider.setback = addScaled(collider.setback, collider.recoil, h);
+  }
   for (let k = 0; k < cloth.patchCount; k++) solvePatch(item<PatchContact>(cloth.patchContacts, k), h, friction);
   for (let k = 0; k < cloth.touchingCount; k++) {
     const index = intAt(cloth.touching, k), particle = cloth.particle(index);
@@ -26,11 +31,15 @@ export function solveContacts(cloth: Cloth): void {
   }
 }
 
+@inline function surfaceVelocityOf(contact: Contact): v128 {
+  return add(contact.surfaceVelocity, contact.collider.recoil);
+}
+
 /** Moves the plane on by a substep. Returns the part of that which eases out old depth, and so must add no velocity. */
 @inline function advance(contact: Contact, h: f32): f32 {
   const ease = least(contact.recovery, contact.recoverySpeed * h);
   contact.recovery -= ease;
-  contact.level += dot(contact.surfaceVelocity, contact.normal) * h + ease;
+  contact.level += dot(surfaceVelocityOf(contact), contact.normal) * h + ease;
   return ease;
 }
 
@@ -39,23 +48,29 @@ export function solveContacts(cloth: Cloth): void {
 }
 
 /** How far the particle has gone in this substep. */
-@inline function travelOf(particle: Particle, h: f32): v128 {
+@inline export function travelOf(particle: Particle, h: f32): v128 {
   return addScaled(sub(particle.offset, particle.predicted), particle.velocity, h);
 }
 
-/** The push out, with Coulomb friction: it undoes the slip over the surface, up to μ times the push. */
-@inline function response(contact: Contact, depth: f32, grip: f32, travel: v128, h: f32): v128 {
-  const relative = addScaled(travel, contact.surfaceVelocity, -h);
-  const slip = addScaled(relative, contact.normal, -dot(relative, contact.normal)), squared = dot(slip, slip);
-  return addScaled(scale(contact.normal, depth), slip, squared > grip * grip ? -grip / sqrt(squared) : -1);
+/** The push out, with Coulomb friction: it undoes up to `grip` of the slip in `travel`, which is relative to the surface. */
+@inline export function response(normal: v128, depth: f32, grip: f32, travel: v128): v128 {
+  const slip = addScaled(travel, normal, -dot(travel, normal)), squared = dot(slip, slip);
+  return addScaled(scale(normal, depth), slip, squared > grip * grip ? -grip / sqrt(squared) : -1);
+}
+
+/** A collider with mass takes the opposite of the momentum that it gives. `push` is in kg·m. */
+@inline function pushBack(collider: Collider, push: v128, h: f32): void {
+  collider.recoil = addScaled(collider.recoil, push, -collider.inverseMass / h);
 }
 
 @inline function solveVertex(particle: Particle, contact: Contact, ease: f32, h: f32, friction: f32): void {
   const depth = depthOf(contact, particle.offset);
   if (depth <= 0) return;
-  const eased = least(depth, ease);
-  particle.offset = add(particle.offset, response(contact, depth, friction * (depth - eased), travelOf(particle, h), h));
-  particle.predicted = addScaled(particle.predicted, contact.normal, eased);
+  const eased = least(depth, ease), gentle = scale(contact.normal, eased);
+  const push = response(contact.normal, depth, friction * (depth - eased), addScaled(travelOf(particle, h), surfaceVelocityOf(contact), -h));
+  particle.offset = add(particle.offset, push);
+  particle.predicted = add(particle.predicted, gentle);
+  if (contact.collider.inverseMass > 0) pushBack(contact.collider, scale(sub(push, gentle), 1 / particle.inverseMass), h);
 }
 
 function solvePatch(contact: PatchContact, h: f32, friction: f32): void {
@@ -65,14 +80,16 @@ function solvePatch(contact: PatchContact, h: f32, friction: f32): void {
   if (depth <= 0) return;
   const eased = least(depth, ease);
   const travel = addScaled(addScaled(scale(travelOf(a, h), u), travelOf(b, h), v), travelOf(c, h), w);
-  const push = scale(response(contact, depth, friction * (depth - eased), travel, h), contact.mass);
+  const push = scale(response(contact.normal, depth, friction * (depth - eased), addScaled(travel, surfaceVelocityOf(contact), -h)), contact.mass);
   const gentle = scale(contact.normal, eased * contact.mass);
   share(a, u, push, gentle);
   share(b, v, push, gentle);
   share(c, w, push, gentle);
+  if (contact.collider.inverseMass > 0) pushBack(contact.collider, sub(push, gentle), h);
 }
 
-@inline function share(particle: Particle, weight: f32, push: v128, gentle: v128): void {
+/** Gives a particle its part of a push. `gentle` is the part of the push that must add no velocity. */
+@inline export function share(particle: Particle, weight: f32, push: v128, gentle: v128): void {
   particle.offset = addScaled(particle.offset, push, weight * particle.inverseMass);
   particle.predicted = addScaled(particle.predicted, gentle, weight * particle.inverseMass);
 }

@@ -1,0 +1,92 @@
+// The cloth's contacts with itself in this round and the last. The last round's say which side each pair belongs on.
+import { Particle } from "../cloth/state";
+import { create, intAt, item, release, reserve, setInt } from "../memory";
+import { add, lane0, lane1, lane2, lane3, mul } from "../vector";
+import { Grid, gridRelease } from "./grid";
+
+/** A vertex and a face, or two edges, kept `gap` apart along `normal`. */
+@unmanaged export class Pair {
+  normal: v128;
+  weights: v128;
+  a: Particle;
+  b: Particle;
+  c: Particle;
+  d: Particle;
+  /** The least allowed value of normal . Σ weight × offset, and how much more is still to be eased out. */
+  level: f32;
+  recovery: f32;
+  /** 1 / Σ weight² × inverse mass; 0 for a pair that is only remembered. */
+  mass: f32;
+  /** The next pair in the same slot, plus one. */
+  next: i32;
+}
+
+@inline export function weigh(weights: v128, a: v128, b: v128, c: v128, d: v128): v128 {
+  return add(add(mul(a, lane0(weights)), mul(b, lane1(weights))), add(mul(c, lane2(weights)), mul(d, lane3(weights))));
+}
+
+@unmanaged export class Pairs {
+  grid: Grid;
+  /** A Box per particle, round where it may go in this round. */
+  sweeps: usize;
+  now: usize;
+  count: i32;
+  last: usize;
+  slots: usize;
+  mask: i32;
+}
+
+export function pairsCreate(): Pairs {
+  const pairs = create<Pairs>();
+  pairs.grid = create<Grid>();
+  return pairs;
+}
+
+export function pairsRelease(pairs: Pairs): void {
+  gridRelease(pairs.grid);
+  release(pairs.sweeps);
+  release(pairs.now);
+  release(pairs.last);
+  release(pairs.slots);
+  release(changetype<usize>(pairs));
+}
+
+@inline function slotOf(pairs: Pairs, a: Particle, b: Particle, c: Particle, d: Particle): i32 {
+  const mixed = changetype<u32>(a) * 0x9e3779b1 + changetype<u32>(b) * 0x85ebca77 + changetype<u32>(c) * 0xc2b2ae3d + changetype<u32>(d) * 0x27d4eb2f;
+  return <i32>(mixed >> 10) & pairs.mask;
+}
+
+/** Files this round's pairs away as the last round's. */
+export function pairsTurnOver(pairs: Pairs): void {
+  const spare = pairs.last;
+  pairs.last = pairs.now;
+  pairs.now = spare;
+  pairs.mask = (1 << (32 - clz(pairs.count))) - 1;
+  pairs.slots = reserve(pairs.slots, 4 * (pairs.mask + 1));
+  memory.fill(pairs.slots, 0, 4 * (pairs.mask + 1));
+  for (let i = 0; i < pairs.count; i++) {
+    const pair = item<Pair>(pairs.last, i), slot = slotOf(pairs, pair.a, pair.b, pair.c, pair.d);
+    pair.next = intAt(pairs.slots, slot);
+    setInt(pairs.slots, slot, i + 1);
+  }
+  pairs.count = 0;
+}
+
+export function pairsRecall(pairs: Pairs, a: Particle, b: Particle, c: Particle, d: Particle): Pair | null {
+  for (let at = intAt(pairs.slots, slotOf(pairs, a, b, c, d)); at; ) {
+    const pair = item<Pair>(pairs.last, at - 1);
+    if (pair.a == a && pair.b == b && pair.c == c && pair.d == d) return pair;
+    at = pair.next;
+  }
+  return null;
+}
+
+export function pairsAdd(pairs: Pairs, a: Particle, b: Particle, c: Particle, d: Particle): Pair {
+  pairs.now = reserve(pairs.now, (pairs.count + 1) * offsetof<Pair>());
+  const pair = item<Pair>(pairs.now, pairs.count++);
+  pair.a = a;
+  pair.b = b;
+  pair.c = c;
+  pair.d = d;
+  return pair;
+}
