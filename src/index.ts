@@ -1,7 +1,8 @@
 // babylon-drape: Behaviors for Babylon.js.
 export { ClothBehavior } from "./components/cloth/clothBehavior.js";
 export type { ClothBehaviorOptions, ColliderEntry, Pins } from "./components/cloth/clothOptions.js";
-export type { Grab } from "./components/cloth/grabs.js";
+export type { Grab, Hold } from "./components/cloth/holds.js";
+export { setSceneWind } from "./components/cloth/sceneWind.js";
 export { ColliderBehavior, type ColliderBehaviorOptions } from "./components/colliders/colliderBehavior.js";
 export type { ColliderShape } from "./components/colliders/shapeCollider.js";
 export type { VectorLike } from "./components/vectors.js";

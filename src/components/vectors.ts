@@ -12,11 +12,6 @@ export function componentOf(vector: VectorLike, k: number): number {
 
 export const toTuple = (vector: VectorLike): Vec3 => [componentOf(vector, 0), componentOf(vector, 1), componentOf(vector, 2)];
 
-/** Compares with Object.is, so that a NaN already seen is no change. */
-export function sameVector(a: VectorLike, b: Vec3): boolean {
-  return Object.is(componentOf(a, 0), b[0]) && Object.is(componentOf(a, 1), b[1]) && Object.is(componentOf(a, 2), b[2]);
-}
-
 /** The same parameter, taking a `Vector3` too. */
 export function orVector3(parameter: Parameter<Vec3 | undefined>): Parameter<VectorLike | undefined> {
   return {

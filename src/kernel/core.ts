@@ -22,3 +22,4 @@ export * from "./mesh/winding.js";
 export * from "./garment/capsules.js";
 export * from "./garment/freedom.js";
 export * from "./mesh/shading.js";
+export * from "./garment/proxy.js";

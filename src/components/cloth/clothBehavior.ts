@@ -1,10 +1,11 @@
+import type { Bone } from "@babylonjs/core/Bones/bone.js";
 import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
 import { checkClothOptions, DrapeError, type Fabric, type FabricName, type MeshData } from "../../kernel/core.js";
 import { DrapeBehavior } from "../drapeBehavior.js";
 import type { VectorLike } from "../vectors.js";
 import { Cloth } from "./cloth.js";
-import { CLOTH_BEHAVIOR_PARAMETERS, type ClothBehaviorOptions, type ColliderEntry, type Limit, type Pins } from "./clothOptions.js";
-import type { Grab } from "./grabs.js";
+import { CLOTH_BEHAVIOR_PARAMETERS, type ClothBehaviorOptions, type ColliderEntry, type ExplicitPins, type Limit, type Pins } from "./clothOptions.js";
+import type { Grab, Hold } from "./holds.js";
 
 /**
  * Makes a mesh cloth. On a garment it finds its own pins and colliders. Each option is also a property that can be
@@ -28,7 +29,16 @@ export class ClothBehavior extends DrapeBehavior<ClothBehaviorOptions, Cloth> {
   declare airDrag: number;
   declare substeps: number;
   declare longRangeAttachments: boolean;
+  declare selfCollision: boolean;
+  declare selfDistance: number | undefined;
   declare sleep: boolean;
+  declare proxy: "auto" | false | number | TransformNode;
+  declare inertia: number;
+  declare turnInertia: number;
+  declare maxSpeed: number;
+  declare maxTurnSpeed: number;
+  declare blend: number;
+  declare settleTime: number;
 
   static {
     this.defineOptions(this.prototype, CLOTH_BEHAVIOR_PARAMETERS);
@@ -38,7 +48,7 @@ export class ClothBehavior extends DrapeBehavior<ClothBehaviorOptions, Cloth> {
     super("Cloth", CLOTH_BEHAVIOR_PARAMETERS, options);
   }
 
-  /** Puts the cloth back on its skinned shape, at rest, and lets go of any grab. */
+  /** Puts the cloth back on its skinned shape, at rest, and lets go of any hold. */
   reset(): void {
     this.work?.reset();
   }
@@ -53,6 +63,15 @@ export class ClothBehavior extends DrapeBehavior<ClothBehaviorOptions, Cloth> {
     return this.running("grab").grab(point, radius);
   }
 
+  /** Pins vertices, where they are now, to a node or a bone, until the hold is released or the node is disposed. */
+  pinTo(pins: ExplicitPins, node: TransformNode | Bone): Hold {
+    if (pins === undefined || (pins as Pins) === "auto") {
+      throw new DrapeError("INVALID_ARGUMENT", `${this.subject}: pinTo needs vertices. Give a side, a list of indices or a function.`);
+    }
+    this.check({ pins });
+    return this.running("pin").pinTo(pins, node);
+  }
+
   /** The cloth as it is drawn now, in the space of the node it is on, with the mesh's own faces and vertex order. */
   bake(): MeshData {
     return this.running("bake").bake(this.attachedNode!);
@@ -64,11 +83,11 @@ export class ClothBehavior extends DrapeBehavior<ClothBehaviorOptions, Cloth> {
 
   protected start(node: TransformNode): Cloth {
     this.check(this.options); // a vector or a list may have been edited in place
-    return new Cloth(node, this.options, this.subject);
+    return new Cloth(node, this.options as Required<ClothBehaviorOptions>, this.subject);
   }
 
   protected change(cloth: Cloth, options: ClothBehaviorOptions, key: keyof ClothBehaviorOptions): void {
-    cloth.change(options, key);
+    cloth.change(options as Required<ClothBehaviorOptions>, key);
   }
 
   private running(action: string): Cloth {

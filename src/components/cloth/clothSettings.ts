@@ -1,8 +1,10 @@
+import type { Scene } from "@babylonjs/core/scene.js";
 import { CLOTH_PARAMETERS, resolveFabric, type SolverSettings } from "../../kernel/core.js";
-import { toTuple } from "../vectors.js";
+import { componentOf } from "../vectors.js";
 import type { ClothBehaviorOptions } from "./clothOptions.js";
+import { sceneWindOf } from "./sceneWind.js";
 
-const { max } = Math;
+const { abs, max } = Math;
 
 /** The height, in metres, of the figure that the default thickness suits. */
 export const NOMINAL_HEIGHT = 1.7;
@@ -12,7 +14,9 @@ const CLEARANCE_PER_EDGE = 0.13;
  * A mesh cannot show folds smaller than its edges, and crumples into spikes when it tries. So a garment's bending
  * length, the cube root of rigidity over weight, is at least this share of an edge.
  */
-const BENDING_LENGTH_PER_EDGE = 0.4;
+const BENDING_LENGTH_PER_EDGE = 0.5;
+/** A garment is sheltered by its wearer and by its own far side, and takes about this share of the air's force. */
+const EXPOSURE = 0.4;
 const EARTH_GRAVITY = 9.81;
 
 /** The sizes, in metres, that a garment's defaults follow. */
@@ -21,14 +25,44 @@ export interface GarmentSize {
   edge: number;
 }
 
-/** The solver's settings for a Behavior's options. `size` is missing for cloth that no one wears. */
-export function settingsOf(options: ClothBehaviorOptions, size: GarmentSize | undefined): SolverSettings {
-  const given = options as Required<ClothBehaviorOptions>;
-  const fabric = { ...resolveFabric(given.fabric) };
+/** A cloth's gravity and total wind. Both may be vectors that their owner edits in place, so they are compared each frame. */
+export class Weather {
+  readonly gravity: [number, number, number] = [0, 0, 0];
+  readonly wind: [number, number, number] = [0, 0, 0];
+
+  follow({ gravity, wind }: Required<ClothBehaviorOptions>, scene: Scene): "same" | "changed" | "invalid" {
+    const shared = sceneWindOf(scene);
+    let changed = false;
+    for (let k = 0; k < 3; k++) {
+      const speed = componentOf(wind, k) + componentOf(shared, k);
+      if (!(abs(speed) <= 2 * CLOTH_PARAMETERS.wind.max! && abs(componentOf(gravity, k)) <= CLOTH_PARAMETERS.gravity.max!)) return "invalid";
+      changed ||= speed !== this.wind[k] || componentOf(gravity, k) !== this.gravity[k];
+    }
+    for (let k = 0; k < 3; k++) {
+      this.wind[k] = componentOf(wind, k) + componentOf(shared, k);
+      this.gravity[k] = componentOf(gravity, k);
+    }
+    return changed ? "changed" : "same";
+  }
+}
+
+/**
+ * The solver's settings for a Behavior's options. `size` is missing for cloth that no one wears; `inset` is how far
+ * the drawn mesh reaches under the simulated one.
+ */
+export function settingsOf(options: Required<ClothBehaviorOptions>, weather: Weather, size: GarmentSize | undefined, inset: number): SolverSettings {
+  const fabric = { ...resolveFabric(options.fabric) };
   let thickness = CLOTH_PARAMETERS.thickness.default!;
   if (size) {
     thickness = max((thickness * size.height) / NOMINAL_HEIGHT, CLEARANCE_PER_EDGE * size.edge);
     fabric.bendStiffness = max(fabric.bendStiffness, fabric.density * EARTH_GRAVITY * (BENDING_LENGTH_PER_EDGE * size.edge) ** 3);
   }
-  return { ...given, fabric, thickness: given.thickness === "auto" ? thickness : given.thickness, gravity: toTuple(given.gravity), wind: toTuple(given.wind) };
+  return {
+    ...options,
+    fabric,
+    thickness: inset + (options.thickness === "auto" ? thickness : options.thickness),
+    airDrag: options.airDrag * (size ? EXPOSURE : 1),
+    gravity: [...weather.gravity],
+    wind: [...weather.wind],
+  };
 }

@@ -8,8 +8,11 @@ import { findBody, isShown, mainBones, readSurfaces } from "./wearer.js";
 
 /** Another mesh is a layer of this garment where it comes within this share of the wearer's height. */
 const LAYER_REACH = 0.025;
-/** A layer this close above the garment holds it down. */
+/** Where the garment is this close to both the skin and a layer above, it is held between them. */
 const COVER_REACH = 0.012;
+
+/** The share of a figure that is below its waist. */
+const WAIST = 0.62;
 
 export interface Outfit {
   /** The meshes that it was worked out from. */
@@ -37,7 +40,7 @@ export function readOutfit(garment: Surface, meshes: AbstractMesh[], subject: st
   const { body } = findBody(others);
   const trees = new Map(others.map((surface) => [surface, new MeshBVH({ positions: surface.welded.positions, indices: surface.welded.triangles })]));
   try {
-    const height = heightOf([garment, ...body]);
+    const { height, waist } = measureFigure([garment, ...body]);
     const skin = nearestOn(body, trees, points);
     const outward = points.map((value, i) => (value - skin.points[i]) / (skin.distances[Math.floor(i / 3)] || 1));
     const fixed = standsInForBody(garment, others);
@@ -47,22 +50,22 @@ export function readOutfit(garment: Surface, meshes: AbstractMesh[], subject: st
       const above = pointsUnder(hits, skin, (queries) => nearestOn(body, trees, queries).distances);
       if (!above) return true;
       const shown = isShown(layer.sources[0].mesh);
-      for (const point of above) if (shown && isStraightAbove(hits, points, outward, point, COVER_REACH * height)) fixed[point] = 1;
+      for (const point of above) if (shown && skin.distances[point] < COVER_REACH * height && isStraightAbove(hits, points, outward, point, COVER_REACH * height)) fixed[point] = 1;
       return false;
     });
     const { distances } = nearestOn(under.filter(({ sources }) => isShown(sources[0].mesh)), trees, points, LAYER_REACH * height);
     const gaps = skin.distances.map((gap, point) => Math.min(gap, distances[point]));
-    const freedom = findFreedom({ points, triangles, height, gaps, outward, spansLimbs: spansLimbs(garment, skin.bones), fixed });
+    const freedom = findFreedom({ points, triangles, height, waist, gaps, outward, spansLimbs: spansLimbs(garment, skin.bones), fixed });
     return { meshes, body, under, height, freedom, gaps: skin.distances, outward };
   } finally {
     for (const tree of trees.values()) tree.dispose();
   }
 }
 
-/** The longest side of the box round the surfaces: a figure's height, or an animal's length. */
-function heightOf(surfaces: Surface[]): number {
+/** The height is the longest side of the box round the surfaces, which makes it an animal's length. */
+function measureFigure(surfaces: Surface[]): { height: number; waist: number } {
   const { min, max } = boundsOf(surfaces.map(({ welded }) => boundsOf(welded.positions)).flatMap((box) => [...box.min, ...box.max]));
-  return Math.max(...max.map((value, k) => value - min[k]));
+  return { height: Math.max(...max.map((value, k) => value - min[k])), waist: min[1] + WAIST * (max[1] - min[1]) };
 }
 
 function nearestOn(surfaces: Surface[], trees: Map<Surface, MeshBVH>, queries: Float32Array, reach = Infinity): Nearest {

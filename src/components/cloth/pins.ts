@@ -2,13 +2,13 @@ import { Vector3 } from "@babylonjs/core/Maths/math.vector.js";
 import { boundsOf, checkIndices, distanceBetween, DrapeError } from "../../kernel/core.js";
 import { transformDirection } from "../affine.js";
 import type { Surface } from "../mesh/surface.js";
-import type { Pins, Side } from "./clothOptions.js";
+import type { ExplicitPins, Side } from "./clothOptions.js";
 
 /** A surface thinner than this share of its size along a direction has no edge that way. */
 const THIN = 0.01;
 
 /** The vertices that explicit pins name. */
-export function resolvePins(pins: Exclude<Pins, "auto">, surface: Surface, subject: string): ArrayLike<number> {
+export function resolvePins(pins: ExplicitPins, surface: Surface, subject: string): ArrayLike<number> {
   if (typeof pins === "string") return verticesAlong(pins, surface);
   if (typeof pins !== "function") {
     checkIndices(pins, surface.vertexCount, subject, "pins");

@@ -35,19 +35,19 @@ export class PoseWatcher {
   private readonly scaled = identity();
   private readonly steadyVelocity = new Float64Array(3);
   private readonly lastVelocity = new Float64Array(3);
-  private readonly skinned: AbstractMesh | undefined;
+  private readonly skinned: AbstractMesh;
   private readonly joints: Float64Array;
   private limbs = 0;
   private readonly carried = new Float64Array(3);
 
-  constructor(posed: PosedSurface) {
+  /** `skinned` gives the wearer's bones. */
+  constructor(posed: PosedSurface, skinned: AbstractMesh) {
     const { min: low, max: high } = boundsOf(posed.surface.welded.positions);
     this.posed = posed;
     this.centre = low.map((value, k) => (value + high[k]) / 2);
     this.stride = Math.ceil(posed.surface.pointCount / MAX_SAMPLES);
-    const [source] = posed.surface.sources;
-    this.skinned = source.skeleton ? source.mesh : source.carrier?.skinned;
-    this.joints = new Float64Array(3 * (this.skinned?.skeleton?.bones.length ?? 0));
+    this.skinned = skinned;
+    this.joints = new Float64Array(3 * (skinned.skeleton?.bones.length ?? 0));
     this.samples = new Float64Array(3 * MAX_SAMPLES);
   }
 
@@ -92,7 +92,7 @@ export class PoseWatcher {
   /** How far any bone has moved, beyond the rigid motion. */
   private watchLimbs(): number {
     const { motion, joints, carried, skinned } = this;
-    const bones = skinned?.skeleton?.bones;
+    const bones = skinned.skeleton?.bones;
     let farthest = 0;
     for (let i = 0; bones && i < bones.length && 3 * i < joints.length; i++) {
       transformPoint(motion, joints, 3 * i, carried, 0);

@@ -1,6 +1,7 @@
+import { Vector3 } from "@babylonjs/core/Maths/math.vector.js";
 import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
 import type { Node } from "@babylonjs/core/node.js";
-import { choiceParameter, DrapeError, isClosed, MAX_TREE_VERTICES, type ParameterTable } from "../../kernel/core.js";
+import { choiceParameter, COLLIDER_BODY_PARAMETERS, DrapeError, isClosed, MAX_TREE_VERTICES, type ParameterTable } from "../../kernel/core.js";
 import { DrapeBehavior, type Running } from "../drapeBehavior.js";
 import { meshesOf } from "../mesh/findMeshes.js";
 import { authoredOf } from "../mesh/meshBinding.js";
@@ -15,9 +16,11 @@ export type ColliderKind = "auto" | "sphere" | "capsule" | "box" | "plane" | "me
 
 export interface ColliderBehaviorOptions {
   shape?: ColliderKind;
+  mass?: number;
 }
 
 export const COLLIDER_PARAMETERS: ParameterTable<ColliderBehaviorOptions> = {
+  ...COLLIDER_BODY_PARAMETERS,
   shape: choiceParameter<ColliderKind>({
     default: "auto",
     choices: ["auto", "sphere", "capsule", "box", "plane", "mesh"],
@@ -37,7 +40,7 @@ export function requestFor(node: Node, kind: ColliderKind, subject: string): Col
   const keepsShape = rigid && !morphTargetManager && !geometry!.isVertexBufferUpdatable("position");
   const chosen = kind === "auto" ? (keepsShape && recognise(source)) || "mesh" : kind;
   const create = (): SceneCollider => {
-    if (chosen !== "mesh") return new FittedPrimitive(source, chosen);
+    if (chosen !== "mesh") return FittedPrimitive.around(source, chosen);
     const solid = isClosed(surface.welded.positions, surface.welded.triangles);
     return new MeshCollider(surface, Scheduler.of(node.getScene()), { solid, mustBeVisible: false });
   };
@@ -52,6 +55,9 @@ export function requestFor(node: Node, kind: ColliderKind, subject: string): Col
  */
 export class ColliderBehavior extends DrapeBehavior<ColliderBehaviorOptions, Running> {
   declare shape: ColliderKind;
+  declare mass: number;
+  /** With a `mass`: the momentum that cloth gave the mesh in the last frame, in N·s. Add it to your body's. */
+  readonly impulse = new Vector3();
 
   static {
     this.defineOptions(this.prototype, COLLIDER_PARAMETERS);
@@ -64,12 +70,19 @@ export class ColliderBehavior extends DrapeBehavior<ColliderBehaviorOptions, Run
   protected start(node: TransformNode): Running {
     const { colliders } = Scheduler.of(node.getScene());
     if (colliders.offered.has(node)) throw new DrapeError("INVALID_STATE", `${this.subject}: it has one already. Remove that first.`);
-    colliders.offer(node, requestFor(node, this.shape, this.subject));
+    colliders.offer(node, this.request(node, this.options));
     return { dispose: () => colliders.offer(node, undefined) };
   }
 
-  protected change(_: Running, { shape }: ColliderBehaviorOptions): void {
+  protected change(_: Running, options: ColliderBehaviorOptions): void {
     const node = this.attachedNode!;
-    Scheduler.of(node.getScene()).colliders.offer(node, requestFor(node, shape!, this.subject));
+    Scheduler.of(node.getScene()).colliders.offer(node, this.request(node, options));
+  }
+
+  private request(node: TransformNode, { shape, mass }: ColliderBehaviorOptions): ColliderRequest {
+    const request = requestFor(node, shape!, this.subject);
+    if (mass === Infinity) return request;
+    const pusher = { mass: mass!, push: (momentum: number[]) => void this.impulse.fromArray(momentum) };
+    return { owner: node, variant: `${request.variant} ${mass}`, create: () => Object.assign(request.create(), { pusher }) };
   }
 }

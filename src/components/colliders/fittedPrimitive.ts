@@ -1,5 +1,4 @@
 import { Quaternion, Vector3 } from "@babylonjs/core/Maths/math.vector.js";
-import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
 import { boundsOf, type Primitive, PrimitiveBody } from "../../kernel/core.js";
 import { axisDot, identity, invert, isSound, transformPoint } from "../affine.js";
 import type { MeshSource } from "../mesh/meshSource.js";
@@ -14,7 +13,14 @@ const TOLERANCE = 0.01;
 /** With fewer faces, a ball is visibly a polyhedron. */
 const FEWEST_SPHERE_TRIANGLES = 80;
 
-function extentOf(positions: Float32Array): { centre: Triple; half: Triple } {
+interface Extent {
+  centre: Triple;
+  half: Triple;
+  /** -1 for a flat mesh that faces down its thin axis. */
+  facing?: number;
+}
+
+function extentOf(positions: Float32Array): Extent {
   const { min: low, max: high } = boundsOf(positions);
   return { centre: low.map((value, k) => (value + high[k]) / 2) as Triple, half: low.map((value, k) => (high[k] - value) / 2) as Triple };
 }
@@ -37,9 +43,9 @@ export function recognise({ mesh, positions, triangles }: MeshSource): "sphere" 
   return even && round && triangles.length >= 3 * FEWEST_SPHERE_TRIANGLES ? "sphere" : undefined;
 }
 
-/** A sphere, capsule, box or plane that fills a mesh's own bounding box and follows its transform. */
+/** A sphere, capsule, box or plane that fills a box and follows its transform. */
 export class FittedPrimitive extends SceneCollider {
-  private readonly mesh: AbstractMesh;
+  private readonly frame: () => ArrayLike<number> | undefined;
   private readonly centre: Triple;
   private readonly half: Triple;
   /** A capsule's long axis, or a plane's thin one, and which way along it the plane faces. */
@@ -53,25 +59,32 @@ export class FittedPrimitive extends SceneCollider {
   /** The fields of every kind, so that posing allocates nothing. */
   private readonly shape;
 
-  constructor(source: MeshSource, kind: Primitive["kind"]) {
+  /** `frame` gives the matrix from the box's space to the world, or nothing while there is no collider. */
+  constructor(kind: Primitive["kind"], { centre, half, facing = 1 }: Extent, frame: () => ArrayLike<number> | undefined) {
     super();
-    const { centre, half } = extentOf(source.positions);
     const triple = (): Triple => [0, 1, 0];
-    const [center, halfExtents] = [triple(), this.scaled];
-    this.mesh = source.mesh;
+    const center = triple();
+    const rotation: [number, number, number, number] = [0, 0, 0, 1];
+    this.frame = frame;
     this.centre = centre;
     this.half = half;
     this.axis = [1, 2, 0].find((k) => half[k] === (kind === "plane" ? min(...half) : max(...half)))!;
-    this.facing = half[this.axis] === 0 && source.attribute("normal")?.[this.axis] as number < 0 ? -1 : 1;
-    this.shape = { kind, center, point: center, halfExtents, a: triple(), b: triple(), normal: triple(), radius: 0, rotation: [0, 0, 0, 1] as [number, number, number, number] };
+    this.facing = facing;
+    this.shape = { kind, center, point: center, halfExtents: this.scaled, a: triple(), b: triple(), normal: triple(), radius: 0, rotation };
     this.bodies.push((this.body = new PrimitiveBody(this.shape)));
   }
 
+  static around(source: MeshSource, kind: Primitive["kind"]): FittedPrimitive {
+    const { mesh } = source;
+    const extent = extentOf(source.positions);
+    const facing = Math.sign(source.attribute("normal")?.[extent.half.indexOf(0)] ?? 1) || 1;
+    return new FittedPrimitive(kind, { ...extent, facing }, () => (mesh.isDisposed() || !mesh.isEnabled() ? undefined : mesh.computeWorldMatrix(true).m));
+  }
+
   protected pose(): boolean {
-    const { mesh, shape, scaled, axis, half } = this;
-    if (mesh.isDisposed() || !mesh.isEnabled()) return false;
-    const world = mesh.computeWorldMatrix(true).m;
-    if (!isSound(world)) return false;
+    const { shape, scaled, axis, half } = this;
+    const world = this.frame();
+    if (!world || !isSound(world)) return false;
     transformPoint(world, this.centre, 0, shape.center, 0);
     for (let k = 0; k < 3; k++) scaled[k] = half[k] * sqrt(axisDot(world, k, k));
     if (shape.kind === "sphere") {

@@ -3,9 +3,19 @@ import type { ColliderBody } from "../../kernel/core.js";
 /** Faster than this, in m/s, a collider was put somewhere else rather than moved there, and sweeps no cloth along. */
 const JUMP_SPEED = 60;
 
+/** A body with mass, which takes the momentum that cloth gives it each frame. */
+export interface Pusher {
+  mass: number;
+  push(momentum: number[]): void;
+}
+
+const momentum = [0, 0, 0];
+
 /** Kernel colliders that follow something in the scene. Several cloths may share one. */
 export abstract class SceneCollider {
   readonly bodies: ColliderBody[] = [];
+  /** For a collider of one body. */
+  pusher: Pusher | undefined;
   private posedAt = -Infinity;
   private present = false;
 
@@ -14,7 +24,8 @@ export abstract class SceneCollider {
     if (frame === this.posedAt) return this.present;
     const continues = this.present && frame === this.posedAt + 1;
     this.posedAt = frame;
-    this.present = this.pose();
+    this.present = this.pose(dt);
+    if (this.pusher) this.bodies[0].setMass(this.pusher.mass);
     for (let i = 0; i < this.bodies.length; i++) {
       if (!continues || this.bodies[i].travel > JUMP_SPEED * Math.max(dt, 1 / 60)) this.bodies[i].rest(true);
     }
@@ -22,6 +33,8 @@ export abstract class SceneCollider {
   }
 
   rest(): void {
+    if (this.pusher) this.bodies[0].readImpulse(momentum);
+    this.pusher?.push(momentum);
     for (let i = 0; i < this.bodies.length; i++) this.bodies[i].rest();
   }
 
@@ -30,5 +43,5 @@ export abstract class SceneCollider {
   }
 
   /** False if the thing is switched off, gone or not finite. */
-  protected abstract pose(): boolean;
+  protected abstract pose(dt: number): boolean;
 }

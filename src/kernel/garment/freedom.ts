@@ -11,6 +11,8 @@ const { abs, floor, hypot, max, min } = Math;
 
 /** A ring fits if it is nowhere farther than this from the body: 4.4 cm on a figure of 1.7 m. */
 const FIT_GAP = 0.026;
+/** Above the waist a garment has nowhere to swing, and may be this much looser. */
+const BODICE_GAP = 0.052;
 const RING_SPACING = 0.0125;
 /** A ring goes round the body if its outward directions nearly cancel. Half a circle leaves 0.64. */
 const MAX_RING_RESULTANT = 0.4;
@@ -31,6 +33,8 @@ export interface Fit {
   triangles: Uint32Array;
   /** The wearer's height. */
   height: number;
+  /** The y of its waist. */
+  waist: number;
   /** Distance to the body; Infinity if there is none. */
   gaps: Float32Array;
   /** Unit direction away from the body; zero if there is none. */
@@ -103,7 +107,7 @@ function growOverShoulders({ gaps, outward, height }: Fit, neighbours: Lists, ca
 }
 
 /** Marks the points just above each ring that fits. */
-function findFittingRings({ triangles, height, gaps, outward, spansLimbs, points }: Fit, edges: Edges, depths: Float64Array): Uint8Array {
+function findFittingRings({ triangles, height, gaps, outward, spansLimbs, points, waist }: Fit, edges: Edges, depths: Float64Array): Uint8Array {
   const { ends, edgeOfSide } = edges;
   const spacing = RING_SPACING * height;
   const levelOf = (point: number): number => floor(depths[point] / spacing);
@@ -143,7 +147,8 @@ function findFittingRings({ triangles, height, gaps, outward, spansLimbs, points
     }
   };
   forEachNode((ring, upper, lower, share) => {
-    if (!(gaps[upper] + share * (gaps[lower] - gaps[upper]) <= FIT_GAP * height) || spansLimbs[upper]) loose[ring] = 1;
+    const widest = (points[3 * lower + 1] > waist ? BODICE_GAP : FIT_GAP) * height;
+    if (!(gaps[upper] + share * (gaps[lower] - gaps[upper]) <= widest) || spansLimbs[upper]) loose[ring] = 1;
     const weight = distanceBetween(points, upper, lower);
     weights[ring] += weight;
     for (let k = 0; k < 3; k++) resultants[3 * ring + k] += weight * outward[3 * upper + k];
