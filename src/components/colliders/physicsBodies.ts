@@ -2,7 +2,7 @@
 import { Vector3 } from "@babylonjs/core/Maths/math.vector.js";
 import type { PhysicsBody } from "@babylonjs/core/Physics/v2/physicsBody.js";
 import type { Scene } from "@babylonjs/core/scene.js";
-import { type Collider, type Primitive, ShapedBody } from "../../kernel/core.js";
+import { boundsOf, type Collider, type Primitive, ShapedBody } from "../../kernel/core.js";
 import { type Affine, axisDot, compose, determinant, identity, isSound, transformPoint } from "../affine.js";
 import type { ColliderRequest } from "./colliderPool.js";
 import { FittedPrimitive } from "./fittedPrimitive.js";
@@ -10,6 +10,8 @@ import { type Pusher, SceneCollider } from "./sceneCollider.js";
 
 /** By PhysicsShapeType. The other shapes collide by their triangles. */
 const PRIMITIVES: Record<number, Primitive["kind"] | undefined> = { 0: "sphere", 1: "capsule", 3: "box" };
+/** Cylinders and hulls. Havok keeps these shrunk by a rounding radius, which their bounding box includes. */
+const CONVEX = [2, 4];
 const DYNAMIC = 2;
 const NONE: readonly PhysicsBody[] = [];
 const STILL = identity();
@@ -39,11 +41,19 @@ export function requestForBody(body: PhysicsBody): ColliderRequest | undefined {
   };
   const create = (): SceneCollider => {
     const { center, extendSize } = shape.getBoundingBox();
-    const collider = kind ? new FittedPrimitive(kind, { centre: center.asArray(), half: extendSize.asArray() }, frame) : new RigidMesh(geometry!, frame);
+    const extent = { centre: center.asArray(), half: extendSize.asArray() };
+    const collider = kind
+      ? new FittedPrimitive(kind, extent, frame)
+      : new RigidMesh({ ...geometry!, positions: CONVEX.includes(shape.type) ? filling(geometry!.positions, extent) : geometry!.positions }, frame);
     collider.pusher = pusherOf(body);
     return collider;
   };
   return { owner: body, variant: "physics", create };
+}
+
+function filling(positions: ArrayLike<number>, { centre, half }: { centre: number[]; half: number[] }): Float32Array {
+  const { min, max } = boundsOf(positions);
+  return Float32Array.from(positions, (value, i) => centre[i % 3] + half[i % 3] * ((2 * (value - min[i % 3])) / (max[i % 3] - min[i % 3] || 1) - 1));
 }
 
 function pusherOf(body: PhysicsBody): Pusher | undefined {

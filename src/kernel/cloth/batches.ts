@@ -22,6 +22,7 @@ export class Batches {
   /** For each constraint, the caller's number for it. */
   readonly sources: Uint32Array;
   private readonly particles: Particles;
+  private readonly lanes: Uint32Array;
   private readonly arity: number;
   private readonly rows: number;
 
@@ -39,22 +40,30 @@ export class Batches {
     this.rows = rows;
     const moving = sources.filter((source) => membersOf(source).some(isFree));
     const colours = colourise(moving, (source) => membersOf(source).filter(isFree), particles.count);
-    this.sources = placesOf(colours, COLOURS).items.map((place) => moving[place]);
+    const { starts, items } = placesOf(colours, COLOURS);
+    this.sources = items.map((place) => moving[place]);
     this.members = new Uint32Array(arity * moving.length);
     this.sources.forEach((source, i) => this.members.set(membersOf(source), arity * i));
-    this.batchCount = Math.ceil(moving.length / 4);
+    // Each colour starts a new batch.
+    this.lanes = new Uint32Array(moving.length);
+    let lane = 0;
+    for (let colour = 0; colour < COLOURS; colour++) {
+      for (let i = starts[colour]; i < starts[colour + 1]; i++, lane += colour < COLOURS - 1 ? 1 : 4) this.lanes[i] = lane;
+      lane = 4 * Math.ceil(lane / 4);
+    }
+    this.batchCount = lane / 4;
     this.address = arena.words(4 * rows * this.batchCount);
     const memory = ints();
-    for (let i = 0; i < 4 * this.batchCount; i++) {
-      for (let role = 0; role < arity; role++) {
-        memory[this.wordOf(i, role)] = 4 * wordOf(particles, i < moving.length ? this.members[arity * i + role] : particles.count);
-      }
+    for (let batch = 0, at = this.address >>> 2; batch < this.batchCount; batch++, at += 4 * rows) {
+      memory.fill(4 * wordOf(particles, particles.count), at, at + 4 * arity);
     }
+    this.members.forEach((particle, i) => (memory[this.wordOf((i / arity) | 0, i % arity)] = 4 * wordOf(particles, particle)));
   }
 
   /** The index in `floats()` of one value of one constraint. */
   wordOf(constraint: number, row: number): number {
-    return (this.address >>> 2) + 4 * (this.rows * (constraint >> 2) + row) + (constraint & 3);
+    const lane = this.lanes[constraint];
+    return (this.address >>> 2) + 4 * (this.rows * (lane >> 2) + row) + (lane & 3);
   }
 
   /** Copies the particles' inverse masses in, so that the solver need not gather them. */
@@ -73,7 +82,7 @@ const COLOURS = 32;
 
 /**
  * Greedy graph colouring: constraints of one colour share no particle, so four can be solved at once.
- * Where they do (past the last colour, or in a batch of two colours), their corrections add up, which is harmless.
+ * The last colour takes what is left over, and is solved one at a time.
  */
 function colourise(sources: number[], membersOf: (source: number) => number[], particleCount: number): Uint8Array {
   const used = new Int32Array(particleCount);
@@ -82,6 +91,6 @@ function colourise(sources: number[], membersOf: (source: number) => number[], p
     const taken = members.reduce((mask, particle) => mask | used[particle], 0);
     const bit = ~taken & (taken + 1);
     for (const particle of members) used[particle] |= bit;
-    return bit === 0 ? source % COLOURS : 31 - Math.clz32(bit);
+    return bit === 0 ? COLOURS - 1 : 31 - Math.clz32(bit);
   });
 }

@@ -23,10 +23,12 @@ const JAMMING_ANGLE = 0.35;
 /**
  * A thread buckles under almost no load, but a straight edge cannot. Unless it may shorten instead, a mesh folds only
  * along its edges ("membrane locking"). So in compression its stiffness is this many B / length², two Euler loads;
- * but not so low that it rings slower than this many rad/s, or coarse cloth would shrink under its own weight.
+ * but not so low that it rings slower than this many rad/s, or coarse cloth would shrink under its own weight;
+ * nor below this share of the shear stiffness, for what will not skew, such as paper, will not gather either.
  */
 const BUCKLING_STIFFNESS = 20;
-const BUCKLING_FREQUENCY = 500;
+const BUCKLING_FREQUENCY = 220;
+const BUCKLING_PER_SHEAR = 0.03;
 /**
  * B × length² / area is exact for equilateral triangles. Quads can also bend through their diagonals, so they need
  * stiffer sides to match a plate in a bend, and softer diagonals to match it in a twist.
@@ -150,7 +152,7 @@ export class Constraints {
   }
 
   /** k × area / length² is exact for rectangles and for equilateral triangles. */
-  private measureLinks(rest: Float32Array, { stretchStiffness, bendStiffness, density }: Fabric): void {
+  private measureLinks(rest: Float32Array, { stretchStiffness, shearStiffness, bendStiffness, density }: Fabric): void {
     const { links } = this;
     const memory = floats();
     links.copyMasses();
@@ -159,7 +161,10 @@ export class Constraints {
       const area = this.areaAt(links.sources[i], 0) + this.areaAt(links.sources[i], 1);
       const shape = max(area / (length * length || 1), 0.05);
       const squared = length * length || 1;
-      const buckling = min(stretchStiffness, max((BUCKLING_STIFFNESS * bendStiffness) / squared, density * squared * BUCKLING_FREQUENCY ** 2));
+      const buckling = min(
+        stretchStiffness,
+        max((BUCKLING_STIFFNESS * bendStiffness) / squared, density * squared * BUCKLING_FREQUENCY ** 2, BUCKLING_PER_SHEAR * shearStiffness),
+      );
       memory[links.wordOf(i, layout.LINK_REST)] = length;
       memory[links.wordOf(i, layout.LINK_COMPLIANCE)] = 1 / (stretchStiffness * shape);
       memory[links.wordOf(i, layout.LINK_SLACK_COMPLIANCE)] = min(LIMP, 1 / (buckling * shape));

@@ -1,12 +1,14 @@
 // A contact is a plane that moves with the collider's surface. It is found ahead of time, at the start of a round, so
 // a fast collider cannot pass the cloth between two searches, and the cloth stays on the side that it came from.
 import { Particle } from "../cloth/state";
-import { dot, length, most, sub } from "../vector";
+import { dot, least, length, most, sub } from "../vector";
 import { Collider } from "./collider";
 import { Nearness, View } from "./probe";
 
 /** Metres per second at which cloth found inside a body at rest is eased out. */
 const RECOVERY_SPEED: f32 = 0.6;
+/** It slows down over the last of the way, with this time constant, or it would fling the part that is out already. */
+const RECOVERY_TIME: f32 = 0.05;
 
 /** How lively things are at a contact, in m/s: the cloth over the surface, and the collider within itself. */
 @inline export function slideOf(view: View, near: Nearness, velocity: v128): f32 {
@@ -37,7 +39,7 @@ const RECOVERY_SPEED: f32 = 0.6;
     this.level = dot(near.normal, offset) - most(room, 0);
     this.recovery = most(-room, 0);
     // Among fast limbs, depth comes of the planes' own error and must be gone by the time the frame is drawn.
-    this.recoverySpeed = RECOVERY_SPEED + slideOf(view, near, velocity);
+    this.recoverySpeed = least(RECOVERY_SPEED, this.recovery / RECOVERY_TIME) + slideOf(view, near, velocity);
     this.room = near.expected - gap;
   }
 }

@@ -9,6 +9,12 @@ import { Contact, NO_CONTACT, PatchContact } from "./records";
 /** Past this cosine two contacts face each other, and only the deeper acts. */
 const OPPOSED: f32 = -0.5;
 
+/**
+ * Cloth pushes a body that is leaving with this share of its force. Fabric gives little back, and the body's own
+ * engine learns of each push a frame late, which would otherwise add energy.
+ */
+const REBOUND: f32 = 0.25;
+
 export function solveContacts(cloth: Cloth): void {
   const h = cloth.h, friction = cloth.setting(layout.SETTING_FRICTION);
   for (let k = 0; k < cloth.size(layout.LIST_COLLIDERS); k++) {
@@ -59,18 +65,20 @@ export function solveContacts(cloth: Cloth): void {
 }
 
 /** A collider with mass takes the opposite of the momentum that it gives. `push` is in kg·m. */
-@inline function pushBack(collider: Collider, push: v128, h: f32): void {
-  collider.recoil = addScaled(collider.recoil, push, -collider.inverseMass / h);
+@inline function pushBack(contact: Contact, push: v128, h: f32): void {
+  const collider = contact.collider, share: f32 = dot(surfaceVelocityOf(contact), contact.normal) < 0 ? REBOUND : 1;
+  collider.recoil = addScaled(collider.recoil, push, (-share * collider.inverseMass) / h);
 }
 
 @inline function solveVertex(particle: Particle, contact: Contact, ease: f32, h: f32, friction: f32): void {
+  // Even a particle that is ahead of its plane is eased, or its links would have to drag it, and so give it speed.
+  particle.offset = addScaled(particle.offset, contact.normal, ease);
+  particle.predicted = addScaled(particle.predicted, contact.normal, ease);
   const depth = depthOf(contact, particle.offset);
   if (depth <= 0) return;
-  const eased = least(depth, ease), gentle = scale(contact.normal, eased);
-  const push = response(contact.normal, depth, friction * (depth - eased), addScaled(travelOf(particle, h), surfaceVelocityOf(contact), -h));
+  const push = response(contact.normal, depth, friction * depth, addScaled(travelOf(particle, h), surfaceVelocityOf(contact), -h));
   particle.offset = add(particle.offset, push);
-  particle.predicted = add(particle.predicted, gentle);
-  if (contact.collider.inverseMass > 0) pushBack(contact.collider, scale(sub(push, gentle), 1 / particle.inverseMass), h);
+  if (contact.collider.inverseMass > 0) pushBack(contact, scale(push, 1 / particle.inverseMass), h);
 }
 
 function solvePatch(contact: PatchContact, h: f32, friction: f32): void {
@@ -85,7 +93,7 @@ function solvePatch(contact: PatchContact, h: f32, friction: f32): void {
   share(a, u, push, gentle);
   share(b, v, push, gentle);
   share(c, w, push, gentle);
-  if (contact.collider.inverseMass > 0) pushBack(contact.collider, sub(push, gentle), h);
+  if (contact.collider.inverseMass > 0) pushBack(contact, sub(push, gentle), h);
 }
 
 /** Gives a particle its part of a push. `gentle` is the part of the push that must add no velocity. */

@@ -21,7 +21,8 @@ const YIELD: f32 = 0.5;
   slide: f32;
 
   @inline note(contact: Contact, slide: f32): void {
-    this.depth = most(this.depth, contact.recovery);
+    // A body with mass is found a little deep on every frame, and is no pinch.
+    if (contact.collider.inverseMass == 0) this.depth = most(this.depth, contact.recovery);
     this.slide = most(this.slide, slide);
   }
 }
