@@ -32,11 +32,11 @@ export function findLimits(
   };
 }
 
-/** Only where the cloth faces away from the body: the inside of a hem or a lining has no use for one. */
+/** Only where the cloth faces away from the body: the rim or inside of a hem or a lining has no use for one. */
 function suggestBackstop({ gaps, outward, freedom }: Outfit, normals: Float32Array, scale: number): Float32Array {
   return gaps.map((gap, point) => {
     let agreement = 0;
     for (let i = 3 * point; i < 3 * point + 3; i++) agreement += normals[i] * outward[i];
-    return agreement > 0 ? scale * (SINK_PER_GAP * gap + SINK_PER_FREEDOM * freedom[point]) : Infinity;
+    return agreement > 0.5 ? scale * (SINK_PER_GAP * gap + SINK_PER_FREEDOM * freedom[point]) : Infinity;
   });
 }

@@ -1,7 +1,8 @@
 // Gravity, damping and air. They change slowly, so they are summed into an acceleration that several substeps reuse.
 import * as layout from "../../clothLayout";
+import { FRET_DAMPING, squeezeOf } from "../contact/squeeze";
 import { intAt, pointAt, setPoint } from "../memory";
-import { add, addScaled, cross, dot, lane0, lane1, lane2, least, length, mul, normalize, point, scale, splat, sub, zero } from "../vector";
+import { add, addScaled, cross, dot, lane0, lane1, lane2, least, length, most, mul, normalize, point, scale, splat, sub, zero } from "../vector";
 import { carriedVelocity } from "./frame";
 import { Cloth } from "./state";
 
@@ -12,13 +13,14 @@ export function sumForces(cloth: Cloth, duration: f32): void {
   const gravity = cloth.vectorSetting(layout.SETTING_GRAVITY), wind = cloth.vectorSetting(layout.SETTING_WIND);
   const drag = cloth.setting(layout.SETTING_DRAG), gust = cloth.setting(layout.SETTING_GUSTINESS) * length(wind);
   // The rate that takes off exactly 1 - exp(-damping t) of the velocity.
-  const damping = -Mathf.expm1(-cloth.setting(layout.SETTING_DAMPING) * duration) / duration;
+  const even = -Mathf.expm1(-cloth.setting(layout.SETTING_DAMPING) * duration) / duration;
   const slowPhase = phaseOf(cloth, wind, LARGE_EDDY), fastPhase = phaseOf(cloth, wind, SMALL_EDDY);
   const free = cloth.list(layout.LIST_FREE);
   for (let k = 0, count = cloth.size(layout.LIST_FREE); k < count; k++) {
     const index = intAt(free, k), particle = cloth.particle(index);
     // Damping is relative to the animated pose, or it would drag against a wearer who walks.
     const poseVelocity = scale(sub(pointAt(cloth.targets, index), pointAt(cloth.targetsBefore, index)), cloth.progressRate);
+    const damping = cloth.squeezes ? least(even + FRET_DAMPING * squeezeOf(cloth, index).fret, most(even, 0.7 / duration)) : even;
     let acceleration = addScaled(gravity, sub(poseVelocity, particle.velocity), damping);
     if (drag > 0) {
       let air = sub(add(wind, carriedVelocity(cloth, particle.base)), particle.velocity);

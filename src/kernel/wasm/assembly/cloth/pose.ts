@@ -1,8 +1,12 @@
 // What ties the cloth to its animated pose.
 import * as layout from "../../clothLayout";
+import { travelOf } from "../contact/solve";
 import { intAt, pointAt } from "../memory";
-import { addScaled, dot, scale, sub } from "../vector";
+import { addScaled, clamp, dot, scale, sub } from "../vector";
 import { Cloth } from "./state";
+
+/** In m/s. A particle that a limb has pushed through its backstop comes back no faster, so the two do not fight. */
+const RETURN_SPEED: f32 = 0.1;
 
 export function movePins(cloth: Cloth): void {
   const pinned = cloth.list(layout.LIST_PINNED);
@@ -21,7 +25,10 @@ export function solveBackstops(cloth: Cloth): void {
     const index = intAt(free, k), particle = cloth.particle(index);
     const normal = scale(pointAt(cloth.targetNormals, index), cloth.setting(layout.SETTING_FACING));
     const excess = dot(sub(cloth.target(index), particle.position), normal) - particle.backstop;
-    if (excess > 0) particle.offset = addScaled(particle.offset, normal, excess);
+    if (excess <= 0) continue;
+    const poseSpeed = dot(sub(pointAt(cloth.targets, index), pointAt(cloth.targetsBefore, index)), normal) * cloth.progressRate;
+    const allowed = (poseSpeed + RETURN_SPEED) * cloth.h - dot(travelOf(particle, cloth.h), normal);
+    particle.offset = addScaled(particle.offset, normal, clamp(allowed, 0, excess));
   }
 }
 

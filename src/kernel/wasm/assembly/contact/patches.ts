@@ -197,7 +197,7 @@ function addContact(search: Search, v: f32, w: f32, near: Nearness): void {
   contact.place(search.view, near, gap, blend(a.offset, b.offset, c.offset, v, w), velocity);
   squeezeA.note(contact, slide);
   squeezeB.note(contact, slide);
-  squeezeC.note(contact, slide);
+  if (search.c != search.b) squeezeC.note(contact, slide);
   contact.a = a;
   contact.b = b;
   contact.c = c;

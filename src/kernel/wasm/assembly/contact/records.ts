@@ -10,9 +10,12 @@ const RECOVERY_SPEED: f32 = 0.6;
 /** It slows down over the last of the way, with this time constant, or it would fling the part that is out already. */
 const RECOVERY_TIME: f32 = 0.05;
 
-/** How lively things are at a contact, in m/s: the cloth over the surface, and the collider within itself. */
+/**
+ * How lively things are at a contact, in m/s: the surface under the cloth, and the collider within itself. The cloth's
+ * own speed does not count, or caught cloth would be eased the faster the more it struggled, and never stop.
+ */
 @inline export function slideOf(view: View, near: Nearness, velocity: v128): f32 {
-  return length(sub(velocity, near.surfaceVelocity)) * 0.5 + view.collider.spread * view.progressRate;
+  return least(length(sub(velocity, near.surfaceVelocity)) * 0.5, length(near.surfaceVelocity)) + view.collider.spread * view.progressRate;
 }
 
 @unmanaged export class Contact {
