@@ -2,11 +2,15 @@
 import * as layout from "../../clothLayout";
 import { travelOf } from "../contact/solve";
 import { intAt, pointAt } from "../memory";
-import { addScaled, clamp, dot, scale, sub } from "../vector";
+import { addScaled, dot, least, scale, sub } from "../vector";
 import { Cloth } from "./state";
 
-/** In m/s. A particle that a limb has pushed through its backstop comes back no faster, so the two do not fight. */
-const RETURN_SPEED: f32 = 0.1;
+/**
+ * Once a collider has pushed a particle this many metres through its backstop, the backstop gives way, and only urges
+ * it back at this many m/s². Two hard limits would fight, and shake the cloth.
+ */
+const GIVES_WAY: f32 = 0.002;
+const RETURN: f32 = 5;
 
 export function movePins(cloth: Cloth): void {
   const pinned = cloth.list(layout.LIST_PINNED);
@@ -27,8 +31,8 @@ export function solveBackstops(cloth: Cloth): void {
     const excess = dot(sub(cloth.target(index), particle.position), normal) - particle.backstop;
     if (excess <= 0) continue;
     const poseSpeed = dot(sub(pointAt(cloth.targets, index), pointAt(cloth.targetsBefore, index)), normal) * cloth.progressRate;
-    const allowed = (poseSpeed + RETURN_SPEED) * cloth.h - dot(travelOf(particle, cloth.h), normal);
-    particle.offset = addScaled(particle.offset, normal, clamp(allowed, 0, excess));
+    const excessBefore = excess - poseSpeed * cloth.h + dot(travelOf(particle, cloth.h), normal);
+    particle.offset = addScaled(particle.offset, normal, excessBefore < GIVES_WAY ? excess : least(excess, RETURN * cloth.h * cloth.h));
   }
 }
 
