@@ -23,6 +23,15 @@ const ORIGIN_LEASH = 4;
 /** Cloth sleeps after moving slower than this, in m/s, for this many seconds. */
 const SLEEP_SPEED = 0.001;
 const SLEEP_DELAY = 0.5;
+/**
+ * Cloth that is tethered all over within a few metres, as a garment is, has nowhere to fall. If it still moves this many seconds after
+ * everything round it stopped, it is caught between limbs and shaking. It is then damped ever harder, at this many
+ * 1/s², and put to sleep.
+ */
+const LONGEST_TETHER = 2;
+const HUSH_DELAY = 1.5;
+const HUSH_RATE = 60;
+const HUSH_END = 2.5;
 const SELF_DISTANCE_PER_EDGE = 0.3;
 const WIDEST_SELF_DISTANCE = 0.01;
 
@@ -60,7 +69,10 @@ export class ClothSolver {
   private fabric: Fabric;
   private edge: number;
   private targetsMoved = false;
+  private allTethered = false;
+  /** Seconds for which the cloth has hardly moved, and for which nothing has disturbed it. */
   private calmTime = 0;
+  private undisturbedTime = 0;
   /** How far the particles are ahead of the caller's time, in seconds. See {@link advance}. */
   private lead = 0;
 
@@ -85,7 +97,7 @@ export class ClothSolver {
   }
 
   get isAsleep(): boolean {
-    return this.settings.sleep && this.calmTime >= SLEEP_DELAY;
+    return this.settings.sleep && (this.calmTime >= SLEEP_DELAY || (this.allTethered && this.undisturbedTime >= HUSH_END));
   }
 
   configure(settings: SolverSettings): void {
@@ -114,6 +126,7 @@ export class ClothSolver {
     const isLimit = (limit: number, particle: number): boolean => limit < Infinity && !pinned[particle];
     this.setSetting(layout.SETTING_HAS_TETHERS, Number(maxDistance.some(isLimit)));
     this.setSetting(layout.SETTING_HAS_BACKSTOPS, Number(backstop.some(isLimit)));
+    this.allTethered = maxDistance.every((limit) => limit < LONGEST_TETHER);
     if (pinsChanged) this.rebuild();
   }
 
@@ -129,12 +142,12 @@ export class ClothSolver {
 
   addCollider(body: ColliderBody): void {
     this.ties.add(body);
-    this.calmTime = 0;
+    this.wake();
   }
 
   removeCollider(body: ColliderBody): void {
     this.ties.remove(body);
-    this.calmTime = 0;
+    this.wake();
   }
 
   /** The pose that pins and tethers reach by the end of the next step. */
@@ -221,7 +234,7 @@ export class ClothSolver {
         memory[wordOf(particles, particle) + layout.PARTICLE_BASE + k] += memory[(targets >>> 2) + at] - memory[(targetsBefore >>> 2) + at];
       }
     }
-    this.calmTime = 0;
+    this.wake();
     this.finishStep();
   }
 
@@ -262,8 +275,11 @@ export class ClothSolver {
   private simulate(substeps: number, h: number, dt: number): boolean {
     const { wind, airDrag } = this.settings;
     const windy = airDrag > 0 && (wind[0] !== 0 || wind[1] !== 0 || wind[2] !== 0);
-    if (windy || this.targetsMoved || this.ties.anyMoved()) this.calmTime = 0;
+    if (windy || this.targetsMoved || this.ties.anyMoved()) this.wake();
     if (this.isAsleep) return true;
+    this.undisturbedTime += dt;
+    const hush = this.allTethered && this.settings.sleep ? HUSH_RATE * max(0, this.undisturbedTime - HUSH_DELAY) : 0;
+    floats()[(this.settingsAddress >>> 2) + layout.SETTING_DAMPING] = this.settings.damping + hush;
     // Normals are found once a call, so a long frame takes several.
     const calls = max(1, round(substeps / this.settings.substeps));
     for (let call = 0, done = 0; call < calls; call++) {
@@ -306,7 +322,8 @@ export class ClothSolver {
     floats().fill(0, (this.settingsAddress >>> 2) + layout.SETTING_CARRY_CENTRE, (this.settingsAddress >>> 2) + layout.SETTING_WORDS);
     wasm().clothRestart(this.address);
     this.ties.forget();
-    this.lead = this.calmTime = 0;
+    this.lead = 0;
+    this.wake();
     this.targetsMoved = true;
     this.finishStep();
   }
@@ -343,9 +360,13 @@ export class ClothSolver {
     this.setSetting(layout.SETTING_FRICTION, settings.friction ?? fabric.friction);
   }
 
+  private wake(): void {
+    this.calmTime = this.undisturbedTime = 0;
+  }
+
   /** Any change of a setting wakes the cloth. */
   private setSetting(which: number, value: number): void {
     floats()[(this.settingsAddress >>> 2) + which] = value;
-    this.calmTime = 0;
+    this.wake();
   }
 }

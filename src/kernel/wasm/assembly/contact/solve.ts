@@ -2,7 +2,6 @@ import * as layout from "../../clothLayout";
 import { Cloth, Particle } from "../cloth/state";
 import { intAt, item } from "../memory";
 import { add, addScaled, dot, least, scale, sub } from "../vector";
-import { Collider } from "./collider";
 import { contactOf, tieAt } from "./detect";
 import { Contact, NO_CONTACT, PatchContact } from "./records";
 
