@@ -1,4 +1,5 @@
 // babylon-drape: Behaviors for Babylon.js.
+export * from "./components/fit/index.js";
 export { ClothBehavior } from "./components/cloth/clothBehavior.js";
 export type { ClothBehaviorOptions, ColliderEntry, Pins } from "./components/cloth/clothOptions.js";
 export type { Grab, Hold } from "./components/cloth/holds.js";
