@@ -84,7 +84,7 @@ export class MultiresSculpt {
     const [oldCount, newCount] = [this.levels[0].vertexCount, cage.positions.length / 3];
     if (newCount !== oldCount || !same(before.starts, after.starts) || !same(before.items, after.items)) {
       throw new DrapeError(
-        "INVALID_MESH",
+        "TOPOLOGY_MISMATCH",
         `${SUBJECT}: the new cage (${newCount} vertices, ${after.starts.length - 1} faces) has another topology than ` +
           `the old (${oldCount}, ${before.starts.length - 1}). Use reproject to move the detail onto it.`,
       );

@@ -40,11 +40,11 @@ export function encodeSculpt({ viewLevel, cage, pointOfVertex, details }: Sculpt
 /** Checks everything but the sizes of the details, which only the levels know. */
 export function decodeSculpt(saved: SavedSculpt): SculptContents {
   if (saved?.format !== FORMAT) {
-    throw new DrapeError("INVALID_ARGUMENT", `${LOADING}: ${describe(saved)} is not a saved sculpt. Give what toJSON gave.`);
+    throw new DrapeError("INVALID_FILE", `${LOADING}: ${describe(saved)} is not a saved sculpt. Give what toJSON gave.`);
   }
   if (saved.version !== VERSION) {
     throw new DrapeError(
-      "INVALID_ARGUMENT",
+      "INVALID_FILE",
       `${LOADING}: the format's version is ${describe(saved.version)}, and this release reads ${VERSION}. Update babylon-drape.`,
     );
   }
@@ -64,7 +64,7 @@ export function decodeSculpt(saved: SavedSculpt): SculptContents {
 }
 
 export function damagedSculpt(fault: string, cause?: unknown): DrapeError {
-  return new DrapeError("INVALID_ARGUMENT", `${LOADING}: the saved sculpt is damaged: ${fault}. Save it again.`, { cause });
+  return new DrapeError("INVALID_FILE", `${LOADING}: the saved sculpt is damaged: ${fault}. Save it again.`, { cause });
 }
 
 interface Cage<T> {

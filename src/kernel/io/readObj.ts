@@ -31,6 +31,7 @@ export function readObj(file: string | Uint8Array | ArrayBuffer): AttributedMesh
     if (statement) reader.read(statement.split(/\s+/), first + 1);
   }
   const mesh = reader.finish();
+  if (mesh.indices.length === 0) throw new DrapeError("INVALID_FILE", "readObj: the file has no faces. Give an OBJ file with f lines.");
   checkMesh(mesh, "readObj", MAX_FIT_VERTICES);
   return mesh;
 }
@@ -152,7 +153,7 @@ class ObjReader {
   }
 
   private fail(fault: string): never {
-    throw new DrapeError("INVALID_MESH", `readObj: line ${this.line}: ${fault}`);
+    throw new DrapeError("INVALID_FILE", `readObj: line ${this.line}: ${fault}`);
   }
 }
 

@@ -93,18 +93,18 @@ test("a sculpt saved in format version 1 still loads", () => {
 test("a foreign, newer or damaged save is refused", () => {
   const saved = fixture("sculpt-v1.json");
   const load = (changes) => () => MultiresSculpt.fromJSON({ ...saved, ...changes });
-  expectDrapeError(() => MultiresSculpt.fromJSON(null), "INVALID_ARGUMENT", "not a saved sculpt");
-  expectDrapeError(load({ version: 2 }), "INVALID_ARGUMENT", "version is 2", "Update");
-  expectDrapeError(load({ cage: undefined }), "INVALID_ARGUMENT", "damaged");
-  expectDrapeError(load({ pointOfVertex: "?" }), "INVALID_ARGUMENT", "damaged");
-  expectDrapeError(load({ details: saved.details.toReversed() }), "INVALID_ARGUMENT", "level 0");
+  expectDrapeError(() => MultiresSculpt.fromJSON(null), "INVALID_FILE", "not a saved sculpt");
+  expectDrapeError(load({ version: 2 }), "INVALID_FILE", "version is 2", "Update");
+  expectDrapeError(load({ cage: undefined }), "INVALID_FILE", "damaged");
+  expectDrapeError(load({ pointOfVertex: "?" }), "INVALID_FILE", "damaged");
+  expectDrapeError(load({ details: saved.details.toReversed() }), "INVALID_FILE", "level 0");
   expectDrapeError(load({ details: Array(30).fill(null) }), "LIMIT_EXCEEDED");
 });
 
 test("another topology, a missing level and a wrong count are refused, and change nothing", () => {
   const sculpt = sculpted(cube);
-  expectDrapeError(() => sculpt.setCage(subdivide(cube, 1)), "INVALID_MESH", "reproject");
-  expectDrapeError(() => sculpt.setCage(inverted(cube)), "INVALID_MESH", "reproject");
+  expectDrapeError(() => sculpt.setCage(subdivide(cube, 1)), "TOPOLOGY_MISMATCH", "reproject");
+  expectDrapeError(() => sculpt.setCage(inverted(cube)), "TOPOLOGY_MISMATCH", "reproject");
   expectDrapeError(() => sculpt.evaluate(3), "INVALID_ARGUMENT", "0 to 2");
   expectDrapeError(() => (sculpt.viewLevel = -1), "INVALID_ARGUMENT", "viewLevel");
   expectDrapeError(() => sculpt.record(2, cube.positions), "INVALID_ARGUMENT", "98 points");

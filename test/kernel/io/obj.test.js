@@ -57,11 +57,11 @@ test.each([
   ["f 1 2", "2 corners"], ["f 0 1 2", "vertex 0"], ["f 1 2 4", "vertex 4"], ["f 1 2 -4", "vertex -4"], ["f 1 2 1.5", '"1.5"'],
   ["f 1/2 2/1 3/1", "texture coordinate 2"], ["f 1//2 2//1 3//1", "normal 2"], ["<html>", "not an OBJ statement"],
 ])("%s is refused with its line", (line, words) => {
-  expectDrapeError(() => readObj(`${TRIANGLE}${line}\nf 1 2 3\n`), "INVALID_MESH", "line 6:", words);
+  expectDrapeError(() => readObj(`${TRIANGLE}${line}\nf 1 2 3\n`), "INVALID_FILE", "line 6:", words);
 });
 
 test("a file with no faces, or no file, is refused", () => {
-  expectDrapeError(() => readObj(TRIANGLE), "INVALID_MESH", "no faces");
+  expectDrapeError(() => readObj(TRIANGLE), "INVALID_FILE", "no faces");
   expectDrapeError(() => readObj(undefined), "INVALID_ARGUMENT", "text");
 });
 
