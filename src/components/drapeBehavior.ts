@@ -2,11 +2,20 @@ import type { Behavior } from "@babylonjs/core/Behaviors/behavior.js";
 import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
 import { Logger } from "@babylonjs/core/Misc/logger.js";
 import { checkOptions, copyOption, DrapeError, isList, type ParameterTable } from "../kernel/core.js";
+import { meshesAt } from "./mesh/findMeshes.js";
+import { join, leave, pendingUnder, type Stacked, STAGES } from "./mesh/stack.js";
 
 /** What a Behavior has built on its node. */
 export interface Running {
   dispose(): void;
 }
+
+/** Work that goes on after `start` has returned. */
+export interface BackgroundWork extends Pick<Stacked, "pending" | "follows"> {
+  readonly failure: unknown;
+}
+
+let attachments = 0;
 
 interface Waiter {
   resolve(): void;
@@ -26,6 +35,8 @@ export abstract class DrapeBehavior<Options extends object, Work extends Running
   private isEnabled = true;
   private failure: unknown;
   private waiters: Waiter[] = [];
+  private member: Stacked | undefined;
+  private attachment = 0;
 
   protected constructor(name: string, table: ParameterTable<Options>, options: Options) {
     this.name = name;
@@ -51,6 +62,7 @@ export abstract class DrapeBehavior<Options extends object, Work extends Running
     if (typeof value !== "boolean") throw new DrapeError("INVALID_OPTION", `${this.subject}: enabled must be true or false.`);
     if (!value) this.stop();
     else if (this.node && !this.work) this.work = this.start(this.node);
+    if (this.node) this.failure = undefined;
     this.isEnabled = value;
   }
 
@@ -66,8 +78,11 @@ export abstract class DrapeBehavior<Options extends object, Work extends Running
     // Babylon lists a behavior after attaching it, unless a load made it wait. Then no caller is there to catch.
     const deferred = node.behaviors.includes(this);
     this.node = node;
+    this.attachment = ++attachments;
     try {
       if (this.isEnabled) this.work = this.start(node);
+      this.failure = undefined;
+      join((this.member = this.asMember(node)));
       for (const waiter of this.waiters.splice(0)) waiter.resolve();
     } catch (error) {
       this.node = null;
@@ -79,15 +94,24 @@ export abstract class DrapeBehavior<Options extends object, Work extends Running
   }
 
   detach(): void {
+    if (this.member) leave(this.member);
     this.stop();
+    this.member = undefined;
     this.node = null;
   }
 
-  /** Resolves once the Behavior is attached and set up, which waits for any load in progress. Rejects if that fails. */
-  whenReadyAsync(): Promise<void> {
-    if (this.node) return Promise.resolve();
-    if (this.failure) return Promise.reject(this.failure);
-    return new Promise((resolve, reject) => this.waiters.push({ resolve, reject }));
+  /**
+   * Resolves once the Behavior is attached and set up, which waits for any load in progress and for the fits under it.
+   * Rejects if that fails, or if the Behavior is removed first.
+   */
+  async whenReadyAsync(): Promise<void> {
+    if (!this.node && !this.failure) await new Promise<void>((resolve, reject) => this.waiters.push({ resolve, reject }));
+    const { subject } = this;
+    const next = (): Promise<void> | undefined => this.member && (this.member.pending ?? pendingUnder(this.member.meshes, this.member.order));
+    for (let pending = next(); pending; pending = next()) await pending;
+    const failure = this.failure ?? this.backgroundWork?.failure;
+    if (failure) throw failure;
+    if (!this.node) throw new DrapeError("ABORTED", `${subject}: it was removed before it was ready. Add it again.`);
   }
 
   /** Makes each option of `table` a property of a Behavior class. */
@@ -115,6 +139,19 @@ export abstract class DrapeBehavior<Options extends object, Work extends Running
     checkOptions(this.table, options, this.subject);
   }
 
+  /** Its place among the Behaviors on its meshes, given one of {@link STAGES}. */
+  protected orderAt(stage: number): number {
+    return stage + this.attachment / 2 ** 32;
+  }
+
+  protected get backgroundWork(): BackgroundWork | undefined {
+    return undefined;
+  }
+
+  protected get stackOrder(): number {
+    return this.orderAt(STAGES.last);
+  }
+
   /** Builds the Behavior's work, or throws with nothing changed. */
   protected abstract start(node: TransformNode): Work;
 
@@ -122,8 +159,35 @@ export abstract class DrapeBehavior<Options extends object, Work extends Running
   protected abstract change(work: Work, options: Options, key: keyof Options): void;
 
   private stop(): void {
-    this.work?.dispose();
+    const { work } = this;
     this.work = undefined;
+    work?.dispose();
+  }
+
+  private asMember(node: TransformNode): Stacked {
+    const meshes = meshesAt(node);
+    const self = (): this => this;
+    return {
+      meshes,
+      get order() { return self().stackOrder; },
+      get pending() { return self().backgroundWork?.pending; },
+      get follows() { return self().backgroundWork?.follows ?? []; },
+      pause: () => this.stop(),
+      resume: () => {
+        if (this.node === node && !node.isDisposed() && !meshes.every((mesh) => mesh.isDisposed())) this.restart(node);
+      },
+    };
+  }
+
+  /** No caller is there to catch. If it cannot be built on the mesh as it is now, it waits for the next change. */
+  private restart(node: TransformNode): void {
+    this.failure = undefined;
+    try {
+      if (this.isEnabled && !this.work) this.work = this.start(node);
+    } catch (error) {
+      this.failure = error;
+      Logger.Error(String(error));
+    }
   }
 
   private setOption(key: keyof Options, value: Options[keyof Options]): void {

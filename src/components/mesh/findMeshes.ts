@@ -19,13 +19,16 @@ export function rootOf(node: Node): Node {
 }
 
 /** The meshes that a Behavior on `node` treats as one surface: the node itself, or the primitives under it. */
-export function meshesOf(node: Node, subject: string): AbstractMesh[] {
+export function meshesAt(node: Node): AbstractMesh[] {
   const under = (parent: Node): AbstractMesh[] => (isMeshWithVertices(parent) ? [parent] : parent.getChildMeshes().filter(isMeshWithVertices));
-  let meshes = under(node);
-  if (meshes.length === 0) {
-    // The glTF loader leaves an empty node of the same name beside a skinned mesh, and look-ups by name find that first.
-    meshes = rootOf(node).getDescendants(false, (other) => other.name === node.name).flatMap(under);
-  }
+  const meshes = under(node);
+  // The glTF loader leaves an empty node of the same name beside a skinned mesh, and look-ups by name find that first.
+  return meshes.length > 0 ? meshes : rootOf(node).getDescendants(false, (other) => other.name === node.name).flatMap(under);
+}
+
+/** {@link meshesAt}, refusing a node with nothing to work on. */
+export function meshesOf(node: Node, subject: string): AbstractMesh[] {
+  const meshes = meshesAt(node);
   if (meshes.length === 0) {
     throw new DrapeError("INVALID_MESH", `${subject}: "${node.name}" has no vertices. Use a mesh, or the parent of a mesh's primitives.`);
   }

@@ -4,7 +4,8 @@ import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
 import { checkMesh, DrapeError } from "../../kernel/core.js";
 import { type Affine, compose, identity, invert } from "../affine.js";
 import { type Carrier, carrierOf, restPoseOf } from "./bones.js";
-import { authoredOf } from "./meshBinding.js";
+import { DRAWN } from "./meshBinding.js";
+import { type Authored, authoredUnder } from "./meshLayer.js";
 
 /** One mesh's vertices as they were authored, and what moves them: morph targets, then bones, then its world matrix. */
 export class MeshSource {
@@ -18,13 +19,20 @@ export class MeshSource {
   readonly triangles: Uint32Array;
   /** In the mesh's own space, with the morph targets applied. */
   readonly positions: Float32Array;
-  private readonly base: Float32Array;
+  /** The same without them. */
+  readonly base: Float32Array;
+  private readonly under: number;
+  private seenGeometry: Authored["geometry"];
+  private seenMorphs: Authored["morphTargetManager"] = null;
   private readonly skinning: { joints: ArrayLike<number>; weights: ArrayLike<number> }[] = [];
   private readonly morphWeights: number[] = [];
 
-  constructor(mesh: AbstractMesh, subject: string, maxVertices: number) {
-    const { numBoneInfluencers } = authoredOf((this.mesh = mesh));
-    const geometry = authoredOf(mesh).geometry!;
+  /** It reads what the mesh's layers under the order `under` have made of it. */
+  constructor(mesh: AbstractMesh, subject: string, maxVertices: number, under = DRAWN) {
+    this.mesh = mesh;
+    this.under = under;
+    const { numBoneInfluencers } = this.authored;
+    const geometry = (this.seenGeometry = this.authored.geometry!);
     const about = `${subject}, mesh "${mesh.name}"`;
     this.base = Float32Array.from(geometry.getVerticesData("position") ?? []);
     const indices = geometry.getIndices()?.length ? geometry.getIndices()! : Array.from({ length: this.base.length / 3 }, (_, i) => i);
@@ -45,6 +53,10 @@ export class MeshSource {
     this.checkJoints(about);
   }
 
+  get authored(): Authored {
+    return authoredUnder(this.mesh, this.under);
+  }
+
   get vertexCount(): number {
     return this.base.length / 3;
   }
@@ -54,7 +66,7 @@ export class MeshSource {
   }
 
   attribute(kind: "normal" | "tangent"): ArrayLike<number> | undefined {
-    const geometry = authoredOf(this.mesh).geometry!;
+    const geometry = this.authored.geometry!;
     return geometry.getVertexBuffer(kind)?.getSize() === (kind === "normal" ? 3 : 4) ? geometry.getVerticesData(kind)! : undefined;
   }
 
@@ -84,9 +96,10 @@ export class MeshSource {
   /** Brings `positions` up to date with the morph targets' influences. True if they changed. */
   refreshMorphs(): boolean {
     const { base, positions, morphWeights } = this;
-    const manager = authoredOf(this.mesh).morphTargetManager;
+    const manager = this.authored.morphTargetManager;
     const count = manager?.numTargets ?? 0;
-    let changed = count < morphWeights.length;
+    let changed = count < morphWeights.length || manager !== this.seenMorphs;
+    this.seenMorphs = manager;
     for (let i = 0; i < count; i++) {
       const weight = manager!.getTarget(i).influence || 0;
       changed ||= weight !== (morphWeights[i] ?? 0);
@@ -97,10 +110,12 @@ export class MeshSource {
     return changed;
   }
 
-  /** Follows the application's own writes to an updatable mesh. True if there were any. */
+  /** Follows writes to an updatable mesh, and fits that come and go. True if there were any. */
   refreshVertices(): boolean {
-    const geometry = authoredOf(this.mesh).geometry;
-    const data = geometry?.isVertexBufferUpdatable("position") ? geometry.getVerticesData("position") : null;
+    const geometry = this.authored.geometry;
+    const mayDiffer = geometry !== this.seenGeometry || geometry?.isVertexBufferUpdatable("position");
+    const data = mayDiffer ? geometry?.getVerticesData("position") : null;
+    this.seenGeometry = geometry;
     const { base } = this;
     if (data?.length !== base.length) return false;
     let changed = false;
@@ -115,7 +130,7 @@ export class MeshSource {
   }
 
   private applyMorphs(base: Float32Array, positions: Float32Array): void {
-    const manager = authoredOf(this.mesh).morphTargetManager;
+    const manager = this.authored.morphTargetManager;
     positions.set(base);
     for (let i = 0; i < this.morphWeights.length; i++) {
       const weight = this.morphWeights[i];

@@ -2,6 +2,8 @@ import type { Bone } from "@babylonjs/core/Bones/bone.js";
 import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
 import { DrapeError, type DrawnVertices, type Influences, weld, type Welded } from "../../kernel/core.js";
 import { type Affine, identity, invert, isSound, transformDirection, transformPoint, transpose } from "../affine.js";
+import { DRAWN } from "./meshBinding.js";
+import { authoredUnder } from "./meshLayer.js";
 import { MeshSource } from "./meshSource.js";
 
 /**
@@ -23,15 +25,15 @@ export class Surface {
   readonly mainJoints: Uint32Array;
   /** Over vertices, as authored. */
   readonly triangles: Uint32Array;
-  private readonly sourceOfPoint: Uint32Array;
+  readonly sourceOfPoint: Uint32Array;
 
-  constructor(meshes: AbstractMesh[], subject: string, maxVertices: number, anchor?: ArrayLike<number>) {
+  constructor(meshes: AbstractMesh[], subject: string, maxVertices: number, anchor?: ArrayLike<number>, under = DRAWN) {
     const { firstVertices, firstJoints } = this;
-    const total = meshes.reduce((sum, mesh) => sum + mesh.getTotalVertices(), 0);
+    const total = countVertices(meshes, under);
     if (total > maxVertices) {
       throw new DrapeError("LIMIT_EXCEEDED", `${subject}: ${total} vertices are past the limit of ${maxVertices}. Simplify or split the mesh.`);
     }
-    this.sources = meshes.map((mesh) => new MeshSource(mesh, subject, maxVertices));
+    this.sources = meshes.map((mesh) => new MeshSource(mesh, subject, maxVertices, under));
     this.bindMatrices = this.sources.map((source) => soundBindMatrix(source, subject));
     this.anchor = anchor ?? this.bindMatrices[0].slice(12, 15);
     const vertices = new Float32Array(3 * total);
@@ -122,6 +124,10 @@ export class Surface {
     });
     return { starts, joints: Uint32Array.from(joints), weights: Float32Array.from(weights) };
   }
+}
+
+export function countVertices(meshes: readonly AbstractMesh[], under: number): number {
+  return meshes.reduce((sum, mesh) => sum + (authoredUnder(mesh, under).geometry?.getTotalVertices() ?? 0), 0);
 }
 
 function soundBindMatrix(source: MeshSource, subject: string): Affine {

@@ -1,0 +1,160 @@
+import type { BoundingInfo } from "@babylonjs/core/Culling/boundingInfo.js";
+import { Vector3 } from "@babylonjs/core/Maths/math.vector.js";
+import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
+import type { Geometry } from "@babylonjs/core/Meshes/geometry.js";
+import type { Mesh } from "@babylonjs/core/Meshes/mesh.js";
+import { SubMesh } from "@babylonjs/core/Meshes/subMesh.js";
+import type { MorphTargetManager } from "@babylonjs/core/Morph/morphTargetManager.js";
+import { DrapeError, type VertexBuffers } from "../../kernel/core.js";
+import { ownerOf } from "./findMeshes.js";
+
+/** What gives a mesh its shape on the GPU. */
+export interface Authored {
+  readonly geometry: Geometry | null;
+  readonly numBoneInfluencers: number;
+  readonly morphTargetManager: MorphTargetManager | null;
+}
+
+/** A run of a geometry that one material draws. */
+export type Part = Pick<SubMesh, "materialIndex" | "verticesStart" | "verticesCount" | "indexStart" | "indexCount">;
+
+type Look = Authored & { readonly geometry: Geometry };
+
+const layers = new WeakMap<AbstractMesh, MeshLayer[]>();
+
+/** The lowest of a mesh's layers whose order is at least `order`. */
+export function layerFrom(mesh: AbstractMesh, order: number): MeshLayer | undefined {
+  const stack = layers.get(ownerOf(mesh));
+  for (let i = 0; stack && i < stack.length; i++) if (stack[i].order >= order) return stack[i];
+  return undefined;
+}
+
+/** What the layers under `order` have made of a mesh. */
+export const authoredUnder = (mesh: AbstractMesh, order: number): Authored => layerFrom(mesh, order)?.authored ?? ownerOf(mesh);
+
+export const partsUnder = (mesh: AbstractMesh, order: number): readonly Part[] => layerFrom(mesh, order)?.subMeshes ?? mesh.subMeshes;
+
+export function checkNotInstanced(mesh: AbstractMesh, subject: string): void {
+  if (!mesh.isAnInstance && !mesh.hasThinInstances) return;
+  throw new DrapeError("INVALID_MESH", `${subject}: "${mesh.name}" is instanced, and instances share their vertices. Use a clone.`);
+}
+
+/** A copy of a geometry that draws from the given buffers. */
+export function geometryWith(mesh: Mesh, geometry: Geometry, buffers: VertexBuffers, updatable: boolean): Geometry {
+  const copy = geometry.copy(`${geometry.id}-drape-${mesh.uniqueId}`);
+  copy.setVerticesData("position", buffers.positions, updatable, 3);
+  if (buffers.normals) copy.setVerticesData("normal", buffers.normals, updatable, 3);
+  if (buffers.tangents) copy.setVerticesData("tangent", buffers.tangents, updatable, 4);
+  return copy;
+}
+
+/** Copies of the buffers that change with a mesh's shape. */
+export function buffersOf(geometry: Geometry, firstVertex: number): VertexBuffers {
+  const copy = (kind: string, size: number): Float32Array | undefined =>
+    geometry.getVertexBuffer(kind)?.getSize() === size ? new Float32Array(geometry.getVerticesData(kind)!) : undefined;
+  return { firstVertex, positions: copy("position", 3)!, normals: copy("normal", 3), tangents: copy("tangent", 4), bounds: new Float32Array(8) };
+}
+
+/** Changes geometry and morphs at one stroke: Babylon drops morph targets whose vertex count is not the geometry's. */
+export function dress(mesh: Mesh, { geometry, numBoneInfluencers, morphTargetManager }: Look): void {
+  mesh.geometry?.releaseForMesh(mesh);
+  Object.assign(mesh, { numBoneInfluencers, morphTargetManager });
+  geometry.applyToMesh(mesh);
+  mesh.resetDrawCache(); // the vertex formats may differ
+}
+
+/**
+ * Draws a mesh with other geometry, which the layer then owns. What was there may be shared, interleaved, quantized or
+ * not updatable; it is never touched, and comes back on release. Layers go on in rising order and come off in reverse.
+ */
+export class MeshLayer {
+  readonly mesh: Mesh;
+  readonly order: number;
+  /** What lies under the layer. */
+  readonly authored: Look;
+  /** Those that lie under it, if it has faces of its own. */
+  readonly subMeshes: SubMesh[] | undefined;
+  /** Counts the uploads. */
+  version = 0;
+  private readonly geometry: Geometry;
+  private readonly wasUnIndexed: boolean;
+  private readonly boundsUnder: BoundingInfo;
+  private readonly bounds: BoundingInfo;
+  private readonly min = new Vector3();
+  private readonly max = new Vector3();
+
+  /** Give `parts` if the faces are not those of the mesh. */
+  constructor(mesh: Mesh, order: number, look: Look, parts?: readonly Part[]) {
+    const { numBoneInfluencers, morphTargetManager } = (this.mesh = mesh);
+    this.order = order;
+    this.authored = { geometry: mesh.geometry!, numBoneInfluencers, morphTargetManager };
+    this.geometry = look.geometry;
+    this.boundsUnder = mesh.getBoundingInfo();
+    this.wasUnIndexed = mesh.isUnIndexed;
+    if (parts) {
+      this.subMeshes = mesh.subMeshes;
+      mesh.subMeshes = [];
+      mesh.isUnIndexed = false;
+    }
+    dress(mesh, look);
+    if (parts) {
+      mesh.releaseSubMeshes();
+      for (const part of parts) new SubMesh(part.materialIndex, part.verticesStart, part.verticesCount, part.indexStart, part.indexCount, mesh);
+      mesh.synchronizeInstances();
+    }
+    this.bounds = mesh.getBoundingInfo();
+    layers.set(mesh, [...(layers.get(mesh) ?? []), this]);
+  }
+
+  /** Whether the geometry has as many vertices as `buffers` still. */
+  fits({ positions }: VertexBuffers): boolean {
+    return 3 * this.geometry.getTotalVertices() === positions.length;
+  }
+
+  /** For a layer whose geometry is updatable. */
+  write({ positions, normals, tangents, bounds }: VertexBuffers): void {
+    this.geometry.updateVerticesData("position", positions);
+    if (normals) this.geometry.updateVerticesData("normal", normals);
+    if (tangents) this.geometry.updateVerticesData("tangent", tangents);
+    this.setBounds(bounds);
+    this.version++;
+  }
+
+  /** For culling, shadows and picking. `bounds` is laid out as in {@link VertexBuffers}. */
+  setBounds(bounds: Float32Array): void {
+    const { mesh, min, max } = this;
+    min.set(bounds[0], bounds[1], bounds[2]);
+    max.set(bounds[4], bounds[5], bounds[6]);
+    if (mesh.geometry !== this.geometry) return this.bounds.reConstruct(min, max, mesh.getWorldMatrix());
+    this.bound(mesh);
+    for (let i = 0; i < mesh.instances.length; i++) this.bound(mesh.instances[i]);
+  }
+
+  release(): void {
+    const { mesh, authored, geometry, subMeshes } = this;
+    layers.set(mesh, layers.get(mesh)!.filter((layer) => layer !== this));
+    // A mesh that is being disposed has let go of its geometry already, and one given new geometry keeps that.
+    if (mesh.geometry === geometry && !authored.geometry.isDisposed()) {
+      if (subMeshes) {
+        mesh.releaseSubMeshes();
+        mesh.subMeshes = subMeshes;
+        mesh.isUnIndexed = this.wasUnIndexed;
+      }
+      dress(mesh, authored);
+      mesh.setBoundingInfo(this.boundsUnder);
+      mesh.computeWorldMatrix(true);
+      for (const subMesh of mesh.subMeshes) subMesh.refreshBoundingInfo().updateBoundingInfo(mesh.getWorldMatrix());
+    } else if (!mesh.isDisposed()) {
+      Object.assign(mesh, { numBoneInfluencers: authored.numBoneInfluencers, morphTargetManager: authored.morphTargetManager });
+    }
+    for (const unused of [geometry, authored.geometry]) if (unused.meshes.length === 0 && !unused.isDisposed()) unused.dispose();
+  }
+
+  private bound(mesh: AbstractMesh): void {
+    const world = mesh.getWorldMatrix();
+    mesh.getBoundingInfo().reConstruct(this.min, this.max, world);
+    for (let i = 0; i < mesh.subMeshes.length; i++) {
+      if (!mesh.subMeshes[i].IsGlobal) mesh.subMeshes[i].getBoundingInfo().reConstruct(this.min, this.max, world);
+    }
+  }
+}

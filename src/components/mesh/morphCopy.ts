@@ -1,0 +1,59 @@
+import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
+import { MorphTarget } from "@babylonjs/core/Morph/morphTarget.js";
+import { MorphTargetManager } from "@babylonjs/core/Morph/morphTargetManager.js";
+
+export const MORPH_KINDS = ["Positions", "Normals", "Tangents", "UVs", "UV2s", "Colors"] as const;
+
+export type MorphKind = (typeof MORPH_KINDS)[number];
+
+/** The vertex buffer that each kind of morph data replaces. */
+export const BUFFER_OF_MORPH: Record<MorphKind, string> = {
+  Positions: "position", Normals: "normal", Tangents: "tangent", UVs: "uv", UV2s: "uv2", Colors: "color",
+};
+
+/** Gives a target's data for the copy, or nothing to leave that kind out. */
+export type MorphConverter = (kind: MorphKind, data: ArrayLike<number>, index: number) => Float32Array | undefined;
+
+export const targetsOf = (manager: MorphTargetManager | null): MorphTarget[] =>
+  Array.from({ length: manager?.numTargets ?? 0 }, (_, i) => manager!.getTarget(i));
+
+/** Morph tangents lack the fourth number of a mesh's. */
+export const withoutHandedness = (tangents: ArrayLike<number>): Float32Array => new Float32Array(tangents).filter((_, i) => i % 4 !== 3);
+
+/**
+ * Morph targets for other vertices: Babylon's hold absolute values, so they suit only the shape that they were made for.
+ * Each copy shares its influence with its original, so animations and code that hold either keep working.
+ */
+export class MorphCopy {
+  readonly manager: MorphTargetManager;
+  private readonly observers: { remove(): void }[] = [];
+
+  constructor(mesh: AbstractMesh, original: MorphTargetManager, convert: MorphConverter) {
+    const manager = (this.manager = new MorphTargetManager(mesh.getScene()));
+    manager.areUpdatesFrozen = true;
+    for (const setting of SETTINGS) Object.assign(manager, { [setting]: original[setting] });
+    targetsOf(original).forEach((target, index) => {
+      const copy = new MorphTarget(target.name, target.influence, mesh.getScene());
+      for (const kind of MORPH_KINDS) {
+        const data = target[`get${kind}`]();
+        const converted = data && convert(kind, data, index);
+        if (converted) copy[`set${kind}`](converted);
+      }
+      manager.addTarget(copy);
+      for (const [from, to] of [[target, copy], [copy, target]]) {
+        this.observers.push(from.onInfluenceChanged.add(() => (to.influence = from.influence)));
+      }
+    });
+    manager.areUpdatesFrozen = false;
+  }
+
+  dispose(): void {
+    for (const observer of this.observers.splice(0)) observer.remove();
+    this.manager.dispose();
+  }
+}
+
+const SETTINGS = [
+  "numMaxInfluencers", "optimizeInfluencers", "useTextureToStoreTargets", "enablePositionMorphing", "enableNormalMorphing",
+  "enableTangentMorphing", "enableUVMorphing", "enableUV2Morphing", "enableColorMorphing", "metadata",
+] as const;
