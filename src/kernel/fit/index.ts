@@ -1,9 +1,11 @@
 export * from "../io/readObj.js";
 export * from "../io/recoverQuads.js";
 export * from "../io/writeObj.js";
-export type { AttributedMesh, Skin, VertexAttributes } from "../mesh/attributes.js";
+export { type AttributedMesh, pickAttributes, pickRows, type Skin as SkinWeights, type VertexAttributes } from "../mesh/attributes.js";
+export { triangulate } from "../mesh/triangulate.js";
+export { checkLevels, type Level } from "./level.js";
 export * from "./limits.js";
-export { MultiresSculpt } from "./multiresSculpt.js";
+export { levelsOf, MultiresSculpt } from "./multiresSculpt.js";
 export * from "./reproject.js";
 export * from "./reprojectionReport.js";
 export type { SavedSculpt } from "./sculptFormat.js";

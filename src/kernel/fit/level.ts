@@ -81,7 +81,7 @@ export class Level {
   }
 
   /** For values that may jump at a seam. */
-  private carryByVertex(values: Float32Array): Float32Array {
+  carryByVertex(values: Float32Array): Float32Array {
     if (!this.from) return new Float32Array(values);
     return this.from.vertices.apply(this.from.coarser.carryByVertex(values), values.length / this.cage.vertexCount, true);
   }

@@ -3,6 +3,6 @@ export {
   transferSkinWeights, writeObj,
 } from "../core.js";
 export type {
-  AttributedMesh, ReprojectOptions, ReprojectResult, SavedSculpt, ShrinkwrapOptions, ShrinkwrapResult, Skin, SkinTransferOptions,
-  SkinTransferResult, SolidifyOptions, SurfaceDeformOptions,
+  AttributedMesh, ReprojectOptions, ReprojectResult, SavedSculpt, ShrinkwrapOptions, ShrinkwrapResult, SkinTransferOptions,
+  SkinTransferResult, SkinWeights as Skin, SolidifyOptions, SurfaceDeformOptions,
 } from "../core.js";

@@ -49,16 +49,16 @@ export const SHRINKWRAP_PARAMETERS: ParameterTable<ShrinkwrapOptions> = {
 };
 
 /** The options with their defaults. `maxDistance` and `direction` may still be undefined. */
-export function resolveShrinkwrapOptions(options: ShrinkwrapOptions, vertexCount: number): Required<ShrinkwrapOptions> {
-  checkOptions(SHRINKWRAP_PARAMETERS, options, "shrinkwrap");
-  checkOnePerVertex(options.weights, vertexCount, "shrinkwrap", "weights");
+export function resolveShrinkwrapOptions(options: ShrinkwrapOptions, vertexCount: number, subject = "shrinkwrap"): Required<ShrinkwrapOptions> {
+  checkOptions(SHRINKWRAP_PARAMETERS, options, subject);
+  checkOnePerVertex(options.weights, vertexCount, subject, "weights");
   const settings = withDefaults(SHRINKWRAP_PARAMETERS, options);
   if (settings.method !== "project") return settings;
   if (!settings.positive && !settings.negative) {
-    throw new DrapeError("INVALID_OPTION", "shrinkwrap: positive and negative are both false, so nothing could hit. Set one to true.");
+    throw new DrapeError("INVALID_OPTION", `${subject}: positive and negative are both false, so nothing could hit. Set one to true.`);
   }
   if (settings.direction?.every((component) => component === 0)) {
-    throw new DrapeError("INVALID_OPTION", "shrinkwrap: direction is [0, 0, 0]. Give it a length, or leave it out to use the normals.");
+    throw new DrapeError("INVALID_OPTION", `${subject}: direction is [0, 0, 0]. Give it a length, or leave it out to use the normals.`);
   }
   return settings;
 }

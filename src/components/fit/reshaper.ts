@@ -1,0 +1,178 @@
+import type { Mesh } from "@babylonjs/core/Meshes/mesh.js";
+import { type Influences, Shading, type VertexBuffers } from "../../kernel/core.js";
+import { type Affine, determinant, identity, invert, transformPoint, transpose } from "../affine.js";
+import { buffersOf, geometryWith, MeshLayer } from "../mesh/meshLayer.js";
+import type { MeshSource } from "../mesh/meshSource.js";
+import { MorphCopy, type MorphKind, withoutHandedness } from "../mesh/morphCopy.js";
+import type { WorldShape } from "./worldShape.js";
+
+/** Bones that twist against each other can flatten a vertex's matrix, and no move in the mesh's space undoes that. */
+const FLATTENED = 1e-3;
+
+/** One mesh's share of the result, in its own space. */
+export interface Reshaped {
+  readonly source: MeshSource;
+  readonly before: VertexBuffers;
+  readonly after: VertexBuffers;
+  /** What was added to each vertex. */
+  readonly shifts: Float32Array;
+}
+
+/**
+ * Gives meshes the vertices that Babylon's skinning takes to given points of the world, so the skinning goes on working.
+ * A result that is computed once keeps its morph targets on the GPU too. A live one has them applied here.
+ */
+export class Reshaper {
+  readonly parts: Reshaped[];
+  private readonly shape: WorldShape;
+  private readonly live: boolean;
+  private readonly influences: (Influences | undefined)[];
+  private readonly shading: Shading;
+  private readonly bindPoints: Float32Array;
+  private readonly matrices: Float32Array[];
+  private readonly blend = identity();
+  private readonly inverse = identity();
+  private readonly place = new Float64Array(3);
+  private readonly layers: MeshLayer[] = [];
+  private readonly morphs: MorphCopy[] = [];
+
+  constructor(shape: WorldShape, live: boolean) {
+    const { surface } = (this.shape = shape);
+    this.live = live;
+    this.parts = surface.sources.map((source, s) => {
+      const [before, after] = [0, 1].map(() => buffersOf(source.authored.geometry!, surface.firstVertices[s]));
+      return { source, before, after, shifts: new Float32Array(source.base.length) };
+    });
+    this.influences = surface.sources.map((source, s) => source.skeleton && influencesOf(source, surface.firstJoints[s]));
+    // Shading's own positions are not used, so its matrices need no translation.
+    this.matrices = surface.bindMatrices.map((matrix) => transpose(matrix, Float32Array.of(...invert(matrix), ...identity()), 16));
+    this.bindPoints = new Float32Array(shape.points.length);
+    this.readBindPoints(false);
+    this.shading = new Shading(this.bindPoints, surface.drawnVertices());
+  }
+
+  /** `points` are the shape's, moved. Given each mesh's morphed positions as they once were, any morphing since goes on top. */
+  moveTo(points: Float32Array, morphedThen?: readonly Float32Array[]): void {
+    const { parts, shading } = this;
+    for (let s = 0; s < parts.length; s++) this.findShifts(s, points, morphedThen?.[s]);
+    this.readBindPoints(this.live);
+    shading.setPoints(this.bindPoints, false);
+    for (let s = 0; s < parts.length; s++) {
+      const { source, after, shifts } = parts[s];
+      const { positions } = after;
+      const from = this.live ? source.positions : source.base;
+      shading.write(this.matrices[s], after);
+      for (let i = 0; i < positions.length; i++) positions[i] = from[i] + shifts[i];
+      this.findBounds(s, points);
+      this.layers[s]?.write(after);
+    }
+  }
+
+  /** A mesh whose vertices were replaced while it was being drawn. */
+  findChanged(): Mesh | undefined {
+    for (let s = 0; s < this.layers.length; s++) if (!this.layers[s].fits(this.parts[s].after)) return this.layers[s].mesh;
+    return undefined;
+  }
+
+  show(order: number): void {
+    for (const part of this.parts) {
+      const mesh = part.source.mesh as Mesh;
+      const { numBoneInfluencers, morphTargetManager } = mesh;
+      const updatable = this.live || mesh.isVertexBufferUpdatable("position");
+      const geometry = geometryWith(mesh, mesh.geometry!, part.after, updatable);
+      const morphs = morphTargetManager && !this.live ? new MorphCopy(mesh, morphTargetManager, (kind, data) => rebase(part, kind, data)) : undefined;
+      const layer = new MeshLayer(mesh, order, { geometry, numBoneInfluencers, morphTargetManager: morphs?.manager ?? null });
+      layer.setBounds(part.after.bounds);
+      this.layers.push(layer);
+      if (morphs) this.morphs.push(morphs);
+    }
+    if (!this.live) this.shading.dispose();
+  }
+
+  dispose(): void {
+    for (const layer of this.layers.splice(0)) layer.release();
+    for (const morphs of this.morphs.splice(0)) morphs.dispose();
+    this.shading.dispose();
+  }
+
+  private readBindPoints(morphed: boolean): void {
+    const { parts, place, bindPoints, shape: { surface: { sourceOfPoint, firstVertices, bindMatrices, anchor, welded } } } = this;
+    for (let point = 0; point < sourceOfPoint.length; point++) {
+      const s = sourceOfPoint[point];
+      const { source, shifts } = parts[s];
+      const from = morphed ? source.positions : source.base;
+      for (let k = 0, at = 3 * (welded.vertexOfPoint[point] - firstVertices[s]); k < 3; k++, at++) place[k] = from[at] + shifts[at];
+      transformPoint(bindMatrices[s], place, 0, bindPoints, 3 * point, anchor);
+    }
+  }
+
+  /** Going by shifts, not places, leaves a vertex that did not move as it was, bit for bit. */
+  private findShifts(s: number, points: Float32Array, morphedThen: Float32Array | undefined): void {
+    const { inverse, shape: { points: from, stance, surface: { firstVertices, firstJoints, welded: { pointOfVertex } } } } = this;
+    const { shifts, source } = this.parts[s];
+    const influences = this.influences[s];
+    if (!influences) invert(stance[firstJoints[s]], inverse);
+    for (let vertex = 0, count = source.vertexCount; vertex < count; vertex++) {
+      if (influences) invert(this.matrixOf(influences, vertex), inverse);
+      const at = 3 * pointOfVertex[firstVertices[s] + vertex];
+      const x = points[at] - from[at];
+      const y = points[at + 1] - from[at + 1];
+      const z = points[at + 2] - from[at + 2];
+      for (let k = 0, i = 3 * vertex; k < 3; k++, i++) {
+        const shift = x * inverse[k] + y * inverse[4 + k] + z * inverse[8 + k] + (morphedThen ? source.positions[i] - morphedThen[i] : 0);
+        shifts[i] = Number.isFinite(shift) ? shift : 0;
+      }
+    }
+  }
+
+  private matrixOf({ starts, joints, weights }: Influences, vertex: number): Affine {
+    const { blend, shape: { stance } } = this;
+    const first = stance[joints[starts[vertex]]];
+    blend.fill(0);
+    for (let i = starts[vertex]; i < starts[vertex + 1]; i++) {
+      const joint = stance[joints[i]];
+      for (let k = 0; k < 11; k++) blend[k] += weights[i] * joint[k];
+    }
+    return Math.abs(determinant(blend)) < FLATTENED * Math.abs(determinant(first)) ? first : blend;
+  }
+
+  /** Round the mesh as it is drawn: morphed and skinned, in its own space. */
+  private findBounds(s: number, points: Float32Array): void {
+    const { inverse, place, shape: { worlds, origin, surface: { firstVertices, welded: { pointOfVertex } } } } = this;
+    const { source, shifts, after: { bounds } } = this.parts[s];
+    transformPoint(invert(worlds[s], inverse), origin, 0, inverse, 12);
+    bounds.fill(Infinity, 0, 3).fill(-Infinity, 4, 7);
+    for (let vertex = 0, count = source.vertexCount; vertex < count; vertex++) {
+      if (source.skeleton) transformPoint(inverse, points, 3 * pointOfVertex[firstVertices[s] + vertex], place, 0);
+      for (let k = 0; k < 3; k++) {
+        const value = source.skeleton ? place[k] : source.positions[3 * vertex + k] + shifts[3 * vertex + k];
+        if (value < bounds[k]) bounds[k] = value;
+        if (value > bounds[4 + k]) bounds[4 + k] = value;
+      }
+    }
+  }
+}
+
+function influencesOf(source: MeshSource, firstJoint: number): Influences {
+  const starts = new Uint32Array(source.vertexCount + 1);
+  const [joints, weights]: number[][] = [[], []];
+  for (let vertex = 0; vertex < source.vertexCount; vertex++) {
+    source.forEachInfluence(vertex, (joint, weight) => {
+      joints.push(firstJoint + joint);
+      weights.push(weight);
+    });
+    starts[vertex + 1] = joints.length;
+  }
+  return { starts, joints: new Uint32Array(joints), weights: new Float32Array(weights) };
+}
+
+/** A mesh's buffer as a morph target would hold it. */
+export function asMorphData({ positions, normals, tangents }: VertexBuffers, kind: MorphKind): Float32Array | undefined {
+  return kind === "Positions" ? positions : kind === "Normals" ? normals : kind === "Tangents" ? tangents && withoutHandedness(tangents) : undefined;
+}
+
+/** Morph data that changes the new shape by as much as it changed the old. */
+function rebase(part: Reshaped, kind: MorphKind, data: ArrayLike<number>): Float32Array {
+  const [before, after] = [asMorphData(part.before, kind), asMorphData(part.after, kind)];
+  return before?.length === data.length ? after!.map((value, i) => value + (data[i] - before[i])) : new Float32Array(data);
+}

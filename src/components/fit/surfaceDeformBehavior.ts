@@ -1,0 +1,101 @@
+import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
+import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
+import {
+  bindSurface, BoundSurface, type MeshData, type ParameterTable, stageOfWork, SURFACE_DEFORM_PARAMETERS, type SurfaceDeformOptions, type Work,
+} from "../../kernel/core.js";
+import { STAGES } from "../mesh/stack.js";
+import type { SliceOptions } from "../runInSlices.js";
+import { FitBehavior, otherMeshes } from "./fitBehavior.js";
+import { type FitPose, nodeParameter, POSE_PARAMETER, SLICE_PARAMETERS } from "./fitOptions.js";
+import type { FitJob } from "./fitting.js";
+import { ShapeFit } from "./shapeFit.js";
+import { poseTogether, type Stance, WorldShape } from "./worldShape.js";
+
+/** {@link SURFACE_DEFORM_BEHAVIOR_PARAMETERS} gives ranges and defaults. */
+export interface SurfaceDeformBehaviorOptions extends SurfaceDeformOptions, SliceOptions {
+  target?: TransformNode;
+  pose?: FitPose;
+}
+
+export const SURFACE_DEFORM_BEHAVIOR_PARAMETERS: ParameterTable<SurfaceDeformBehaviorOptions> = {
+  target: nodeParameter("The mesh to follow, as it is drawn: moved, skinned, morphed or simulated."),
+  ...SURFACE_DEFORM_PARAMETERS,
+  pose: POSE_PARAMETER,
+  ...SLICE_PARAMETERS,
+};
+
+/** How the two meshes stood when they were first bound. The target may have moved far by the time of a later binding. */
+interface Meeting {
+  /** What it holds for. */
+  key: unknown[];
+  stance: Stance;
+  origin: Float64Array;
+  target: MeshData;
+}
+
+/**
+ * Makes a mesh follow another's surface, keeping the place that it had on it when the Behavior was added.
+ * @example
+ * coatProxy.addBehavior(new ClothBehavior());
+ * coat.addBehavior(new SurfaceDeformBehavior({ target: coatProxy }));
+ */
+export class SurfaceDeformBehavior extends FitBehavior<SurfaceDeformBehaviorOptions, ShapeFit> {
+  declare target: TransformNode | undefined;
+  declare falloff: number;
+  declare pose: FitPose;
+  private meeting: Meeting | undefined;
+
+  static {
+    this.defineOptions(this.prototype, SURFACE_DEFORM_BEHAVIOR_PARAMETERS);
+  }
+
+  constructor(options: SurfaceDeformBehaviorOptions & { enabled?: boolean } = {}) {
+    super("SurfaceDeform", SURFACE_DEFORM_BEHAVIOR_PARAMETERS, options);
+  }
+
+  /** Binds again, from the mesh's own shape to the target as it is now. */
+  override refit(): void {
+    this.meeting = undefined;
+    super.refit();
+  }
+
+  override detach(): void {
+    super.detach();
+    this.meeting = undefined;
+  }
+
+  protected stageOf(): number {
+    return STAGES.surfaceDeform;
+  }
+
+  protected othersFor(meshes: AbstractMesh[], { target }: SurfaceDeformBehaviorOptions): AbstractMesh[] {
+    return otherMeshes(target, meshes, "target", this.subject);
+  }
+
+  protected *compute(job: FitJob<SurfaceDeformBehaviorOptions>): Work<ShapeFit> {
+    const own = new WorldShape(job.meshes, job.subject, job.order);
+    const target = new WorldShape(job.others, `${job.subject}, target`);
+    let fit: ShapeFit | undefined;
+    try {
+      const meeting = this.meet(own, target, job);
+      const morphedThen = own.surface.sources.map(({ positions }) => positions.slice());
+      yield 0.1;
+      const bound = new BoundSurface(yield* stageOfWork(bindSurface(own.mesh, meeting.target, { falloff: job.options.falloff }), 0.1, 0.95));
+      const mover = { morphedThen, move: (out: Float32Array) => void bound.evaluate(target.points, out), dispose: () => bound.dispose() };
+      return (fit = new ShapeFit(job, own, target, own.points.slice(), mover));
+    } finally {
+      if (!fit) for (const shape of [own, target]) shape.dispose();
+    }
+  }
+
+  private meet(own: WorldShape, target: WorldShape, { options, subject }: FitJob<SurfaceDeformBehaviorOptions>): Meeting {
+    const key = [options.target, options.pose, own.surface.jointCount, target.surface.pointCount];
+    if (this.meeting?.key.every((value, i) => value === key[i])) {
+      own.stand(this.meeting.stance, this.meeting.origin);
+      return this.meeting;
+    }
+    poseTogether(own, target, options.pose!, subject);
+    const stance = own.stance.map((matrix) => matrix.slice());
+    return (this.meeting = { key, stance, origin: own.origin.slice(), target: { ...target.mesh, positions: target.points.slice() } });
+  }
+}

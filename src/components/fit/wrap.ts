@@ -1,0 +1,101 @@
+import {
+  finishWork, prepareShrinkwrap, SHRINKWRAP_PARAMETERS, type ShrinkwrapOptions, type Shrinkwrapper, stageOfWork, type Vec3, type Work,
+} from "../../kernel/core.js";
+import { sameVector, toTuple } from "../vectors.js";
+import type { FitJob } from "./fitting.js";
+import { type Mover, ShapeFit } from "./shapeFit.js";
+import type { ShrinkwrapBehaviorOptions } from "./shrinkwrapOptions.js";
+import { poseTogether, WorldShape } from "./worldShape.js";
+
+export function* wrap(job: FitJob<ShrinkwrapBehaviorOptions>): Work<ShapeFit<LiveWrap>> {
+  const { subject, options } = job;
+  const own = new WorldShape(job.meshes, subject, job.order);
+  const target = new WorldShape(job.others, `${subject}, target`);
+  let wrapper: Shrinkwrapper | undefined;
+  let fit: ShapeFit<LiveWrap> | undefined;
+  try {
+    poseTogether(own, target, options.live ? "current" : options.pose!, subject);
+    yield 0.1;
+    wrapper = yield* stageOfWork(prepareShrinkwrap(own.mesh, target.mesh, settingsFor(own, options)), 0.1, 0.3);
+    const points = new Float32Array(own.points.length);
+    yield* stageOfWork(wrapper.steps(points), 0.3, 0.95);
+    return (fit = new ShapeFit(job, own, target, points, options.live ? new LiveWrap(own, target, wrapper, options) : undefined));
+  } finally {
+    if (!fit?.mover) for (const held of [wrapper, own, target]) held?.dispose();
+  }
+}
+
+/** The kernel's share of the options. */
+export function kernelOptionsOf(options: ShrinkwrapBehaviorOptions): ShrinkwrapOptions {
+  const picked = Object.keys(SHRINKWRAP_PARAMETERS).map((key) => [key, options[key as keyof ShrinkwrapOptions]]);
+  return { ...Object.fromEntries(picked), direction: options.direction && toTuple(options.direction) };
+}
+
+/** The same, with weights per welded point. Seam twins take their least. */
+function settingsFor({ surface }: WorldShape, options: ShrinkwrapBehaviorOptions): ShrinkwrapOptions {
+  const { weights } = options;
+  if (typeof weights !== "object") return kernelOptionsOf(options);
+  const ofPoint = new Float32Array(surface.pointCount).fill(1);
+  surface.welded.pointOfVertex.forEach((point, vertex) => (ofPoint[point] = Math.min(ofPoint[point], weights[vertex])));
+  return { ...kernelOptionsOf(options), weights: ofPoint };
+}
+
+export class LiveWrap implements Mover {
+  private readonly own: WorldShape;
+  private readonly target: WorldShape;
+  private wrapper: Shrinkwrapper;
+  private options: ShrinkwrapBehaviorOptions;
+  private direction: Vec3 | undefined;
+  private mirrors: number;
+  private reconfigured = false;
+
+  constructor(own: WorldShape, target: WorldShape, wrapper: Shrinkwrapper, options: ShrinkwrapBehaviorOptions) {
+    this.own = own;
+    this.target = target;
+    this.wrapper = wrapper;
+    this.options = options;
+    this.mirrors = this.readMirrors();
+    this.configure(options);
+  }
+
+  configure(options: ShrinkwrapBehaviorOptions): void {
+    const settings = settingsFor(this.own, options);
+    this.wrapper.configure(settings);
+    this.options = options;
+    this.direction = settings.direction;
+    this.reconfigured = true;
+  }
+
+  isStale(): boolean {
+    return this.reconfigured || this.hasTurned;
+  }
+
+  move(out: Float32Array): void {
+    const { own, target } = this;
+    if (this.hasTurned) this.configure(this.options);
+    if (this.mirrors !== this.readMirrors()) {
+      // A mirrored mesh is inside out to the kernel until its faces are wound again.
+      const rewound = finishWork(prepareShrinkwrap(own.mesh, target.mesh, settingsFor(own, this.options)));
+      this.wrapper.dispose();
+      this.wrapper = rewound;
+      this.mirrors = this.readMirrors();
+    }
+    this.wrapper.setSource(own.points);
+    this.wrapper.setTarget(target.points);
+    this.wrapper.run(out);
+    this.reconfigured = false;
+  }
+
+  dispose(): void {
+    this.wrapper.dispose();
+  }
+
+  /** Whether the direction has been edited in place. */
+  private get hasTurned(): boolean {
+    return this.direction !== undefined && !sameVector(this.options.direction!, this.direction);
+  }
+
+  private readMirrors(): number {
+    return Number(this.own.mirrored) + 2 * Number(this.target.mirrored);
+  }
+}
