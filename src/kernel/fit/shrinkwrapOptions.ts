@@ -8,7 +8,7 @@ import { MAX_LENGTH } from "./limits.js";
 
 export interface ShrinkwrapOptions {
   method?: "nearestSurface" | "nearestVertex" | "project" | "targetNormal";
-  snap?: "onSurface" | "inside" | "outside" | "outsideSurface" | "aboveSurface";
+  snap?: "auto" | "onSurface" | "inside" | "outside" | "outsideSurface" | "aboveSurface";
   offset?: number;
   maxDistance?: number;
   weights?: number | ArrayLike<number>;
@@ -26,8 +26,9 @@ export const SHRINKWRAP_PARAMETERS: ParameterTable<ShrinkwrapOptions> = {
     help: "How a vertex finds its place on the target.",
   }),
   snap: choiceParameter<Required<ShrinkwrapOptions>["snap"]>({
-    default: "onSurface", choices: ["onSurface", "inside", "outside", "outsideSurface", "aboveSurface"],
-    help: "Which side of the target a vertex ends on, and whether one that is already clear moves.",
+    default: "auto", choices: ["auto", "onSurface", "inside", "outside", "outsideSurface", "aboveSurface"],
+    help: "Which side of the target a vertex ends on, and whether one that is already clear moves. " +
+      '"auto" is "outsideSurface", and lifts any face through which the target would show.',
   }),
   offset: numberParameter({ default: 0, unit: "m", min: -MAX_LENGTH, max: MAX_LENGTH, help: "The gap left to the target." }),
   maxDistance: numberParameter({

@@ -16,7 +16,7 @@ const METHODS = {
 };
 const SNAPS = {
   onSurface: codes.ON_SURFACE, inside: codes.INSIDE, outside: codes.OUTSIDE, outsideSurface: codes.OUTSIDE_SURFACE,
-  aboveSurface: codes.ABOVE_SURFACE,
+  aboveSurface: codes.ABOVE_SURFACE, auto: codes.OUTSIDE_SURFACE,
 };
 
 const MENDING_PASSES = 64;
@@ -24,6 +24,10 @@ const MENDING_PASSES = 64;
 const REOPENING_PASSES = 24;
 /** A crevice narrower than twice the offset has no room for it, so what is asked of unsettled faces halves this often. */
 const PASSES_PER_HALVING = 8;
+/** The share of the offset that "auto" asks of faces: enough that the target does not show, and few vertices leave the offset. */
+const AUTO_CLEARANCE = 0.25;
+/** "auto" reopens faces up to this many offsets wide. They stand up by a third of their width, so by about one more offset. */
+const AUTO_REOPENING = 3;
 /** Measuring a face costs several closest points. */
 const FACE_SLICE = SLICE / 8;
 
@@ -123,8 +127,20 @@ export class Shrinkwrapper {
     if (!this.wrap) throw disposedError("shrinkwrap");
   }
 
+  /** The share of the offset by which faces must clear the target. */
+  private get clearance(): number {
+    const { clearFaces, snap, offset } = this.settings;
+    return clearFaces ? 1 : snap === "auto" && offset > 0 ? AUTO_CLEARANCE : 0;
+  }
+
+  /** The width under which crushed faces are opened again. */
+  private get reopenedWidth(): number {
+    const { clearFaces, smoothing, snap, offset } = this.settings;
+    return clearFaces || smoothing > 0 ? Infinity : snap === "auto" ? AUTO_REOPENING * offset : 0;
+  }
+
   private get mendsFaces(): boolean {
-    return this.settings.clearFaces || this.settings.smoothing > 0;
+    return this.clearance > 0 || this.reopenedWidth > 0;
   }
 
   private get stageCount(): number {
@@ -164,9 +180,9 @@ export class Shrinkwrapper {
       // The last round does not pull, which would put back every bump that it has just evened out.
       wasm().wrapSettle(wrap, start, end, pass < 0);
     } else {
-      const share = this.settings.clearFaces ? 0.5 ** Math.floor((pass - 1) / PASSES_PER_HALVING) : 0;
-      const reopen = pass <= REOPENING_PASSES;
-      this.facesMoved += wasm().wrapMendFaces(wrap, this.source.triangles, start, end, this.stamps, pass, reopen, share);
+      const share = this.clearance * 0.5 ** Math.floor((pass - 1) / PASSES_PER_HALVING);
+      const width = pass <= REOPENING_PASSES ? this.reopenedWidth : 0;
+      this.facesMoved += wasm().wrapMendFaces(wrap, this.source.triangles, start, end, this.stamps, pass, width, share);
     }
     this.cursor = end;
     if (end < stageSize) return;

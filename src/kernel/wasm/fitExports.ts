@@ -27,7 +27,7 @@ export interface FitExports {
   wrapSmooth(wrap: Address, starts: Address, neighbours: Address, scratch: Address): void;
   wrapSettle(wrap: Address, start: number, end: number, pull: boolean): void;
   wrapMendFaces(
-    wrap: Address, triangles: Address, start: number, end: number, stamps: Address, pass: number, reopen: boolean, share: number,
+    wrap: Address, triangles: Address, start: number, end: number, stamps: Address, pass: number, reopenUnder: number, share: number,
   ): number;
   wrapFinish(wrap: Address, shifts: Address, pointOfVertex: Address, vertexCount: number): number;
 }

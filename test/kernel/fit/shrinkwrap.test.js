@@ -109,12 +109,24 @@ test("smoothing keeps open the rim of a hem, which a plain wrap flattens to a li
 test.each([0, 0.01])("clearFaces lifts a coarse shell off a box's edges and corners, at offset %d", (offset) => {
   const box = triangulated(cuboid([0.01, 0.02, 0.03], [0.5, 0.4, 0.3]));
   const shell = ball(1, [0, 0, 0], 5);
-  const wrapped = (clearFaces) => ({ ...shell, positions: shrinkwrap(shell, box, { offset, clearFaces }).positions });
+  const wrapped = (clearFaces) => ({ ...shell, positions: shrinkwrap(shell, box, { offset, clearFaces, snap: "onSurface" }).positions });
   expect(crossingCount(box, wrapped(false))).toBeGreaterThan(0);
   const cleared = wrapped(true);
   expect(crossingCount(box, cleared) + crossingCount(cleared, box)).toBe(0);
   for (const corner of pointsOf(box.positions)) {
     expect(smallest(trianglesOf(cleared).map((face) => distanceToTriangle(corner, face)))).toBeGreaterThan(offset / 2);
+  }
+});
+
+test("with no snap named, faces that would cross are lifted, and a wrap with room to spare is that of outsideSurface", () => {
+  const box = triangulated(cuboid([0.01, 0.02, 0.03], [0.5, 0.4, 0.3]));
+  const shell = ball(1, [0, 0, 0], 5);
+  const crossings = (snap) => crossingCount(box, { ...shell, positions: shrinkwrap(shell, box, { offset: 0.01, snap }).positions });
+  expect(crossings("outsideSurface")).toBeGreaterThan(0);
+  expect(crossings(undefined)).toBe(0);
+  for (const offset of [0, 0.05]) {
+    const wrapped = (snap) => shrinkwrap(ball(0.9, [0, 0, 0], 12), ball(1), { offset, snap });
+    expect(wrapped(undefined)).toEqual(wrapped("outsideSurface"));
   }
 });
 
@@ -196,5 +208,14 @@ for (const name of ["tshirt", "trousers"]) {
     expect(smallest(normals.map((normal, t) => norm(normal) / norm(restNormals[t])))).toBeGreaterThan(0.1);
     expect(smallest(normals.map((normal, t) => dot(normal, restNormals[t])))).toBeGreaterThan(0);
     expect(pointsOf(garment.positions).filter(([x], v) => Math.abs(x) > 0.005 && x * positions[3 * v] < 0)).toEqual([]);
+
+    // With nothing but the offset, most vertices are exactly that far off, and still nothing crosses, collapses or changes legs.
+    const plain = { ...before, positions: shrinkwrap(large, body, { offset: 0.003 }).positions };
+    expect([crossings(plain, skin), crossings(skin, plain)]).toEqual([0, 0]);
+    const plainGaps = withTree(body, (tree) => tree.signedDistances(plain.positions)).sort();
+    expect(plainGaps[0]).toBeGreaterThan(0);
+    expect(plainGaps[plainGaps.length >> 1]).toBeCloseTo(0.003, 4);
+    expect(smallest(trianglesOf(plain).map((face, t) => norm(normalOf(face)) / norm(restNormals[t])))).toBeGreaterThan(0.01);
+    expect(pointsOf(garment.positions).filter(([x], v) => Math.abs(x) > 0.005 && x * plain.positions[3 * v] < 0)).toEqual([]);
   });
 }

@@ -11,10 +11,11 @@ const REOPENING_STEP: f32 = 0.15;
 
 /**
  * One pass over a range of the source's triangles. A `share` above 0 clears them by that share of the offset.
+ * Crushed faces are reopened if they began narrower than `reopenUnder`.
  * `stamps` holds the pass in which each point last moved, so that settled faces are skipped. Returns how many moved.
  */
 export function wrapMendFaces(
-  wrap: Wrap, triangles: usize, start: i32, end: i32, stamps: usize, pass: i32, reopen: bool, share: f32,
+  wrap: Wrap, triangles: usize, start: i32, end: i32, stamps: usize, pass: i32, reopenUnder: f32, share: f32,
 ): i32 {
   let moved = 0;
   for (let t = start; t < end; t++) {
@@ -22,7 +23,7 @@ export function wrapMendFaces(
     if (max(intAt(stamps, i), max(intAt(stamps, j), intAt(stamps, k))) < pass - 1) continue;
     // A face with a corner that must stay may be past mending, and trying would throw its other corners far out.
     if (floatAt(wrap.sides, i) * floatAt(wrap.sides, j) * floatAt(wrap.sides, k) == 0) continue;
-    const reopened = reopen && reopenFace(wrap, i, j, k);
+    const reopened = reopenUnder > 0 && reopenFace(wrap, i, j, k, reopenUnder);
     const cleared = share > 0 && clearFace(wrap, i, j, k, share);
     if (!reopened && !cleared) continue;
     setInt(stamps, i, pass);
@@ -34,9 +35,10 @@ export function wrapMendFaces(
 }
 
 /** A face that stands on end over the target, as the rim of a hem does, has two edges that share one nearest place. */
-function reopenFace(wrap: Wrap, i: i32, j: i32, k: i32): bool {
+function reopenFace(wrap: Wrap, i: i32, j: i32, k: i32, reopenUnder: f32): bool {
   const before = shapeOf(wrap.rest, i, j, k), now = shapeOf(wrap.points, i, j, k);
   if (dot(before, now) >= 0 && length(now) >= MIN_WIDTH * length(before)) return false;
+  if (length(before) * sqrt<f32>(longestSquared(wrap.rest, i, j, k)) >= reopenUnder) return false;
   const shift = scale(add(add(shiftOf(wrap, i), shiftOf(wrap, j)), shiftOf(wrap, k)), 1.0 / 3);
   easeTowards(wrap, i, shift);
   easeTowards(wrap, j, shift);
@@ -46,8 +48,13 @@ function reopenFace(wrap: Wrap, i: i32, j: i32, k: i32): bool {
 
 /** The normal, scaled by the face's width over its length, so that shrinking evenly does not count as crushing. */
 function shapeOf(points: usize, i: i32, j: i32, k: i32): v128 {
+  const ab = sub(pointAt(points, j), pointAt(points, i)), ac = sub(pointAt(points, k), pointAt(points, i));
+  return scale(cross(ab, ac), 1 / (longestSquared(points, i, j, k) + TINY));
+}
+
+function longestSquared(points: usize, i: i32, j: i32, k: i32): f32 {
   const ab = sub(pointAt(points, j), pointAt(points, i)), ac = sub(pointAt(points, k), pointAt(points, i)), bc = sub(ac, ab);
-  return scale(cross(ab, ac), 1 / (most(dot(ab, ab), most(dot(ac, ac), dot(bc, bc))) + TINY));
+  return most(dot(ab, ab), most(dot(ac, ac), dot(bc, bc)));
 }
 
 @inline function shiftOf(wrap: Wrap, i: i32): v128 {
