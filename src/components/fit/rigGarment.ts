@@ -138,6 +138,7 @@ function moveIntoSpaceOf(bodyNode: TransformNode, body: Surface, node: Transform
 
 function place(node: TransformNode, matrix: Matrix): void {
   node.unfreezeWorldMatrix();
+  node.scalingDeterminant = 1;
   node.setPivotMatrix(Matrix.Identity());
   const turn = node.rotationQuaternion ?? node.rotation.toQuaternion();
   matrix.decompose(node.scaling, turn, node.position);

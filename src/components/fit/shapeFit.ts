@@ -1,9 +1,13 @@
 import { Logger } from "@babylonjs/core/Misc/logger.js";
 import { DrapeError } from "../../kernel/core.js";
+import { depthOf, STAGES } from "../mesh/stack.js";
 import { type Client, Scheduler } from "../scheduler.js";
 import { type FitJob, type Fitted, meshChangedError } from "./fitting.js";
 import { Reshaper } from "./reshaper.js";
 import type { WorldShape } from "./worldShape.js";
+
+/** Further from 0 than the order of any cloth. */
+const PAST_CLOTH = 2 ** 16;
 
 /** Keeps a live fit up with its meshes. */
 export interface Mover {
@@ -47,10 +51,8 @@ export class ShapeFit<Live extends Mover = Mover> implements Fitted {
     if (!this.mover) return;
     this.update();
     // Before cloth, which may be made of this mesh, and again after it, for a target that is cloth or follows some.
-    const early = { order: -Number.MAX_SAFE_INTEGER, update: () => void (this.target.isCloth || this.updateIfShown()) };
-    const late = { order: Number.MAX_SAFE_INTEGER, update: () => this.updateIfShown() };
-    this.clients.push(early, late);
-    for (const client of this.clients) this.scheduler.add(client);
+    this.schedule(-PAST_CLOTH, () => void (this.target.isCloth || this.updateIfShown()));
+    this.schedule(PAST_CLOTH, () => this.updateIfShown());
   }
 
   /** An error here must not stop the scene from rendering. The mesh keeps its last shape. */
@@ -71,6 +73,14 @@ export class ShapeFit<Live extends Mover = Mover> implements Fitted {
     this.mover?.dispose();
     this.own.dispose();
     this.target.dispose();
+  }
+
+  /** The order is found afresh whenever the scheduler sorts, because what this follows may get a fit of its own later. */
+  private schedule(pass: number, update: () => void): void {
+    const { meshes, order } = this.job;
+    const client = { update, get order() { return pass + depthOf(meshes, order) + order / STAGES.last; } };
+    this.clients.push(client);
+    this.scheduler.add(client);
   }
 
   private updateIfShown(): void {

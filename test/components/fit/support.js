@@ -1,0 +1,125 @@
+import { Bone } from "@babylonjs/core/Bones/bone.js";
+import { Skeleton } from "@babylonjs/core/Bones/skeleton.js";
+import { FreeCamera } from "@babylonjs/core/Cameras/freeCamera.js";
+import { NullEngine } from "@babylonjs/core/Engines/nullEngine.js";
+import "@babylonjs/core/Materials/standardMaterial.js";
+import { Matrix, Vector3 } from "@babylonjs/core/Maths/math.vector.js";
+import { CreateCylinder } from "@babylonjs/core/Meshes/Builders/cylinderBuilder.js";
+import { CreateSphere } from "@babylonjs/core/Meshes/Builders/sphereBuilder.js";
+import { Mesh } from "@babylonjs/core/Meshes/mesh.js";
+import { VertexData } from "@babylonjs/core/Meshes/mesh.vertexData.js";
+import { Logger } from "@babylonjs/core/Misc/logger.js";
+import { MorphTarget } from "@babylonjs/core/Morph/morphTarget.js";
+import { MorphTargetManager } from "@babylonjs/core/Morph/morphTargetManager.js";
+import { Scene } from "@babylonjs/core/scene.js";
+import { DrapeError } from "babylon-drape";
+import { wasmBytesInUse } from "babylon-drape/kernel";
+import { greatest, mapPoints, pointsOf, shifts, unit } from "../../support/geometry.js";
+
+const engines = [];
+/** What the current test has logged. A test that expects a message takes it out. */
+export const logged = [];
+Logger.Log = () => {};
+Logger.Warn = Logger.Error = (message) => logged.push(message);
+
+afterEach(() => {
+  for (const engine of engines.splice(0)) engine.dispose();
+  expect(logged.splice(0)).toEqual([]);
+  expect(wasmBytesInUse()).toBe(0);
+});
+
+export function newScene(rightHanded = false) {
+  engines.push(new NullEngine());
+  engines.at(-1).getCaps().maxVertexUniformVectors = 1024; // NullEngine claims 16, and Babylon warns of every skeleton
+  const scene = Object.assign(new Scene(engines.at(-1)), { useRightHandedSystem: rightHanded, useConstantAnimationDeltaTime: true });
+  new FreeCamera("camera", new Vector3(0, 1, -5), scene);
+  return scene;
+}
+
+export const sphere = (scene, radius, segments, options) => CreateSphere(`sphere ${radius}`, { diameter: 2 * radius, segments, ...options }, scene);
+
+/** An open tube about the y axis, centred on the origin. */
+export const tube = (scene, radius, height, tessellation = 16) =>
+  CreateCylinder(`tube ${radius}`, { diameter: 2 * radius, height, tessellation, subdivisions: 8, cap: Mesh.NO_CAP }, scene);
+
+/** From counter-clockwise triangles, wound as MeshBuilder would. */
+export function meshFrom(scene, name, { positions, indices, uvs }) {
+  const data = Object.assign(new VertexData(), { positions, indices: Array.from(indices).reverse(), normals: [], uvs });
+  VertexData.ComputeNormals(data.positions, data.indices, data.normals);
+  const mesh = new Mesh(name, scene);
+  data.applyToMesh(mesh);
+  return mesh;
+}
+
+/** Two bones that meet at the origin. */
+export function elbow(scene) {
+  const skeleton = new Skeleton("arm", "arm", scene);
+  const lower = new Bone("lower", skeleton, new Bone("upper", skeleton, null, Matrix.Identity()), Matrix.Identity());
+  return { skeleton, bend: (angle) => (lower.rotation = new Vector3(0, 0, angle)) };
+}
+
+/** The second bone's weight, which rises evenly from y = 0.25 down to y = -0.25. */
+export const lowerWeightAt = (y) => Math.min(1, Math.max(0, 0.5 - 2 * y));
+
+export function skin(mesh, skeleton) {
+  const weights = pointsOf(mesh.getVerticesData("position")).map(([, y]) => lowerWeightAt(y));
+  mesh.setVerticesData("matricesIndices", weights.flatMap(() => [0, 1, 0, 0]));
+  mesh.setVerticesData("matricesWeights", weights.flatMap((weight) => [1 - weight, weight, 0, 0]));
+  return Object.assign(mesh, { skeleton });
+}
+
+export function addMorph(mesh, name, move) {
+  const target = new MorphTarget(name, 0, mesh.getScene());
+  target.setPositions(mapPoints(mesh.getVerticesData("position"), move));
+  target.setNormals(mesh.getVerticesData("normal"));
+  (mesh.morphTargetManager ??= new MorphTargetManager(mesh.getScene())).addTarget(target);
+  return target;
+}
+
+/** Where Babylon would draw each vertex in the world, by its own morphing and skinning. */
+export function drawn(mesh) {
+  mesh.skeleton?.prepare(true);
+  const world = mesh.computeWorldMatrix(true);
+  const positions = mesh.getPositionData(Boolean(mesh.skeleton) && mesh.numBoneInfluencers > 0, true);
+  return mapPoints(positions, (p) => Vector3.TransformCoordinates(Vector3.FromArray(p), world).asArray());
+}
+
+export function drawnNormals(mesh) {
+  const matrix = Matrix.Transpose(Matrix.Invert(mesh.computeWorldMatrix(true)));
+  return pointsOf(mesh.getVerticesData("normal")).map((n) => unit(Vector3.TransformNormal(Vector3.FromArray(n), matrix).asArray()));
+}
+
+export function furthest(one, other) {
+  expect(one.length).toBe(other.length);
+  return greatest(shifts(one, other));
+}
+
+/** All that a Behavior must give back. Objects are compared by identity. */
+export function stateOf(mesh) {
+  const scene = mesh.getScene();
+  const { minimumWorld, maximumWorld } = (mesh.computeWorldMatrix(true), mesh.getBoundingInfo().boundingBox);
+  return {
+    ids: [mesh.geometry.uniqueId, mesh.morphTargetManager?.uniqueId, mesh.numBoneInfluencers, mesh.isUnIndexed],
+    buffers: mesh.getVerticesDataKinds().sort().map((kind) => [kind, mesh.isVertexBufferUpdatable(kind), [...mesh.getVerticesData(kind)]]),
+    parts: mesh.subMeshes.map((part) => [part.materialIndex, part.verticesStart, part.verticesCount, part.indexStart, part.indexCount]),
+    bounds: [minimumWorld.asArray(), maximumWorld.asArray()],
+    scene: [scene.geometries.length, scene.morphTargetManagers.length],
+  };
+}
+
+export async function added(node, behavior) {
+  node.addBehavior(behavior, true);
+  await behavior.whenReadyAsync();
+  return behavior;
+}
+
+export async function expectRejection(promise, code, ...words) {
+  const error = await promise.then(() => undefined, (thrown) => thrown);
+  expect(error).toBeInstanceOf(DrapeError);
+  expect(error.code).toBe(code);
+  for (const word of words) expect(error.message).toContain(word);
+}
+
+export function frames(scene, count) {
+  for (let frame = 0; frame < count; frame++) scene.render();
+}
