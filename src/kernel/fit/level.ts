@@ -7,6 +7,7 @@ import type { Lists } from "../mesh/topology.js";
 import { weld } from "../mesh/weld.js";
 import { Refinement } from "./catmullClark.js";
 import { MAX_LEVELS, MAX_SUBDIVIDED_FACES } from "./limits.js";
+import { finish, type Work } from "./work.js";
 
 /**
  * The topology of a cage, or of one of its subdivisions. It has the same faces twice: over vertices, which are doubled
@@ -71,8 +72,8 @@ export class Level {
       ...(normals && { normals: pickPoints(polygonVertexNormals(points, this.pointFaces), this.pointOfVertex) }),
       ...(uvs && { uvs: this.carryByVertex(uvs) }),
       ...(colors && { colors: this.carryByVertex(colors) }),
-      ...(skin && { skin: this.carrySkin(skin) }),
-      ...(morphs && { morphs: morphs.map((morph) => pickPoints(this.carryByPoint(morph, 3), this.pointOfVertex)) }),
+      ...(skin && { skin: finish(this.carrySkin(skin)) }),
+      ...(morphs && { morphs: morphs.map((morph) => this.carryMorph(morph)) }),
     };
   }
 
@@ -92,10 +93,18 @@ export class Level {
     return this.from.points.apply(this.from.coarser.carryByPoint(values, width), width);
   }
 
-  private carrySkin(skin: Skin): Skin {
+  carryMorph(morph: Float32Array): Float32Array {
+    return pickPoints(this.carryByPoint(morph, 3), this.pointOfVertex);
+  }
+
+  *carrySkin(skin: Skin): Work<Skin> {
     const { vertexCount } = this.cage;
     const packer = new SkinPacker(this.pointCount, skin.weights.length / vertexCount);
-    for (const joint of jointsInUse(skin)) packer.add(joint, this.carryByPoint(weightsOfJoint(skin, vertexCount, joint), 1));
+    const joints = jointsInUse(skin);
+    for (const [i, joint] of joints.entries()) {
+      packer.add(joint, this.carryByPoint(weightsOfJoint(skin, vertexCount, joint), 1));
+      yield (i + 1) / joints.length;
+    }
     return packer.finish(this.pointOfVertex);
   }
 }

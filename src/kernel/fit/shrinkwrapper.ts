@@ -127,16 +127,21 @@ export class Shrinkwrapper {
     if (!this.wrap) throw disposedError("shrinkwrap");
   }
 
+  /** A vertex that was sent along a line, or to a vertex, must stay there. */
+  private get mendsUnasked(): boolean {
+    const { method, snap, offset } = this.settings;
+    return snap === "auto" && offset > 0 && (method === "nearestSurface" || method === "targetNormal");
+  }
+
   /** The share of the offset by which faces must clear the target. */
   private get clearance(): number {
-    const { clearFaces, snap, offset } = this.settings;
-    return clearFaces ? 1 : snap === "auto" && offset > 0 ? AUTO_CLEARANCE : 0;
+    return this.settings.clearFaces ? 1 : this.mendsUnasked ? AUTO_CLEARANCE : 0;
   }
 
   /** The width under which crushed faces are opened again. */
   private get reopenedWidth(): number {
-    const { clearFaces, smoothing, snap, offset } = this.settings;
-    return clearFaces || smoothing > 0 ? Infinity : snap === "auto" ? AUTO_REOPENING * offset : 0;
+    const { clearFaces, smoothing, offset } = this.settings;
+    return clearFaces || smoothing > 0 ? Infinity : this.mendsUnasked ? AUTO_REOPENING * offset : 0;
   }
 
   private get mendsFaces(): boolean {
@@ -182,7 +187,9 @@ export class Shrinkwrapper {
     } else {
       const share = this.clearance * 0.5 ** Math.floor((pass - 1) / PASSES_PER_HALVING);
       const width = pass <= REOPENING_PASSES ? this.reopenedWidth : 0;
-      this.facesMoved += wasm().wrapMendFaces(wrap, this.source.triangles, start, end, this.stamps, pass, width, share);
+      const homes = this.result.shifts; // free until the end
+      if (pass === 1 && start === 0) wasm().wrapStartMending(wrap, homes);
+      this.facesMoved += wasm().wrapMendFaces(wrap, this.source.triangles, start, end, this.stamps, homes, pass, width, share);
     }
     this.cursor = end;
     if (end < stageSize) return;

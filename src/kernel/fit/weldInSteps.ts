@@ -1,10 +1,24 @@
 import type { MeshData } from "../mesh/meshData.js";
 import { triangulate } from "../mesh/triangulate.js";
 import { weld, type Welded } from "../mesh/weld.js";
-import type { Work } from "./work.js";
+import { inSlices, SLICE, stage, type Work } from "./work.js";
+
+export function* triangulateInSteps(mesh: MeshData): Work<Uint32Array> {
+  if (!mesh.faceSizes) return triangulate(mesh);
+  const [indices, sizes] = [new Uint32Array(mesh.indices), new Uint32Array(mesh.faceSizes)];
+  const triangles = new Uint32Array(3 * (indices.length - 2 * sizes.length));
+  let corner = 0;
+  yield* inSlices(sizes.length, (start, end) => {
+    const faceSizes = sizes.subarray(start, end);
+    const first = corner;
+    for (const size of faceSizes) corner += size;
+    triangles.set(triangulate({ positions: mesh.positions, indices: indices.subarray(first, corner), faceSizes }), 3 * (first - 2 * start));
+  }, 2 * SLICE);
+  return triangles;
+}
 
 export function* weldInSteps(mesh: MeshData): Work<Welded> {
-  const triangles = triangulate(mesh);
+  const triangles = yield* stage(triangulateInSteps(mesh), 0, 0.5);
   yield 0.5;
   const welded = weld(mesh.positions, triangles);
   yield 1;

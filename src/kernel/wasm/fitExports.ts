@@ -26,8 +26,10 @@ export interface FitExports {
   wrapProject(wrap: Address, start: number, end: number): void;
   wrapSmooth(wrap: Address, starts: Address, neighbours: Address, scratch: Address): void;
   wrapSettle(wrap: Address, start: number, end: number, pull: boolean): void;
+  wrapStartMending(wrap: Address, homes: Address): void;
   wrapMendFaces(
-    wrap: Address, triangles: Address, start: number, end: number, stamps: Address, pass: number, reopenUnder: number, share: number,
+    wrap: Address, triangles: Address, start: number, end: number, stamps: Address, homes: Address, pass: number,
+    reopenUnder: number, share: number,
   ): number;
   wrapFinish(wrap: Address, shifts: Address, pointOfVertex: Address, vertexCount: number): number;
 }

@@ -130,6 +130,15 @@ test("with no snap named, faces that would cross are lifted, and a wrap with roo
   }
 });
 
+test("faces that cannot be cleared, in a target that passes through itself, stay near it", () => {
+  // Inside the overlap, the way out of either ball leads deeper into the other.
+  const target = [[0.3, 0, 0], [-0.3, 0, 0], [0, 0.3, 0.2]].map((centre) => ball(0.5, centre, 12)).reduce(merged);
+  const source = ball(0.35, [0, 0.1, 0.05], 12);
+  const longestEdge = (0.35 * Math.PI * Math.SQRT2) / 12;
+  const { positions } = shrinkwrap(source, target, { offset: 0.003, clearFaces: true });
+  expect(greatest([...withTree(target, (tree) => tree.closestPoints(positions).distances)])).toBeLessThan(longestEdge + 0.006);
+});
+
 test("clearFaces finds a needle that pierces one large face", () => {
   const needle = {
     positions: Float32Array.of(0.2, 0.3, 0.1, 0.21, 0, 0.1, 0.19, 0, 0.09, 0.19, 0, 0.11), indices: [0, 1, 2, 0, 2, 3, 0, 3, 1],

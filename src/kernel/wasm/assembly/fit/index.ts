@@ -1,6 +1,6 @@
 // ../../fitExports.ts declares the same list.
 export { deformCreate, deformEvaluate, shiftVertices } from "./deform";
-export { wrapMendFaces } from "./mend";
+export { wrapMendFaces, wrapStartMending } from "./mend";
 export { surfaceSearch } from "./search";
 export { angleWeightedNormals, surfaceCreate, surfaceSignedDistances } from "./surface";
 export { wrapConfigure, wrapCreate, wrapFinish, wrapProject, wrapSettle, wrapSmooth } from "./wrap";
