@@ -1,5 +1,7 @@
 import type { Geometry } from "@babylonjs/core/Meshes/geometry.js";
-import { type AttributedMesh, flipTriangles, pickAttributes, pickPoints, recoverQuads, type Work } from "../../kernel/core.js";
+import {
+  flipTriangles, type MeshData, pickAttributes, pickPoints, recoverQuads, type SkinWeights, type Work, workInSlices,
+} from "../../kernel/core.js";
 import { partsUnder } from "../mesh/meshLayer.js";
 import type { Surface } from "../mesh/surface.js";
 import { isClockwise } from "./outward.js";
@@ -14,7 +16,9 @@ export interface Patch {
 
 /** A surface as polygons in bind space, with its skin and morphs. */
 export interface Cage {
-  mesh: AttributedMesh;
+  mesh: MeshData;
+  skin: SkinWeights | undefined;
+  morphs: readonly Float32Array[];
   patches: Patch[];
   patchOfVertex: Float32Array;
   /** The vertex of its own mesh that each vertex stands for. */
@@ -35,29 +39,34 @@ export function* readCage(surface: Surface, order: number): Work<Cage> {
   for (const [s, { mesh, authored, triangles, vertexCount }] of sources.entries()) {
     const clockwise = isClockwise(surface, s);
     const wound = clockwise ? flipTriangles(triangles) : triangles;
-    const buffers = plainKindsOf(authored.geometry!).map((kind) => Array.from(authored.geometry!.getVerticesData(kind)!));
+    const buffers = plainKindsOf(authored.geometry!).map((kind) => {
+      const data = Array.from(authored.geometry!.getVerticesData(kind)!);
+      return { data, width: data.length / vertexCount };
+    });
     for (const { materialIndex, indexStart, indexCount } of partsUnder(mesh, order)) {
       // Vertices that differ only in their normals are one: the subdivision is smooth, and gets normals of its own.
       const merged = new Map<string, number>();
-      for (const own of wound.subarray(indexStart, indexStart + indexCount)) {
+      const vertexOf = (own: number): number => {
         const point = welded.pointOfVertex[firstVertices[s] + own];
-        const key = `${point} ${buffers.map((data) => data.slice((own * data.length) / vertexCount, ((own + 1) * data.length) / vertexCount))}`;
+        const key = `${point} ${buffers.map(({ data, width }) => data.slice(width * own, width * own + width))}`;
         if (!merged.has(key)) {
           merged.set(key, points.push(point) - 1);
           ownVertices.push(own);
           patchOfVertex.push(patches.length);
         }
-        indices.push(merged.get(key)!);
-      }
+        return merged.get(key)!;
+      };
+      const corners = wound.subarray(indexStart, indexStart + indexCount);
+      yield* workInSlices(corners.length, (start, end) => indices.push(...corners.subarray(start, end).map(vertexOf)));
       patches.push({ source: s, materialIndex, clockwise });
-      yield 0.5;
     }
   }
   const positions = pickPoints(welded.positions, points);
   // Standing in for UVs, each vertex's own index keeps quads from spanning any seam.
   const polygons = recoverQuads({ positions, indices, uvs: new Float32Array(2 * points.length).map((_, i) => i >> 1) });
-  yield 0.9;
+  yield 1;
   const rig = { morphs: morphsOf(surface), ...(sources.some(({ skeleton }) => skeleton) && { skin: skinOf(surface) }) };
-  const mesh = { positions, indices: polygons.indices, faceSizes: polygons.faceSizes, ...pickAttributes(rig, surface.pointCount, points) };
-  return { mesh, patches, patchOfVertex: new Float32Array(patchOfVertex), ownVertices: new Uint32Array(ownVertices) };
+  const { skin, morphs = [] } = pickAttributes(rig, surface.pointCount, points);
+  const mesh = { positions, indices: polygons.indices, faceSizes: polygons.faceSizes };
+  return { mesh, skin, morphs, patches, patchOfVertex: new Float32Array(patchOfVertex), ownVertices: new Uint32Array(ownVertices) };
 }

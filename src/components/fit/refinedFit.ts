@@ -1,7 +1,8 @@
 import { Geometry } from "@babylonjs/core/Meshes/geometry.js";
 import type { Mesh } from "@babylonjs/core/Meshes/mesh.js";
 import {
-  type AttributedMesh, flipTriangles, type Level, levelsOf, type MultiresSculpt, pickPoints, pickRows, triangulate, vertexNormals, type Work,
+  flipTriangles, type Level, levelsOf, type MultiresSculpt, pickPoints, pickRows, type SkinWeights, stageOfWork, triangulateInSteps,
+  vertexNormals, type Work,
 } from "../../kernel/core.js";
 import { identity, invert, transformDirection, transformPoint, transpose } from "../affine.js";
 import { MeshLayer, type Part } from "../mesh/meshLayer.js";
@@ -31,23 +32,28 @@ export class RefinedFit implements Fitted {
   private readonly cage: Cage;
   private readonly order: number;
   private readonly level: Level;
-  private readonly sculpted: AttributedMesh;
   private readonly layers: MeshLayer[] = [];
   private readonly morphCopies: MorphCopy[] = [];
   private pieces: Piece[] = [];
+  private skin: SkinWeights | undefined;
   /** With no morph, then with each at full influence. */
   private readonly shapes: Shape[] = [];
 
   /** `influences` are those of the morph targets when the cage was read. */
   static *of(surface: Surface, cage: Cage, sculpt: MultiresSculpt, influences: number[], order: number): Work<RefinedFit> {
     const fit = new RefinedFit(surface, cage, sculpt, order);
-    const { sculpted, level: { pointOfVertex, vertexOfPoint } } = fit;
-    yield 0.4;
-    const triangles = triangulate(sculpted);
-    yield 0.5;
-    fit.pieces = split(triangles, fit.level.carryByVertex(cage.patchOfVertex), cage, surface.sources.length);
-    const morphs = sculpted.morphs ?? [];
-    const base = sculpted.positions.map((value, i) => morphs.reduce((sum, morph, m) => sum - (influences[m] ?? 0) * morph[i], value));
+    const { level, level: { pointOfVertex, vertexOfPoint } } = fit;
+    const sculpted = sculpt.evaluate(sculpt.topLevel);
+    const triangles = yield* stageOfWork(triangulateInSteps(sculpted), 0.1, 0.2);
+    fit.pieces = split(triangles, level.carryByVertex(cage.patchOfVertex), cage, surface.sources.length);
+    fit.skin = cage.skin && (yield* stageOfWork(level.carrySkin(cage.skin), 0.2, 0.6));
+    const base = sculpted.positions;
+    const morphs: Float32Array[] = [];
+    for (const [index, ofCage] of cage.morphs.entries()) {
+      yield 0.6;
+      morphs.push(level.carryMorph(ofCage));
+      if (influences[index]) morphs[index].forEach((shift, i) => (base[i] -= influences[index] * shift));
+    }
     const pointTriangles = triangles.map((vertex) => pointOfVertex[vertex]);
     for (const morph of [undefined, ...morphs]) {
       yield 0.6 + (0.4 * fit.shapes.length) / (morphs.length + 1);
@@ -62,7 +68,6 @@ export class RefinedFit implements Fitted {
     this.cage = cage;
     this.order = order;
     this.level = levelsOf(sculpt)[sculpt.topLevel];
-    this.sculpted = sculpt.evaluate(sculpt.topLevel);
   }
 
   show(): void {
@@ -72,7 +77,7 @@ export class RefinedFit implements Fitted {
       if (indices.length === 0) return;
       const geometry = this.geometryOf(s);
       geometry.setIndices(indices, vertices.length);
-      const { skin } = this.sculpted;
+      const { skin } = this;
       const width = source.skeleton ? skin!.weights.length / this.level.vertexCount : 0;
       if (width > 0) writeSkin(geometry, skin!, width, vertices);
       const original = mesh.morphTargetManager;

@@ -78,6 +78,7 @@ export class ReprojectBehavior extends FitBehavior<ReprojectBehaviorOptions, Rep
     const sculpt = source instanceof MultiresSculpt ? source : undefined;
     const surface = new Surface(meshes, subject, MAX_FIT_VERTICES, sculpt && [0, 0, 0], order);
     const influences = influencesOf(surface);
+    yield 0.02;
     const detailed = sculpt ?? new Surface(others, `${subject}, source`, MAX_FIT_VERTICES, surface.anchor);
     yield 0.05;
     const old = detailed instanceof Surface ? { positions: detailed.welded.positions, indices: outwardTriangles(detailed) } : detailed;

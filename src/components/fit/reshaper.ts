@@ -108,18 +108,15 @@ export class Reshaper {
 
   /** Going by shifts, not places, leaves a vertex that did not move as it was, bit for bit. */
   private findShifts(s: number, points: Float32Array, morphedThen: Float32Array | undefined): void {
-    const { inverse, shape: { points: from, stance, surface: { firstVertices, firstJoints, welded: { pointOfVertex } } } } = this;
+    const { place, shape: { points: from, stance, surface: { firstVertices, firstJoints, welded: { pointOfVertex } } } } = this;
     const { shifts, source } = this.parts[s];
     const influences = this.influences[s];
-    if (!influences) invert(stance[firstJoints[s]], inverse);
     for (let vertex = 0, count = source.vertexCount; vertex < count; vertex++) {
-      if (influences) invert(this.matrixOf(influences, vertex), inverse);
       const at = 3 * pointOfVertex[firstVertices[s] + vertex];
-      const x = points[at] - from[at];
-      const y = points[at + 1] - from[at + 1];
-      const z = points[at + 2] - from[at + 2];
+      for (let k = 0; k < 3; k++) place[k] = points[at + k] - from[at + k];
+      undoLinear(influences ? this.matrixOf(influences, vertex) : stance[firstJoints[s]], place);
       for (let k = 0, i = 3 * vertex; k < 3; k++, i++) {
-        const shift = x * inverse[k] + y * inverse[4 + k] + z * inverse[8 + k] + (morphedThen ? source.positions[i] - morphedThen[i] : 0);
+        const shift = place[k] + (morphedThen ? source.positions[i] - morphedThen[i] : 0);
         shifts[i] = Number.isFinite(shift) ? shift : 0;
       }
     }
@@ -151,6 +148,15 @@ export class Reshaper {
       }
     }
   }
+}
+
+/** Replaces `v` by the vector that the linear part of `m` takes to it, by Cramer's rule. */
+function undoLinear(m: Affine, v: Float64Array): void {
+  const x = v[0], y = v[1], z = v[2];
+  const scale = 1 / determinant(m);
+  v[0] = scale * (x * (m[5] * m[10] - m[6] * m[9]) + y * (m[6] * m[8] - m[4] * m[10]) + z * (m[4] * m[9] - m[5] * m[8]));
+  v[1] = scale * (x * (m[9] * m[2] - m[10] * m[1]) + y * (m[10] * m[0] - m[8] * m[2]) + z * (m[8] * m[1] - m[9] * m[0]));
+  v[2] = scale * (x * (m[1] * m[6] - m[2] * m[5]) + y * (m[2] * m[4] - m[0] * m[6]) + z * (m[0] * m[5] - m[1] * m[4]));
 }
 
 function influencesOf(source: MeshSource, firstJoint: number): Influences {

@@ -105,7 +105,9 @@ export class WorldShape {
     const { points, bindings, worlds, surface: { sources, sourceOfPoint, firstVertices, welded: { vertexOfPoint } } } = this;
     const posed = this.posed!;
     for (let s = 0; s < sources.length; s++) worlds[s].set(sources[s].mesh.getWorldMatrix().m);
-    for (let point = 0, at = 0; point < sourceOfPoint.length; point++, at += 3) {
+    const isPlain = !this.isCloth && origin === posed.origin;
+    if (isPlain) points.set(posed.points);
+    for (let point = 0, at = 0; !isPlain && point < sourceOfPoint.length; point++, at += 3) {
       const s = sourceOfPoint[point];
       const drawn = bindings[s]?.buffers.positions;
       if (drawn) transformPoint(worlds[s], drawn, 3 * (vertexOfPoint[point] - firstVertices[s]), points, at, origin);

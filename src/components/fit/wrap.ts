@@ -28,7 +28,9 @@ export function* wrap(job: FitJob<ShrinkwrapBehaviorOptions>): Work<ShapeFit<Liv
 /** The kernel's share of the options. */
 export function kernelOptionsOf(options: ShrinkwrapBehaviorOptions): ShrinkwrapOptions {
   const picked = Object.keys(SHRINKWRAP_PARAMETERS).map((key) => [key, options[key as keyof ShrinkwrapOptions]]);
-  return { ...Object.fromEntries(picked), direction: options.direction && toTuple(options.direction) };
+  // Lifting faces costs many times the wrap itself, which a frame cannot afford unasked.
+  const snap = options.live && options.snap === "auto" ? "outsideSurface" : options.snap;
+  return { ...Object.fromEntries(picked), snap, direction: options.direction && toTuple(options.direction) };
 }
 
 /** The same, with weights per welded point. Seam twins take their least. */
