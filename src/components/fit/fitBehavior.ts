@@ -40,9 +40,12 @@ export abstract class FitBehavior<Options extends SliceOptions, Result extends F
   protected change(fitting: Fitting<Options, Result>, options: Options, key: keyof Options): void {
     if (key === "onProgress" || (key === "signal" && !fitting.failure)) return;
     const job = this.jobFor(this.attachedNode!, options);
-    this.options = options;
-    if (fitting.isCurrent && !fitting.failure && this.adjust?.(fitting.result!, options, key)) fitting.job = job;
-    else fitting.run(job);
+    if (fitting.isCurrent && !fitting.failure && this.adjust?.(fitting.result!, options, key)) {
+      fitting.job = job;
+    } else {
+      this.options = options; // the first slice runs at once, and asks for the signal
+      fitting.run(job);
+    }
   }
 
   /** Gives a result a changed option without computing it anew, if it can. */

@@ -19,7 +19,8 @@ async function load(scene, path) {
 
 /** As it is drawn, wound so that it encloses a positive volume. */
 function solid(mesh) {
-  const shape = { positions: drawn(mesh), indices: Array.from(mesh.getIndices()) };
+  const indices = mesh.isUnIndexed ? Array(mesh.getTotalVertices()).keys() : mesh.getIndices();
+  const shape = { positions: drawn(mesh), indices: [...indices] };
   const volume = trianglesOf(shape).reduce((sum, face) => sum + dot(normalOf(face), face[0]), 0);
   return volume > 0 ? shape : { ...shape, indices: shape.indices.reverse() };
 }
@@ -127,3 +128,20 @@ testWithShared("a jacket of eight weights keeps its morphs when wrapped, and arm
   scene.render();
   primitives.forEach((mesh, i) => expect(furthest(drawn(mesh), rest[i].map((value, k) => value + (k % 3 === 1)))).toBeLessThan(0.001));
 });
+
+for (const file of ["Fox.glb", "BoxInterleaved.glb", "AnimatedMorphCube.glb", "NegativeScaleTest.glb"]) {
+  testWithShared(`${file} is reprojected from its twin, wrapped outside it, and given back exactly`, async () => {
+    const scene = newScene();
+    const [mesh, twin] = [await load(scene, `gltf/${file}`), await load(scene, `gltf/${file}`)]
+      .map(({ meshes }) => meshes.findLast((each) => each.getTotalVertices() > 0 && !each.isAnInstance));
+    const [before, rest] = [stateOf(mesh), pointsOf(drawn(twin))];
+    const offset = 0.002 * greatest(rest.map((p) => apart(p, rest[0])));
+    const reprojection = await added(mesh, new ReprojectBehavior({ source: twin, levels: 1, maxDistance: 200 * offset }));
+    const wrap = await added(mesh, new ShrinkwrapBehavior({ target: twin, offset, snap: "outsideSurface" }));
+    expect(reprojection.report.coverage).toBeGreaterThan(0.99);
+    const sorted = gaps(mesh, twin).sort((a, b) => a - b);
+    expect(sorted[sorted.length >> 1] / offset).toBeCloseTo(1, 2);
+    for (const behavior of [reprojection, wrap]) mesh.removeBehavior(behavior);
+    expect(stateOf(mesh)).toEqual(before);
+  });
+}
