@@ -107,7 +107,8 @@ export abstract class DrapeBehavior<Options extends object, Work extends Running
   async whenReadyAsync(): Promise<void> {
     if (!this.node && !this.failure) await new Promise<void>((resolve, reject) => this.waiters.push({ resolve, reject }));
     const { subject } = this;
-    const next = (): Promise<void> | undefined => this.member && (this.member.pending ?? pendingUnder(this.member.meshes, this.member.order));
+    const next = (): Promise<void> | undefined =>
+      this.member && (this.member.pending ?? pendingUnder(this.member.meshes, this.member.order));
     for (let pending = next(); pending; pending = next()) await pending;
     const failure = this.failure ?? this.backgroundWork?.failure;
     if (failure) throw failure;

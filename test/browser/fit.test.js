@@ -56,7 +56,8 @@ describeInBrowser("the fitting samples", (newPage) => {
       scene.getMeshByName("Cage").isVisible = false;
     });
     const sculpt = region(await capture(page), yellow);
-    await page.evaluate(() => ["Cage", "Sculpt on show"].forEach((name, i) => (window.gallery.scene.getMeshByName(name).isVisible = i === 0)));
+    await page.evaluate(() => ["Cage", "Sculpt on show"].forEach((name, i) =>
+      (window.gallery.scene.getMeshByName(name).isVisible = i === 0)));
     const checks = region(await capture(page), red);
     for (const side of ["left", "right", "top"]) expect(Math.abs(checks[side] - sculpt[side])).toBeLessThan(4);
     // Half of the checks are red.

@@ -9,7 +9,8 @@ import type { SliceOptions } from "../runInSlices.js";
 import { type FitJob, type Fitted, Fitting } from "./fitting.js";
 
 /** What the fitting Behaviors share: they compute in slices, and again whenever an option changes. */
-export abstract class FitBehavior<Options extends SliceOptions, Result extends Fitted> extends DrapeBehavior<Options, Fitting<Options, Result>> {
+export abstract class FitBehavior<Options extends SliceOptions, Result extends Fitted>
+  extends DrapeBehavior<Options, Fitting<Options, Result>> {
   declare onProgress: ((done: number) => void) | undefined;
   declare signal: AbortSignal | undefined;
   /** A signal guards the work up to its first result. A timeout that fires later must not undo that. */
@@ -68,7 +69,7 @@ export abstract class FitBehavior<Options extends SliceOptions, Result extends F
     const reached = new Set(others);
     for (const mesh of reached) for (const { follows } of membersOn([mesh])) for (const next of follows) reached.add(next);
     if (meshes.some((mesh) => reached.has(mesh))) {
-      throw new DrapeError("INVALID_OPTION", `${subject}: "${others[0].name}" is itself fitted to this mesh. Remove one of the two fits.`);
+      throw new DrapeError("INVALID_OPTION", `${subject}: "${others[0].name}" is itself fitted to this mesh. Remove that fit.`);
     }
     return { subject, meshes, others, order, options };
   }

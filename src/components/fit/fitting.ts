@@ -82,7 +82,8 @@ export class Fitting<Options extends SliceOptions, Result extends Fitted> implem
 
   private async finish(job: FitJob<Options>, work: Work<Result>, cancelled: AbortSignal): Promise<void> {
     const { subject, meshes, others, order } = job;
-    for (let pending; (pending = pendingUnder(meshes, order) ?? pendingUnder(others, STAGES.last)) && !cancelled.aborted; ) await pending;
+    const next = (): Promise<void> | undefined => pendingUnder(meshes, order) ?? pendingUnder(others, STAGES.last);
+    for (let pending = next(); pending && !cancelled.aborted; pending = next()) await pending;
     const checkSignal = (): void => {
       const signal = this.hooks.signal();
       if (signal?.aborted) throw abortedError(subject, signal);
@@ -100,7 +101,8 @@ export class Fitting<Options extends SliceOptions, Result extends Fitted> implem
     try {
       if (cancelled.aborted) throw abortedError(subject, cancelled);
       checkSignal();
-      const changed = meshes.find((mesh, i) => authoredUnder(mesh, order).geometry !== inputs[i] || inputs[i].getTotalVertices() !== counts[i]);
+      const changed = meshes.find((mesh, i) =>
+        authoredUnder(mesh, order).geometry !== inputs[i] || inputs[i].getTotalVertices() !== counts[i]);
       if (changed) throw meshChangedError(subject, changed);
     } catch (error) {
       result.dispose();

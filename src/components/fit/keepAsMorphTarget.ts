@@ -1,7 +1,7 @@
 import type { Mesh } from "@babylonjs/core/Meshes/mesh.js";
 import { MorphTarget } from "@babylonjs/core/Morph/morphTarget.js";
 import { MorphTargetManager } from "@babylonjs/core/Morph/morphTargetManager.js";
-import { authoredUnder } from "../mesh/meshLayer.js";
+import { authoredUnder, refreshBounds } from "../mesh/meshLayer.js";
 import { BUFFER_OF_MORPH, MORPH_KINDS, MorphCopy, targetsOf } from "../mesh/morphCopy.js";
 import { asMorphData, type Reshaped } from "./reshaper.js";
 
@@ -21,7 +21,7 @@ export function addFitAsMorphTarget({ source, after }: Reshaped, name: string): 
   // The glTF loader caps the influences at the file's count of targets, and one more would not be drawn.
   if (manager.numMaxInfluencers) manager.numMaxInfluencers = manager.numTargets;
   mesh.morphTargetManager = manager;
-  mesh.refreshBoundingInfo({ applySkeleton: true, applyMorph: true, updatePositionsArray: false });
+  refreshBounds(mesh);
   return target;
 }
 

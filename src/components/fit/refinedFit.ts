@@ -5,7 +5,7 @@ import {
   vertexNormals, type Work,
 } from "../../kernel/core.js";
 import { identity, invert, transformDirection, transformPoint, transpose } from "../affine.js";
-import { MeshLayer, type Part } from "../mesh/meshLayer.js";
+import { MeshLayer, type Part, refreshBounds } from "../mesh/meshLayer.js";
 import { MorphCopy, type MorphKind, targetsOf, withoutHandedness } from "../mesh/morphCopy.js";
 import type { Surface } from "../mesh/surface.js";
 import { type Cage, plainKindsOf } from "./cage.js";
@@ -58,7 +58,8 @@ export class RefinedFit implements Fitted {
     for (const morph of [undefined, ...morphs]) {
       yield 0.6 + (0.4 * fit.shapes.length) / (morphs.length + 1);
       const positions = morph ? base.map((value, i) => value + morph[i]) : base;
-      fit.shapes.push({ positions, normals: pickPoints(vertexNormals(pickPoints(positions, vertexOfPoint), pointTriangles), pointOfVertex) });
+      const normals = vertexNormals(pickPoints(positions, vertexOfPoint), pointTriangles);
+      fit.shapes.push({ positions, normals: pickPoints(normals, pointOfVertex) });
     }
     return fit;
   }
@@ -85,7 +86,7 @@ export class RefinedFit implements Fitted {
       if (morphs) this.morphCopies.push(morphs);
       const look = { geometry, numBoneInfluencers: width || mesh.numBoneInfluencers, morphTargetManager: morphs?.manager ?? null };
       this.layers.push(new MeshLayer(mesh, this.order, look, parts));
-      if (source.skeleton || morphs) mesh.refreshBoundingInfo({ applySkeleton: true, applyMorph: true, updatePositionsArray: false });
+      if (source.skeleton || morphs) refreshBounds(mesh);
     });
   }
 
@@ -129,7 +130,8 @@ export class RefinedFit implements Fitted {
   private normalsOf(s: number, shape: number): Float32Array {
     const toLocal = transpose(this.surface.bindMatrices[s], identity());
     const normals = new Float32Array(3 * this.pieces[s].vertices.length);
-    this.pieces[s].vertices.forEach((vertex, own) => transformDirection(toLocal, this.shapes[shape].normals, 3 * vertex, normals, 3 * own));
+    this.pieces[s].vertices.forEach((vertex, own) =>
+      transformDirection(toLocal, this.shapes[shape].normals, 3 * vertex, normals, 3 * own));
     return normals;
   }
 
@@ -145,7 +147,9 @@ export class RefinedFit implements Fitted {
 /** The morph targets' influences, by index. */
 export function influencesOf({ sources }: Surface): number[] {
   const influences: number[] = [];
-  for (const { authored } of sources) targetsOf(authored.morphTargetManager).forEach((target, i) => (influences[i] ??= target.influence));
+  for (const { authored } of sources) {
+    targetsOf(authored.morphTargetManager).forEach((target, i) => (influences[i] ??= target.influence));
+  }
   return influences;
 }
 
@@ -163,7 +167,8 @@ function split(triangles: Uint32Array, patchOfVertex: Float32Array, { patches }:
         if (ownOfVertex[vertex] < 0) ownOfVertex[vertex] = vertices.push(vertex) - 1;
         indices.push(ownOfVertex[vertex]);
       }
-      return { materialIndex, verticesStart, verticesCount: vertices.length - verticesStart, indexStart, indexCount: indices.length - indexStart };
+      const [verticesCount, indexCount] = [vertices.length - verticesStart, indices.length - indexStart];
+      return { materialIndex, verticesStart, verticesCount, indexStart, indexCount };
     });
     return { vertices: new Uint32Array(vertices), indices: new Uint32Array(indices), parts };
   });

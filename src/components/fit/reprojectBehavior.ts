@@ -85,7 +85,9 @@ export class ReprojectBehavior extends FitBehavior<ReprojectBehaviorOptions, Rep
     const cage = yield* stageOfWork(readCage(surface, order), 0.05, 0.1);
     checkLevels(levels ?? sculpt?.topLevel ?? 0, cage.mesh.indices.length, subject);
     const { sculpt: result, report } = yield* stageOfWork(reprojectInSteps(old, cage.mesh, { levels, maxDistance }), 0.1, 0.8);
-    if (report.warning) return { report, show: () => Logger.Warn(`${subject}: the mesh is unchanged. ${report}`), dispose: () => undefined };
+    if (report.warning) {
+      return { report, show: () => Logger.Warn(`${subject}: the mesh is unchanged. ${report}`), dispose: () => undefined };
+    }
     const fit = yield* stageOfWork(RefinedFit.of(surface, cage, result, influences, order), 0.8, 0.95);
     return { report, show: () => fit.show(), dispose: () => fit.dispose() };
   }

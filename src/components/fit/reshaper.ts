@@ -80,7 +80,8 @@ export class Reshaper {
       const { numBoneInfluencers, morphTargetManager } = mesh;
       const updatable = this.live || mesh.isVertexBufferUpdatable("position");
       const geometry = geometryWith(mesh, mesh.geometry!, part.after, updatable);
-      const morphs = morphTargetManager && !this.live ? new MorphCopy(mesh, morphTargetManager, (kind, data) => rebase(part, kind, data)) : undefined;
+      const original = this.live ? null : morphTargetManager;
+      const morphs = original && new MorphCopy(mesh, original, (kind, data) => rebase(part, kind, data));
       const layer = new MeshLayer(mesh, order, { geometry, numBoneInfluencers, morphTargetManager: morphs?.manager ?? null });
       layer.setBounds(part.after.bounds);
       this.layers.push(layer);
@@ -174,7 +175,8 @@ function influencesOf(source: MeshSource, firstJoint: number): Influences {
 
 /** A mesh's buffer as a morph target would hold it. */
 export function asMorphData({ positions, normals, tangents }: VertexBuffers, kind: MorphKind): Float32Array | undefined {
-  return kind === "Positions" ? positions : kind === "Normals" ? normals : kind === "Tangents" ? tangents && withoutHandedness(tangents) : undefined;
+  if (kind === "Tangents") return tangents && withoutHandedness(tangents);
+  return kind === "Positions" ? positions : kind === "Normals" ? normals : undefined;
 }
 
 /** Morph data that changes the new shape by as much as it changed the old. */

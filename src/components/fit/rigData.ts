@@ -39,8 +39,9 @@ export function morphsOf({ sources, sourceOfPoint, firstVertices, bindMatrices, 
 export function writeSkin(geometry: Geometry, { joints, weights }: SkinWeights, width: number, picked: ArrayLike<number>): void {
   for (const [first, suffix] of [[0, ""], [4, "Extra"]] as const) {
     for (const [kind, values] of [[`matricesIndices${suffix}`, joints], [`matricesWeights${suffix}`, weights]] as const) {
+      const valueAt = (_: number, i: number): number => values[width * picked[i >> 2] + first + (i & 3)];
       if (first >= width) geometry.removeVerticesData(kind);
-      else geometry.setVerticesData(kind, new Float32Array(4 * picked.length).map((_, i) => values[width * picked[i >> 2] + first + (i & 3)]), false, 4);
+      else geometry.setVerticesData(kind, new Float32Array(4 * picked.length).map(valueAt), false, 4);
     }
   }
 }

@@ -7,7 +7,7 @@ import { MorphTargetManager } from "@babylonjs/core/Morph/morphTargetManager.js"
 import { flipTriangles, pickPoints, type SkinTransferResult } from "../../kernel/core.js";
 import { type Affine, compose, determinant, identity, invert, transformDirection, transformPoint, transpose } from "../affine.js";
 import { isMeshWithVertices } from "../mesh/findMeshes.js";
-import { authoredUnder, buffersOf, dress, geometryWith } from "../mesh/meshLayer.js";
+import { authoredUnder, buffersOf, dress, geometryWith, refreshBounds } from "../mesh/meshLayer.js";
 import type { MeshSource } from "../mesh/meshSource.js";
 import { BUFFER_OF_MORPH, MORPH_KINDS, MorphCopy, type MorphKind, targetsOf, withoutHandedness } from "../mesh/morphCopy.js";
 import type { Surface } from "../mesh/surface.js";
@@ -56,7 +56,7 @@ export function rigGarment(
     if (old.meshes.length === 0) old.dispose();
   });
   moveIntoSpaceOf(bodyNode, body, node, garment);
-  for (const { mesh } of garment.sources) mesh.refreshBoundingInfo({ applySkeleton: true, applyMorph: true, updatePositionsArray: false });
+  for (const { mesh } of garment.sources) refreshBounds(mesh);
 }
 
 function transformed(data: ArrayLike<number>, matrix: Affine, transform: typeof transformDirection, width: number): Float32Array {
@@ -75,7 +75,8 @@ function movedGeometry(source: MeshSource, matrix: Affine, convert: Convert): Ge
     ...rest,
     positions: convert("Positions", positions),
     normals: normals && convert("Normals", normals),
-    tangents: tangents && transformed(tangents, matrix, transformDirection, 4).map((value, i) => (isMirrored && i % 4 === 3 ? -value : value)),
+    tangents: tangents &&
+      transformed(tangents, matrix, transformDirection, 4).map((value, i) => (isMirrored && i % 4 === 3 ? -value : value)),
   }, mesh.isVertexBufferUpdatable("position"));
   if (!isMirrored) return geometry;
   // Babylon culls the other side under a mirrored world matrix.
@@ -94,7 +95,8 @@ function morphsFor(
   const manager = own?.manager ?? new MorphTargetManager(mesh.getScene());
   // A manager morphs only the kinds that all of its targets have.
   const others = targetsOf(manager);
-  const kinds = MORPH_KINDS.filter((kind) => kind !== "Positions" && others.length > 0 && others.every((other) => other[`get${kind}`]()));
+  const kinds = MORPH_KINDS.filter((kind) =>
+    kind !== "Positions" && others.length > 0 && others.every((other) => other[`get${kind}`]()));
   const base = new Float32Array(geometry.getVerticesData("position")!);
   manager.areUpdatesFrozen = true;
   for (const { leader, shifts } of followed) {

@@ -77,7 +77,9 @@ export class ShrinkwrapBehavior extends FitBehavior<ShrinkwrapBehaviorOptions, S
   protected othersFor(meshes: AbstractMesh[], options: ShrinkwrapBehaviorOptions, order: number): AbstractMesh[] {
     resolveShrinkwrapOptions({ ...kernelOptionsOf(options), weights: 1 }, 0, this.subject);
     // A reprojection that is under way will change the count.
-    if (!pendingUnder(meshes, STAGES.wrapOnce)) checkOnePerVertex(options.weights, countVertices(meshes, order), this.subject, "weights");
+    if (!pendingUnder(meshes, STAGES.wrapOnce)) {
+      checkOnePerVertex(options.weights, countVertices(meshes, order), this.subject, "weights");
+    }
     return otherMeshes(options.target, meshes, "target", this.subject);
   }
 

@@ -1,7 +1,8 @@
 import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
 import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
 import {
-  bindSurface, BoundSurface, type MeshData, type ParameterTable, stageOfWork, SURFACE_DEFORM_PARAMETERS, type SurfaceDeformOptions, type Work,
+  bindSurface, BoundSurface, type MeshData, type ParameterTable, stageOfWork, SURFACE_DEFORM_PARAMETERS,
+  type SurfaceDeformOptions, type Work,
 } from "../../kernel/core.js";
 import { STAGES } from "../mesh/stack.js";
 import type { SliceOptions } from "../runInSlices.js";
@@ -80,8 +81,10 @@ export class SurfaceDeformBehavior extends FitBehavior<SurfaceDeformBehaviorOpti
       const meeting = this.meet(own, target, job);
       const morphedThen = own.surface.sources.map(({ positions }) => positions.slice());
       yield 0.1;
-      const bound = new BoundSurface(yield* stageOfWork(bindSurface(own.mesh, meeting.target, { falloff: job.options.falloff }), 0.1, 0.95));
-      const mover = { morphedThen, move: (out: Float32Array) => void bound.evaluate(target.points, out), dispose: () => bound.dispose() };
+      const binding = bindSurface(own.mesh, meeting.target, { falloff: job.options.falloff });
+      const bound = new BoundSurface(yield* stageOfWork(binding, 0.1, 0.95));
+      const move = (out: Float32Array): void => void bound.evaluate(target.points, out);
+      const mover = { morphedThen, move, dispose: () => bound.dispose() };
       return (fit = new ShapeFit(job, own, target, own.points.slice(), mover));
     } finally {
       if (!fit) for (const shape of [own, target]) shape.dispose();

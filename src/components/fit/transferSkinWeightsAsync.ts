@@ -29,9 +29,12 @@ const PARAMETERS: ParameterTable<TransferSkinWeightsOptions> = { ...SKIN_TRANSFE
  * await transferSkinWeightsAsync(body, dress);
  * dress.addBehavior(new ClothBehavior());
  */
-export async function transferSkinWeightsAsync(body: TransformNode, garment: TransformNode, options: TransferSkinWeightsOptions = {}): Promise<void> {
+export async function transferSkinWeightsAsync(
+  body: TransformNode, garment: TransformNode, options: TransferSkinWeightsOptions = {},
+): Promise<void> {
   for (const node of [body, garment]) {
-    if (!isNode(node)) throw new DrapeError("INVALID_ARGUMENT", `transferSkinWeightsAsync: it was given ${describe(node)}. Give two meshes.`);
+    if (isNode(node)) continue;
+    throw new DrapeError("INVALID_ARGUMENT", `transferSkinWeightsAsync: it was given ${describe(node)}. Give two meshes.`);
   }
   const subject = `transferSkinWeightsAsync to "${garment.name}"`;
   checkOptions(PARAMETERS, options, subject);
@@ -40,7 +43,7 @@ export async function transferSkinWeightsAsync(body: TransformNode, garment: Tra
   for (const mesh of meshes) checkNotInstanced(mesh, subject);
   const bodyMeshes = otherMeshes(body, meshes, "body", subject);
   if (bodyMeshes.some((mesh) => mesh.isDescendantOf(garment))) {
-    throw new DrapeError("INVALID_ARGUMENT", `${subject}: the body "${body.name}" hangs from the garment. Give it another parent first.`);
+    throw new DrapeError("INVALID_ARGUMENT", `${subject}: "${body.name}" hangs from the garment. Give it another parent.`);
   }
   await settled([...meshes, ...bodyMeshes]);
 

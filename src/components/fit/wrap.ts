@@ -1,7 +1,7 @@
 import {
   finishWork, prepareShrinkwrap, SHRINKWRAP_PARAMETERS, type ShrinkwrapOptions, type Shrinkwrapper, stageOfWork, type Vec3, type Work,
 } from "../../kernel/core.js";
-import { sameVector, toTuple } from "../vectors.js";
+import { componentOf, toTuple } from "../vectors.js";
 import type { FitJob } from "./fitting.js";
 import { type Mover, ShapeFit } from "./shapeFit.js";
 import type { ShrinkwrapBehaviorOptions } from "./shrinkwrapOptions.js";
@@ -94,7 +94,9 @@ export class LiveWrap implements Mover {
 
   /** Whether the direction has been edited in place. */
   private get hasTurned(): boolean {
-    return this.direction !== undefined && !sameVector(this.options.direction!, this.direction);
+    const { direction } = this;
+    for (let k = 0; direction && k < 3; k++) if (componentOf(this.options.direction!, k) !== direction[k]) return true;
+    return false;
   }
 
   private readMirrors(): number {

@@ -9,7 +9,8 @@ const FIRST_UNSUPPORTED_FILL_MODE = 3;
 export const isMeshWithVertices = (node: Node): node is AbstractMesh => (node as AbstractMesh).getTotalVertices?.() > 0;
 
 /** The mesh whose geometry this one draws: itself, or an instance's source. */
-export const ownerOf = (mesh: AbstractMesh): Mesh => (mesh.isAnInstance ? (mesh as unknown as { sourceMesh: Mesh }).sourceMesh : (mesh as Mesh));
+export const ownerOf = (mesh: AbstractMesh): Mesh =>
+  (mesh.isAnInstance ? (mesh as unknown as { sourceMesh: Mesh }).sourceMesh : (mesh as Mesh));
 
 export const drawsTriangles = (mesh: AbstractMesh): boolean =>
   !mesh.getClassName().endsWith("LinesMesh") && (mesh.material?.fillMode ?? 0) < FIRST_UNSUPPORTED_FILL_MODE;
@@ -20,7 +21,8 @@ export function rootOf(node: Node): Node {
 
 /** The meshes that a Behavior on `node` treats as one surface: the node itself, or the primitives under it. */
 export function meshesAt(node: Node): AbstractMesh[] {
-  const under = (parent: Node): AbstractMesh[] => (isMeshWithVertices(parent) ? [parent] : parent.getChildMeshes().filter(isMeshWithVertices));
+  const under = (parent: Node): AbstractMesh[] =>
+    (isMeshWithVertices(parent) ? [parent] : parent.getChildMeshes().filter(isMeshWithVertices));
   const meshes = under(node);
   // The glTF loader leaves an empty node of the same name beside a skinned mesh, and look-ups by name find that first.
   return meshes.length > 0 ? meshes : rootOf(node).getDescendants(false, (other) => other.name === node.name).flatMap(under);

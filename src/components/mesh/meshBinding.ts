@@ -30,7 +30,8 @@ export class MeshBinding extends MeshLayer {
 
   constructor(mesh: Mesh, firstVertex: number) {
     const buffers = buffersOf(mesh.geometry!, firstVertex);
-    super(mesh, DRAWN, { geometry: geometryWith(mesh, mesh.geometry!, buffers, true), numBoneInfluencers: 0, morphTargetManager: null });
+    const geometry = geometryWith(mesh, mesh.geometry!, buffers, true);
+    super(mesh, DRAWN, { geometry, numBoneInfluencers: 0, morphTargetManager: null });
     this.buffers = buffers;
   }
 

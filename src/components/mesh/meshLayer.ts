@@ -52,7 +52,13 @@ export function geometryWith(mesh: Mesh, geometry: Geometry, buffers: VertexBuff
 export function buffersOf(geometry: Geometry, firstVertex: number): VertexBuffers {
   const copy = (kind: string, size: number): Float32Array | undefined =>
     geometry.getVertexBuffer(kind)?.getSize() === size ? new Float32Array(geometry.getVerticesData(kind)!) : undefined;
-  return { firstVertex, positions: copy("position", 3)!, normals: copy("normal", 3), tangents: copy("tangent", 4), bounds: new Float32Array(8) };
+  const [positions, normals, tangents] = [copy("position", 3)!, copy("normal", 3), copy("tangent", 4)];
+  return { firstVertex, positions, normals, tangents, bounds: new Float32Array(8) };
+}
+
+/** Fits a mesh's bounds to its present pose and morphs. */
+export function refreshBounds(mesh: AbstractMesh): void {
+  mesh.refreshBoundingInfo({ applySkeleton: true, applyMorph: true, updatePositionsArray: false });
 }
 
 /** Changes geometry and morphs at one stroke: Babylon drops morph targets whose vertex count is not the geometry's. */
@@ -99,7 +105,9 @@ export class MeshLayer {
     dress(mesh, look);
     if (parts) {
       mesh.releaseSubMeshes();
-      for (const part of parts) new SubMesh(part.materialIndex, part.verticesStart, part.verticesCount, part.indexStart, part.indexCount, mesh);
+      for (const part of parts) {
+        new SubMesh(part.materialIndex, part.verticesStart, part.verticesCount, part.indexStart, part.indexCount, mesh);
+      }
       mesh.synchronizeInstances();
     }
     this.bounds = mesh.getBoundingInfo();

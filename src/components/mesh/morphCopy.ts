@@ -18,7 +18,8 @@ export const targetsOf = (manager: MorphTargetManager | null): MorphTarget[] =>
   Array.from({ length: manager?.numTargets ?? 0 }, (_, i) => manager!.getTarget(i));
 
 /** Morph tangents lack the fourth number of a mesh's. */
-export const withoutHandedness = (tangents: ArrayLike<number>): Float32Array => new Float32Array(tangents).filter((_, i) => i % 4 !== 3);
+export const withoutHandedness = (tangents: ArrayLike<number>): Float32Array =>
+  new Float32Array(tangents).filter((_, i) => i % 4 !== 3);
 
 /**
  * Morph targets for other vertices: Babylon's hold absolute values, so they suit only the shape that they were made for.

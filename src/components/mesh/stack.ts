@@ -27,7 +27,8 @@ export function leave(member: Stacked): void {
   for (const mesh of member.meshes) stacks.get(mesh)?.delete(member);
 }
 
-export const membersOn = (meshes: readonly AbstractMesh[]): Stacked[] => [...new Set(meshes.flatMap((mesh) => [...(stacks.get(mesh) ?? [])]))];
+export const membersOn = (meshes: readonly AbstractMesh[]): Stacked[] =>
+  [...new Set(meshes.flatMap((mesh) => [...(stacks.get(mesh) ?? [])]))];
 
 /** Any work under way on these meshes, by a Behavior under `order`. */
 export const pendingUnder = (meshes: readonly AbstractMesh[], order: number): Promise<void> | undefined =>

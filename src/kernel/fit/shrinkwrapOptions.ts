@@ -50,7 +50,9 @@ export const SHRINKWRAP_PARAMETERS: ParameterTable<ShrinkwrapOptions> = {
 };
 
 /** The options with their defaults. `maxDistance` and `direction` may still be undefined. */
-export function resolveShrinkwrapOptions(options: ShrinkwrapOptions, vertexCount: number, subject = "shrinkwrap"): Required<ShrinkwrapOptions> {
+export function resolveShrinkwrapOptions(
+  options: ShrinkwrapOptions, vertexCount: number, subject = "shrinkwrap",
+): Required<ShrinkwrapOptions> {
   checkOptions(SHRINKWRAP_PARAMETERS, options, subject);
   checkOnePerVertex(options.weights, vertexCount, subject, "weights");
   const settings = withDefaults(SHRINKWRAP_PARAMETERS, options);

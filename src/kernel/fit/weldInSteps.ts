@@ -12,7 +12,8 @@ export function* triangulateInSteps(mesh: MeshData): Work<Uint32Array> {
     const faceSizes = sizes.subarray(start, end);
     const first = corner;
     for (const size of faceSizes) corner += size;
-    triangles.set(triangulate({ positions: mesh.positions, indices: indices.subarray(first, corner), faceSizes }), 3 * (first - 2 * start));
+    const faces = { positions: mesh.positions, indices: indices.subarray(first, corner), faceSizes };
+    triangles.set(triangulate(faces), 3 * (first - 2 * start));
   }, 2 * SLICE);
   return triangles;
 }

@@ -21,7 +21,8 @@ const HANDS = [["left", false], ["right", true]];
 const heights = (mesh) => pointsOf(drawn(mesh)).map((p) => p[1]);
 const radii = (mesh, centre = [0, 0, 0]) => pointsOf(drawn(mesh)).map((p) => apart(p, centre));
 const girths = (mesh) => pointsOf(drawn(mesh)).map(([x, , z]) => Math.hypot(x, z));
-const within = (values, expected, tolerance) => expect(greatest(values.map((value) => Math.abs(value - expected)))).toBeLessThan(tolerance);
+const within = (values, expected, tolerance) =>
+  expect(greatest(values.map((value) => Math.abs(value - expected)))).toBeLessThan(tolerance);
 /** A sphere of 24 segments has 52 round its equator, so its faces lie up to 1 - cos(π/52·√2) of the radius inside. */
 const FACETS = 0.004;
 
@@ -38,7 +39,8 @@ function disguise(mesh) {
   const [toLocal, normals] = [parent.computeWorldMatrix(true).clone().invert(), mesh.getVerticesData("normal").slice()];
   mesh.bakeTransformIntoVertices(toLocal);
   const forNormals = parent.getWorldMatrix().transpose();
-  mesh.setVerticesData("normal", mapPoints(normals, (n) => Vector3.TransformNormal(Vector3.FromArray(n), forNormals).normalize().asArray()));
+  mesh.setVerticesData("normal", mapPoints(normals, (n) =>
+    Vector3.TransformNormal(Vector3.FromArray(n), forNormals).normalize().asArray()));
   return Object.assign(mesh, { parent });
 }
 
@@ -290,7 +292,8 @@ describe("ReprojectBehavior", () => {
     const wall = meshFrom(scene, "wall", grid(2, 2, (u, v) => [4 * u - 2, 4 * v - 2, 0.05]));
     const behavior = await added(parent, new ReprojectBehavior({ source: wall, levels: 2 }));
 
-    expect(halves.map((mesh) => mesh.subMeshes.map((part) => [part.materialIndex, part.indexCount]))).toEqual([[[3, 192], [4, 192]], [[0, 384]]]);
+    expect(halves.map((mesh) => mesh.subMeshes.map((part) => [part.materialIndex, part.indexCount])))
+      .toEqual([[[3, 192], [4, 192]], [[0, 384]]]);
     for (const mesh of halves) {
       const rest = pointsOf(drawn(mesh));
       within(rest.map((p) => p[2]), 0.05, 1e-6);
@@ -423,10 +426,13 @@ test("bad weights, distances and levels are refused before anything changes", as
   const wrapWith = (options) => () => mesh.addBehavior(new ShrinkwrapBehavior({ target, ...options }));
   expectDrapeError(wrapWith({ weights: new Float32Array(3) }), "INVALID_OPTION", '"sheet 1"', "3 values for 25 vertices");
   expectDrapeError(wrapWith({ weights: new Float32Array(25).fill(2) }), "INVALID_OPTION", "from 0 to 1");
-  for (const bad of [NaN, Infinity]) for (const key of ["offset", "maxDistance"]) expectDrapeError(wrapWith({ [key]: bad }), "INVALID_OPTION", key);
+  for (const bad of [NaN, Infinity]) {
+    for (const key of ["offset", "maxDistance"]) expectDrapeError(wrapWith({ [key]: bad }), "INVALID_OPTION", key);
+  }
   expectDrapeError(wrapWith({ method: "project", positive: false }), "INVALID_OPTION", '"sheet 1"', "both false");
   expectDrapeError(() => target.clone().addBehavior(new ReprojectBehavior({ source: target, levels: 9 })), "INVALID_OPTION", "levels");
-  expectDrapeError(() => sphere(scene, 1, 8).addBehavior(new ReprojectBehavior({ source: target, levels: 8 })), "LIMIT_EXCEEDED", "faces");
+  expectDrapeError(() => sphere(scene, 1, 8).addBehavior(new ReprojectBehavior({ source: target, levels: 8 })),
+    "LIMIT_EXCEEDED", "faces");
   expect(stateOf(mesh).buffers).toEqual(before.buffers);
   const wrap = await added(mesh, new ShrinkwrapBehavior({ target }));
   expectDrapeError(() => (wrap.weights = [1]), "INVALID_OPTION", "weights");
@@ -442,7 +448,9 @@ describe("stacked Behaviors", () => {
       const mesh = meshFrom(scene, "sheet", square(3, 1, 1));
       const [source, target] = [sheet(scene, 4, 1.1), sheet(scene, 4, 0.5)];
       const before = stateOf(mesh);
-      const behaviors = [new ReprojectBehavior({ source, levels: 1 }), new ShrinkwrapBehavior({ target, weights: 0.5 }), new ClothBehavior()];
+      const behaviors = [
+        new ReprojectBehavior({ source, levels: 1 }), new ShrinkwrapBehavior({ target, weights: 0.5 }), new ClothBehavior(),
+      ];
       const on = new Set();
       const check = async () => {
         for (const index of on) await behaviors[index].whenReadyAsync();
@@ -507,7 +515,8 @@ describe("transferSkinWeightsAsync", () => {
     const sleeve = disguise(tube(scene, 0.12, 2));
     const badge = sphere(scene, 0.01, 2).setParent(sleeve);
     const [badgeAt, outward] = [badge.getAbsolutePosition().asArray(), drawnNormals(sleeve)];
-    const frontOf = (mesh) => Math.sign(dot(normalOf(trianglesOf({ positions: mesh.getVerticesData("position"), indices: mesh.getIndices() })[0]),
+    const frontOf = (mesh) => Math.sign(dot(
+      normalOf(trianglesOf({ positions: mesh.getVerticesData("position"), indices: mesh.getIndices() })[0]),
       pointsOf(mesh.getVerticesData("normal"))[mesh.getIndices()[0]]));
     swell(0.5);
     bend(1);

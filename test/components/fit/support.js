@@ -36,7 +36,8 @@ export function newScene(rightHanded = false) {
   return scene;
 }
 
-export const sphere = (scene, radius, segments, options) => CreateSphere(`sphere ${radius}`, { diameter: 2 * radius, segments, ...options }, scene);
+export const sphere = (scene, radius, segments, options) =>
+  CreateSphere(`sphere ${radius}`, { diameter: 2 * radius, segments, ...options }, scene);
 
 /** An open tube about the y axis, centred on the origin. */
 export const tube = (scene, radius, height, tessellation = 16) =>
@@ -100,7 +101,8 @@ export function stateOf(mesh) {
   const { minimumWorld, maximumWorld } = (mesh.computeWorldMatrix(true), mesh.getBoundingInfo().boundingBox);
   return {
     ids: [mesh.geometry.uniqueId, mesh.morphTargetManager?.uniqueId, mesh.numBoneInfluencers, mesh.isUnIndexed],
-    buffers: mesh.getVerticesDataKinds().sort().map((kind) => [kind, mesh.isVertexBufferUpdatable(kind), [...mesh.getVerticesData(kind)]]),
+    buffers: mesh.getVerticesDataKinds().sort()
+      .map((kind) => [kind, mesh.isVertexBufferUpdatable(kind), [...mesh.getVerticesData(kind)]]),
     parts: mesh.subMeshes.map((part) => [part.materialIndex, part.verticesStart, part.verticesCount, part.indexStart, part.indexCount]),
     bounds: [minimumWorld.asArray(), maximumWorld.asArray()],
     scene: [scene.geometries.length, scene.morphTargetManagers.length],
