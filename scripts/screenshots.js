@@ -6,6 +6,7 @@ import { launchChromium } from "./chromium.js";
 const SHOTS = [
   { name: "figure", sample: "figure", press: "run", frames: 106, zoom: 1.18, width: 1280, height: 720 },
   { name: "twirl", sample: "figure", press: "dance", frames: 331, width: 640, height: 640 },
+  { name: "fabrics", sample: "fabrics", frames: 200, zoom: 1.8, width: 1280, height: 380 },
   { name: "flag", sample: "flag", frames: 200, width: 640, height: 640 },
   { name: "sheet", sample: "sheet", frames: 150, zoom: 1.3, width: 640, height: 640 },
 ];

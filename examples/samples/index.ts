@@ -1,5 +1,6 @@
 import type { Sample } from "../host/sample.js";
 import { dressUp } from "./dressUp.js";
+import { fabrics } from "./fabrics.js";
 import { figure } from "./figure.js";
 import { flag } from "./flag.js";
 import { model } from "./model.js";
@@ -9,4 +10,4 @@ import { shrinkwrap } from "./shrinkwrap.js";
 import { surfaceDeform } from "./surfaceDeform.js";
 
 /** In the order of the page's list. The first is shown by default. */
-export const samples: readonly Sample[] = [figure, flag, sheet, dressUp, shrinkwrap, surfaceDeform, reproject, model];
+export const samples: readonly Sample[] = [figure, fabrics, flag, sheet, dressUp, shrinkwrap, surfaceDeform, reproject, model];

@@ -201,7 +201,8 @@ export class ClothSolver {
 
   /** Lets `seconds` pass with the targets and colliders standing at their latest pose. */
   settle(seconds: number): void {
-    const { substeps } = this.settings;
+    const { substeps, damping } = this.settings;
+    this.setSetting(layout.SETTING_DAMPING, damping);
     for (let left = round(seconds * STEPS_PER_SECOND); left > 0; left--) {
       if (Number.isNaN(wasm().clothStep(this.address, substeps, 1 / (STEPS_PER_SECOND * substeps), 1, 0))) return this.restart();
     }
