@@ -43,6 +43,14 @@ export function transformPoint(m: ArrayLike<number>, points: ArrayLike<number>, 
   for (let k = 0; k < 3; k++) out[to + k] = x * m[k] + y * m[4 + k] + z * m[8 + k] + (m[12 + k] - (origin ? origin[k] : 0));
 }
 
+/**
+ * {@link transformPoint} for code that runs every frame. A function that meets many kinds of array boxes each number
+ * that it reads, so this one takes doubles only.
+ */
+export function transformDoubles(m: Affine, points: Float64Array, from: number, out: Float64Array, to: number): void {
+  for (let k = 0; k < 3; k++) out[to + k] = points[from] * m[k] + points[from + 1] * m[4 + k] + points[from + 2] * m[8 + k] + m[12 + k];
+}
+
 /** Transforms the direction at `from` in `vectors` to unit length, or to zero if it has none. */
 export function transformDirection(m: ArrayLike<number>, vectors: ArrayLike<number>, from: number, out: Out, to: number): void {
   for (let k = 0; k < 3; k++) out[to + k] = vectors[from] * m[k] + vectors[from + 1] * m[4 + k] + vectors[from + 2] * m[8 + k];

@@ -116,6 +116,18 @@ test("explicit distances, pins and colliders override the automatic ones", () =>
   expect(mesh).toBeLessThan(none / 4);
 });
 
+test("a clone of the garment on the same figure changes nothing", () => {
+  const [alone, cloned] = [false, true].map((withClone) => {
+    const scene = makeScene();
+    const { dress } = createFigure(scene);
+    if (withClone) dress.clone("spare");
+    dress.addBehavior(new ClothBehavior());
+    render(scene, 20);
+    return drawn(dress);
+  });
+  expect(cloned).toEqual(alone);
+});
+
 test("a cape hung from a bone is held by its top, and trails behind a runner", () => {
   const scene = makeScene();
   const { skeleton, body, performer, dress } = createFigure(scene);

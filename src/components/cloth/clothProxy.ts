@@ -131,7 +131,7 @@ export class ClothProxy {
       const near = 3 * particleOfPoint[point];
       const squared = (out[i] - particles[near]) ** 2 + (out[i + 1] - particles[near + 1]) ** 2 + (out[i + 2] - particles[near + 2]) ** 2;
       const leash = leashes[point] * scale;
-      const share = squared > leash * leash ? Math.sqrt((leash * leash) / squared) : 1;
+      const share = Math.min(1, Math.sqrt((leash * leash + 1e-20) / (squared + 1e-20)));
       for (let k = 0; k < 3; k++) {
         const followed = particles[near + k] + share * (out[i + k] - particles[near + k]);
         out[i + k] = skinned[i + k] + weights[point] * (followed - skinned[i + k]);

@@ -36,7 +36,7 @@ interface Nearest {
 
 export function readOutfit(garment: Surface, meshes: AbstractMesh[], subject: string): Outfit {
   const { positions: points, triangles } = garment.welded;
-  const others = readSurfaces(meshes, garment, subject);
+  const others = readSurfaces(meshes, garment, subject).filter((other) => !isCopyOf(other, garment));
   const { body } = findBody(others);
   const trees = new Map(others.map((surface) => [surface, new MeshBVH({ positions: surface.welded.positions, indices: surface.welded.triangles })]));
   try {
@@ -60,6 +60,13 @@ export function readOutfit(garment: Surface, meshes: AbstractMesh[], subject: st
   } finally {
     for (const tree of trees.values()) tree.dispose();
   }
+}
+
+/** A clone of the garment, such as a wardrobe's spare in another colour, is not something that it is worn over. */
+function isCopyOf({ welded: { positions } }: Surface, garment: Surface): boolean {
+  const own = garment.welded.positions;
+  const tolerance = 1e-4 * boundsOf(own).diagonal;
+  return positions.length === own.length && positions.every((value, i) => Math.abs(value - own[i]) <= tolerance);
 }
 
 /** The height is the longest side of the box round the surfaces, which makes it an animal's length. */

@@ -1,6 +1,6 @@
 import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
 import { boundsOf } from "../../kernel/core.js";
-import { axisDot, compose, determinant, identity, invert, transformPoint } from "../affine.js";
+import { axisDot, compose, determinant, identity, invert, transformDoubles } from "../affine.js";
 import type { PosedSurface } from "../mesh/posedSurface.js";
 
 const { abs, cos, max, min } = Math;
@@ -28,10 +28,11 @@ export class PoseWatcher {
   readonly from = new Float64Array(3);
   readonly to = new Float64Array(3);
   private readonly posed: PosedSurface;
-  private readonly centre: number[];
+  private readonly centre: Float64Array;
   private readonly stride: number;
   private readonly samples: Float64Array;
   private readonly undo = identity();
+  private readonly placed = identity();
   private readonly scaled = identity();
   private readonly steadyVelocity = new Float64Array(3);
   private readonly lastVelocity = new Float64Array(3);
@@ -44,7 +45,7 @@ export class PoseWatcher {
   constructor(posed: PosedSurface, skinned: AbstractMesh) {
     const { min: low, max: high } = boundsOf(posed.surface.welded.positions);
     this.posed = posed;
-    this.centre = low.map((value, k) => (value + high[k]) / 2);
+    this.centre = Float64Array.from(low, (value, k) => (value + high[k]) / 2);
     this.stride = Math.ceil(posed.surface.pointCount / MAX_SAMPLES);
     this.skinned = skinned;
     this.joints = new Float64Array(3 * (skinned.skeleton?.bones.length ?? 0));
@@ -58,11 +59,11 @@ export class PoseWatcher {
     compose(this.undo, carriage, motion);
     invert(carriage, this.undo);
     from.set(to);
-    transformPoint(carriage, this.centre, 0, to, 0);
+    transformDoubles(carriage, this.centre, 0, to, 0);
 
     let strayed = 0;
     for (let i = 0, at = 0; i < points.length; i += 3 * this.stride, at += 3) {
-      transformPoint(motion, samples, at, carried, 0);
+      transformDoubles(motion, samples, at, carried, 0);
       let squared = 0;
       for (let k = 0; k < 3; k++) squared += ((samples[at + k] = points[i + k] + origin[k]) - carried[k]) ** 2;
       strayed = max(strayed, squared);
@@ -91,12 +92,13 @@ export class PoseWatcher {
 
   /** How far any bone has moved, beyond the rigid motion. */
   private watchLimbs(): number {
-    const { motion, joints, carried, skinned } = this;
+    const { motion, joints, carried, placed, skinned } = this;
     const bones = skinned.skeleton?.bones;
     let farthest = 0;
     for (let i = 0; bones && i < bones.length && 3 * i < joints.length; i++) {
-      transformPoint(motion, joints, 3 * i, carried, 0);
-      transformPoint(skinned.getWorldMatrix().m, bones[i].getFinalMatrix().m, 12, joints, 3 * i);
+      transformDoubles(motion, joints, 3 * i, carried, 0);
+      compose(bones[i].getFinalMatrix().m, skinned.getWorldMatrix().m, placed);
+      for (let k = 0; k < 3; k++) joints[3 * i + k] = placed[12 + k];
       const squared = (joints[3 * i] - carried[0]) ** 2 + (joints[3 * i + 1] - carried[1]) ** 2 + (joints[3 * i + 2] - carried[2]) ** 2;
       if (squared > farthest) farthest = squared;
     }

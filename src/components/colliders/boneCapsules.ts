@@ -1,5 +1,5 @@
 import { areaNormal, fitCapsule, type FittedCapsule, placesOf, PrimitiveBody, type Vec3 } from "../../kernel/core.js";
-import { compose, determinant, identity, invert, isSound, transformPoint } from "../affine.js";
+import { compose, determinant, identity, invert, isSound, transformDoubles, transformPoint } from "../affine.js";
 import type { Surface } from "../mesh/surface.js";
 import type { Scheduler } from "../scheduler.js";
 import { SceneCollider } from "./sceneCollider.js";
@@ -12,6 +12,7 @@ interface BoneCapsule {
   joint: number;
   /** In the mesh's own space. */
   fitted: FittedCapsule;
+  ends: Float64Array;
   body: PrimitiveBody;
 }
 
@@ -23,6 +24,7 @@ export class BoneCapsules extends SceneCollider {
   private readonly surface: Surface;
   private readonly scheduler: Scheduler;
   private readonly capsules: BoneCapsule[] = [];
+  private readonly posedEnds = new Float64Array(6);
   private readonly matrix = identity();
   private readonly shape = { kind: "capsule" as const, a: [0, 0, 0] as [number, number, number], b: [0, 0, 0] as [number, number, number], radius: 0, radiusB: 0 };
 
@@ -43,13 +45,14 @@ export class BoneCapsules extends SceneCollider {
       const fitted = fitCapsule(points, skin.map((point) => areas[point]), underSkin ? 0.9 : 0.4);
       if (!fitted) return;
       const body = new PrimitiveBody(this.shape, !underSkin);
-      this.capsules.push({ source, joint: joint - surface.firstJoints[source], fitted: toMeshSpace(fitted, surface, source), body });
+      const own = toMeshSpace(fitted, surface, source);
+      this.capsules.push({ source, joint: joint - surface.firstJoints[source], fitted: own, ends: Float64Array.of(...own.a, ...own.b), body });
       this.bodies.push(body);
     });
   }
 
   protected pose(): boolean {
-    const { matrix, shape, surface: { sources } } = this;
+    const { matrix, shape, posedEnds, surface: { sources } } = this;
     for (let s = 0; s < sources.length; s++) {
       const { mesh, skeleton } = sources[s];
       if (mesh.isDisposed()) return false;
@@ -57,12 +60,16 @@ export class BoneCapsules extends SceneCollider {
       mesh.computeWorldMatrix(true);
     }
     for (let i = 0; i < this.capsules.length; i++) {
-      const { source, joint, fitted, body } = this.capsules[i];
+      const { source, joint, fitted, ends, body } = this.capsules[i];
       const { mesh, skeleton } = sources[source];
       if (!isSound(compose(skeleton!.getTransformMatrices(mesh), mesh.getWorldMatrix().m, matrix, 16 * joint))) return false;
       const scale = Math.cbrt(Math.abs(determinant(matrix)));
-      transformPoint(matrix, fitted.a, 0, shape.a, 0);
-      transformPoint(matrix, fitted.b, 0, shape.b, 0);
+      transformDoubles(matrix, ends, 0, posedEnds, 0);
+      transformDoubles(matrix, ends, 3, posedEnds, 3);
+      for (let k = 0; k < 3; k++) {
+        shape.a[k] = posedEnds[k];
+        shape.b[k] = posedEnds[3 + k];
+      }
       shape.radius = scale * fitted.radius;
       shape.radiusB = scale * fitted.radiusB;
       body.moveTo(shape);
