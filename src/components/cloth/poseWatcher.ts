@@ -12,8 +12,9 @@ const { abs, cos, max, min } = Math;
 const TELEPORT_VELOCITY_CHANGE = 7;
 const TELEPORT_RADIANS_PER_SECOND = 45;
 const SNAP_SPEED = 8;
-/** In heights: how far a limb may start to move in one frame. */
-const LIMB_TOLERANCE = 0.03;
+/** Past double its last speed, a limb may gain this much in one frame; and only the second amount during a teleport. */
+const LIMB_SPEED_GAIN = 6;
+const LIMB_SPEED_GAIN_IN_JUMP = 2;
 /** A change of scale below this is rounding. */
 const SCALE_TOLERANCE = 0.004;
 const MAX_SAMPLES = 128;
@@ -69,10 +70,11 @@ export class PoseWatcher {
       strayed = max(strayed, squared);
     }
     const limbsBefore = this.limbs;
-    const limbs = (this.limbs = this.watchLimbs());
+    const limbs = (this.limbs = this.watchLimbs() / time);
     const size = height * Math.sqrt(axisDot(carriage, 1, 1));
     const resized = abs(axisDot(motion, 0, 0) - 1) + abs(axisDot(motion, 1, 1) - 1) + abs(axisDot(motion, 2, 2) - 1) > 1;
-    if (resized || strayed > (SNAP_SPEED * size * time) ** 2 || determinant(motion) < 0) return "snap";
+    const cut = strayed > (SNAP_SPEED * size * time) ** 2 || limbs > 2 * limbsBefore + LIMB_SPEED_GAIN * size;
+    if (resized || cut || determinant(motion) < 0) return "snap";
     // Two frames at one new velocity are the start of a dash, not two teleports.
     let fromSteady = 0;
     let fromLast = 0;
@@ -84,7 +86,7 @@ export class PoseWatcher {
     }
     const turnCosine = (motion[0] + motion[5] + motion[10] - 1) / 2;
     // A clip that travels jumps back when it loops, and its limbs jump with it.
-    const jump = limbs > 2 * limbsBefore + LIMB_TOLERANCE * size ? "snap" : "teleport";
+    const jump = limbs > 2 * limbsBefore + LIMB_SPEED_GAIN_IN_JUMP * size ? "snap" : "teleport";
     if (min(fromSteady, fromLast) > (TELEPORT_VELOCITY_CHANGE * size) ** 2) return jump;
     steadyVelocity.set(lastVelocity);
     return turnCosine < cos(min(2, TELEPORT_RADIANS_PER_SECOND * time)) ? jump : "smooth";

@@ -23,11 +23,11 @@ const JAMMING_ANGLE = 0.35;
 /**
  * A thread buckles under almost no load, but a straight edge cannot. Unless it may shorten instead, a mesh folds only
  * along its edges ("membrane locking"). So in compression its stiffness is this many B / length², two Euler loads;
- * but not so low that it rings slower than this many rad/s, or coarse cloth would shrink under its own weight;
+ * but not below this many m/s² × density × length (100 edges' weight), or coarse cloth would shrink as it lies;
  * nor below this share of the shear stiffness, for what will not skew, such as paper, will not gather either.
  */
 const BUCKLING_STIFFNESS = 20;
-const BUCKLING_FREQUENCY = 220;
+const BUCKLING_PER_WEIGHT = 1000;
 const BUCKLING_PER_SHEAR = 0.03;
 /**
  * B × length² / area is exact for equilateral triangles. Quads can also bend through their diagonals, so they need
@@ -163,7 +163,7 @@ export class Constraints {
       const squared = length * length || 1;
       const buckling = min(
         stretchStiffness,
-        max((BUCKLING_STIFFNESS * bendStiffness) / squared, density * squared * BUCKLING_FREQUENCY ** 2, BUCKLING_PER_SHEAR * shearStiffness),
+        max((BUCKLING_STIFFNESS * bendStiffness) / squared, density * length * BUCKLING_PER_WEIGHT, BUCKLING_PER_SHEAR * shearStiffness),
       );
       memory[links.wordOf(i, layout.LINK_REST)] = length;
       memory[links.wordOf(i, layout.LINK_COMPLIANCE)] = 1 / (stretchStiffness * shape);
