@@ -23,7 +23,7 @@ const RESTING_SLOPE = 0.5;
 /** What reaches less far than this past the carried part is its edge, such as the end of a sleeve. */
 const SHORTEST_HANG = 0.05;
 /** Freedom starts slowly over about this share of a hanging part's length, then grows as fast as the distance. */
-const EASE_IN = 0.25;
+const EASE_IN = 0.4;
 /** A part whose widest gap is g may swing g² / this: a baggy sleeve by about its gap, a skirt by several times its own. */
 const SNUG_GAP = 0.015;
 
