@@ -9,3 +9,4 @@ export type { ColliderShape } from "./components/colliders/shapeCollider.js";
 export type { VectorLike } from "./components/vectors.js";
 export { DrapeError, FABRICS, preloadAsync } from "./kernel/core.js";
 export type { DrapeErrorCode, Fabric, FabricName, MeshData } from "./kernel/core.js";
+export * from "./components/clipping/index.js";

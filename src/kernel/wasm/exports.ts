@@ -1,10 +1,11 @@
+import type { ClippingExports } from "./clippingExports.js";
 import type { FitExports } from "./fitExports.js";
 
 /** A byte address in the kernel's memory. */
 export type Address = number;
 
 /** The functions of assembly/index.ts, where each is documented. */
-export interface Exports extends FitExports {
+export interface Exports extends ClippingExports, FitExports {
   memory: WebAssembly.Memory;
   allocate(bytes: number): Address;
   release(block: Address): void;

@@ -1,4 +1,5 @@
 // What JavaScript may call. ../exports.ts declares the same list.
+export * from "./clipping/index";
 export * from "./fit/index";
 export { allocate, bytesInUse, release } from "./memory";
 export { treeClosestPoints, treeRaycasts } from "./spatial/batch";
