@@ -1,4 +1,21 @@
-/** The functions of assembly/clipping/index.ts. */
+import type { Address } from "./exports.js";
+
+/** The functions of assembly/clipping/index.ts, where each is documented. */
 export interface ClippingExports {
-  readonly placeholder?: number;
+  layerCreate(
+    count: number, shape: Address, steps: Address, depths: Address, starts: Address, joints: Address, weights: Address, matrices: Address,
+    points: Address, inward: Address, home: Address, facing: Address, samples: Address, sampleCount: number,
+  ): Address;
+  layerPose(layer: Address): void;
+  layerAim(layer: Address): void;
+  layerCast(
+    from: Address, onto: Address, tree: Address, mask: Address, way: number, start: number, reach: number, facing: number,
+    distances: Address, triangles: Address, cosines: Address,
+  ): void;
+  layerExposure(layer: Address, trees: Address, treeCount: number, mask: Address, rays: number, seed: number, lift: number, out: Address): void;
+  layerProbe(
+    mover: Address, moverTree: Address, obstacle: Address, obstacleTree: Address,
+    way: number, clearance: number, wall: number, reach: number, slide: number,
+    mobility: Address, room: Address, solid: Address, needs: Address, through: Address,
+  ): void;
 }

@@ -1,0 +1,93 @@
+import type { Geometry } from "@babylonjs/core/Meshes/geometry.js";
+import type { Mesh } from "@babylonjs/core/Meshes/mesh.js";
+import { MorphTarget } from "@babylonjs/core/Morph/morphTarget.js";
+import { MorphTargetManager } from "@babylonjs/core/Morph/morphTargetManager.js";
+import { authoredOf, setAuthoredMorphs } from "../mesh/meshBinding.js";
+import { type Correction, TARGET_PREFIX } from "./meshFix.js";
+
+const SETTINGS = [
+  "optimizeInfluencers", "enablePositionMorphing", "enableNormalMorphing", "enableTangentMorphing", "enableUVMorphing", "enableUV2Morphing",
+  "enableColorMorphing", "useTextureToStoreTargets", "numMaxInfluencers",
+] as const;
+
+export const targetsOf = (manager: MorphTargetManager | null): MorphTarget[] =>
+  Array.from({ length: manager?.numTargets ?? 0 }, (_, i) => manager!.getTarget(i));
+
+/** Keeps a morph target on a mesh for each of its corrections, after the mesh's own. */
+export class CorrectionTargets {
+  readonly entries: { correction: Correction; target: MorphTarget }[] = [];
+  private readonly mesh: Mesh;
+  /** Set while there are targets: the manager that holds them, and the one that the mesh had. */
+  private managers: { used: MorphTargetManager; original: MorphTargetManager | null; maxInfluencers: number } | undefined;
+
+  constructor(mesh: Mesh) {
+    this.mesh = mesh;
+  }
+
+  /** A correction that is there already keeps its target. `excluded` vertices stay where they are. */
+  set(corrections: Correction[], excluded: ArrayLike<number>): void {
+    const { entries, mesh } = this;
+    const stale = entries.filter(({ correction }) => !corrections.includes(correction));
+    const fresh = corrections.filter((correction) => !entries.some((entry) => entry.correction === correction));
+    if (stale.length + fresh.length === 0) return;
+    const { used, original, maxInfluencers } = (this.managers ??= this.takeManager());
+    used.areUpdatesFrozen = true;
+    for (const entry of stale) used.removeTarget(entries.splice(entries.indexOf(entry), 1)[0].target);
+    for (const correction of fresh) {
+      const target = makeTarget(correction, authoredOf(mesh).geometry!, targetsOf(used), excluded);
+      used.addTarget(target);
+      entries.push({ correction, target });
+    }
+    // The glTF loader sets this to the file's count of targets, and the shader then ignores any more.
+    if (maxInfluencers) used.numMaxInfluencers = maxInfluencers + entries.length;
+    used.areUpdatesFrozen = false;
+    if (entries.length > 0) return;
+    this.managers = undefined;
+    if (used === original) return;
+    if (!mesh.isDisposed() && authoredOf(mesh).morphTargetManager === used) setAuthoredMorphs(mesh, original);
+    if (used.numTargets === 0) return used.dispose();
+    // Disposing it would stop the animations of the targets that it borrowed.
+    used.useTextureToStoreTargets = false;
+    used.synchronize();
+    mesh.getScene().removeMorphTargetManager(used);
+  }
+
+  /** Clones share a manager but not their clothes, so a shared one is swapped for another with the same targets. */
+  private takeManager(): NonNullable<CorrectionTargets["managers"]> {
+    const { mesh } = this;
+    const original = authoredOf(mesh).morphTargetManager;
+    const maxInfluencers = original?.numMaxInfluencers ?? 0;
+    const isShared = mesh.getScene().meshes.some((other) => other !== mesh && !other.isAnInstance && authoredOf(other).morphTargetManager === original);
+    if (original && !isShared) return { used: original, original, maxInfluencers };
+    const used = new MorphTargetManager(mesh.getScene(), mesh.name);
+    if (original) for (const setting of SETTINGS) Object.assign(used, { [setting]: original[setting] });
+    used.areUpdatesFrozen = true;
+    for (const target of targetsOf(original)) used.addTarget(target);
+    used.areUpdatesFrozen = false;
+    setAuthoredMorphs(mesh, used);
+    return { used, original, maxInfluencers };
+  }
+}
+
+/** The normals stay as authored, so the fix adds no shading of its own. */
+function makeTarget({ worn, slider, offsets }: Correction, geometry: Geometry, others: MorphTarget[], excluded: ArrayLike<number>): MorphTarget {
+  const name = worn.map((mesh) => mesh.name).join(" + ") + (slider ? `, ${slider.target.name} at ${slider.to}` : "");
+  const target = new MorphTarget(TARGET_PREFIX + name, 0, geometry.getScene());
+  const base = geometry.getVerticesData("position")!;
+  const positions = offsets.map((offset, i) => base[i] + offset);
+  for (let i = 0; i < excluded.length; i++) for (let k = 3 * excluded[i]; k < 3 * excluded[i] + 3; k++) positions[k] = base[k];
+  target.setPositions(positions);
+
+  // One target without an attribute would turn its morphing off for all of them.
+  const keep = (kind: string, width: number, has: (other: MorphTarget) => boolean, set: (data: Float32Array) => void): void => {
+    const data = others.length > 0 && others.every(has) ? geometry.getVerticesData(kind) : null;
+    const size = geometry.getVertexBuffer(kind)?.getSize() ?? 0;
+    if (data) set(new Float32Array((width * offsets.length) / 3).map((_, i) => (i % width < size ? data[size * ((i / width) | 0) + (i % width)] : 1)));
+  };
+  keep("normal", 3, (other) => other.hasNormals, (data) => target.setNormals(data));
+  keep("tangent", 3, (other) => other.hasTangents, (data) => target.setTangents(data));
+  keep("uv", 2, (other) => other.hasUVs, (data) => target.setUVs(data));
+  keep("uv2", 2, (other) => other.hasUV2s, (data) => target.setUV2s(data));
+  keep("color", 4, (other) => other.hasColors, (data) => target.setColors(data));
+  return target;
+}

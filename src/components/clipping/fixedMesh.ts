@@ -1,0 +1,72 @@
+import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
+import type { Mesh } from "@babylonjs/core/Meshes/mesh.js";
+import type { Observer } from "@babylonjs/core/Misc/observable.js";
+import { authoredOf } from "../mesh/meshBinding.js";
+import { type Client, Scheduler } from "../scheduler.js";
+import { CorrectionTargets } from "./correctionTargets.js";
+import { FaceHider } from "./faceHider.js";
+import { emptyFix, isOn, type MeshFix, shareOf } from "./meshFix.js";
+import { isOpaque } from "./opacity.js";
+
+/** Cloth swings away from what it covered. */
+const hides = (garment: AbstractMesh): boolean => isOn(garment) && isOpaque(garment) && authoredOf(garment).geometry === (garment as Mesh).geometry;
+
+/** Draws one mesh with the parts of its fix that the garments now shown call for. */
+export class FixedMesh implements Client {
+  /** Before cloth, which reads the morph targets. */
+  readonly order = -100;
+  readonly targets: CorrectionTargets;
+  private readonly mesh: Mesh;
+  private readonly hider: FaceHider;
+  private fix = emptyFix();
+  private excluded: number[] = [];
+  private hiding: boolean[] = [];
+  private observers: Pick<Observer<unknown>, "remove">[] = [];
+
+  constructor(mesh: Mesh) {
+    this.mesh = mesh;
+    this.targets = new CorrectionTargets(mesh);
+    this.hider = new FaceHider(mesh);
+    Scheduler.of(mesh.getScene()).add(this);
+  }
+
+  set(fix: MeshFix, excluded: number[]): void {
+    if (String(excluded) !== String(this.excluded)) this.targets.set([], []);
+    this.fix = fix;
+    this.excluded = excluded;
+    this.targets.set(fix.corrections, excluded);
+    this.hider.hide([]);
+    this.hiding = fix.hidings.map(() => false);
+    for (const observer of this.observers) observer.remove();
+    // These act at once, with no frame between. `isVisible` has no observable, so each frame looks at the flags too.
+    const garments = new Set([...fix.corrections, ...fix.hidings].flatMap(({ worn }) => worn));
+    this.observers = [...garments].flatMap((garment) => [
+      garment.onEnabledStateChangedObservable.add(() => this.update()),
+      garment.onDisposeObservable.add(() => this.update()),
+    ]);
+    this.update();
+  }
+
+  update(): void {
+    const { hiding, fix: { hidings }, targets: { entries } } = this;
+    for (let i = 0; i < entries.length; i++) {
+      const { target, correction: { worn, slider } } = entries[i];
+      target.influence = !worn.every(isOn) ? 0 : slider ? shareOf(slider) : 1;
+    }
+    let changed = this.hider.isStale;
+    for (let i = 0; i < hidings.length; i++) {
+      const now = hidings[i].worn.every(hides);
+      changed ||= now !== hiding[i];
+      hiding[i] = now;
+    }
+    if (!changed || this.mesh.isDisposed()) return;
+    const masks = hidings.filter((_, i) => hiding[i]).map(({ hidden }) => hidden.slice());
+    for (const mask of masks) for (const vertex of this.excluded) mask[vertex] = 0;
+    this.hider.hide(masks);
+  }
+
+  dispose(): void {
+    this.set(emptyFix(), []);
+    Scheduler.of(this.mesh.getScene()).remove(this);
+  }
+}

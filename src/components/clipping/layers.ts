@@ -1,0 +1,86 @@
+// Turns what the caller lists into welded surfaces, and those into the kernel's layers.
+import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
+import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
+import { describe, DisjointSets, DrapeError, type LayerData, vertexNormals, windAlike } from "../../kernel/core.js";
+import { transformDirection } from "../affine.js";
+import { meshesOf } from "../mesh/findMeshes.js";
+import { Surface } from "../mesh/surface.js";
+import { isSeeThrough } from "./opacity.js";
+
+/** A mesh, the parent of a mesh's primitives, or a list of those. */
+export type ClippingLayer = TransformNode | readonly TransformNode[];
+
+export const MAX_LAYER_VERTICES = 500_000;
+
+/** One of the caller's nodes. */
+export interface Listed {
+  node: TransformNode;
+  meshes: AbstractMesh[];
+  rank: number;
+}
+
+export function listNodes(layers: readonly ClippingLayer[], least: number, subject: string): Listed[] {
+  const invalid = (fault: string): DrapeError => new DrapeError("INVALID_ARGUMENT", `${subject}: ${fault}`);
+  if (!Array.isArray(layers) || layers.length < least) throw invalid(`the layers are ${describe(layers)}. Give a list of ${least} or more meshes.`);
+  const seen = new Set<AbstractMesh>();
+  return layers.flatMap((layer: ClippingLayer, rank) => {
+    const nodes: readonly TransformNode[] = Array.isArray(layer) ? layer : [layer];
+    if (nodes.length === 0) throw invalid(`layer ${rank} is empty. Give it a mesh, or leave it out.`);
+    return nodes.map((node) => {
+      if (typeof node?.getChildMeshes !== "function") throw invalid(`layer ${rank} is ${describe(node)}. Give a mesh, or a list of meshes.`);
+      checkNotDisposed(node, subject);
+      const meshes = meshesOf(node, subject);
+      for (const mesh of meshes) {
+        if (seen.has(mesh)) throw invalid(`"${mesh.name}" is listed twice. Give each mesh once.`);
+        if (mesh.getScene() !== ([...seen][0] ?? mesh).getScene()) throw invalid(`"${mesh.name}" is in another scene. Give meshes of one scene.`);
+        seen.add(mesh);
+      }
+      return { node, meshes, rank };
+    });
+  });
+}
+
+export function checkNotDisposed(node: TransformNode, subject: string): void {
+  if (node.isDisposed()) throw new DrapeError("DISPOSED", `${subject}: "${node.name}" has been disposed. Leave it out, and run again.`);
+}
+
+/** The garments of one layer. Nodes that share a seam are one garment; the others can be taken off one by one. */
+export function readGarments(listed: Listed[], subject: string): Surface[] {
+  const read = (nodes: Listed[]): Surface => new Surface(nodes.flatMap(({ meshes }) => meshes), subject, MAX_LAYER_VERTICES);
+  const whole = read(listed);
+  if (listed.length === 1) return [whole];
+  const nodeOfSource = listed.flatMap(({ meshes }, i) => meshes.map(() => i));
+  const nodeOfVertex = new Uint32Array(whole.vertexCount);
+  nodeOfSource.forEach((node, s) => nodeOfVertex.fill(node, whole.firstVertices[s], whole.firstVertices[s + 1]));
+  const sets = new DisjointSets(listed.length);
+  whole.welded.pointOfVertex.forEach((point, vertex) => sets.join(nodeOfVertex[vertex], nodeOfVertex[whole.welded.vertexOfPoint[point]]));
+  const roots = [...new Set(listed.map((_, i) => sets.find(i)))];
+  return roots.length === 1 ? [whole] : roots.map((root) => read(listed.filter((_, i) => sets.find(i) === root)));
+}
+
+export const meshesIn = ({ sources }: Surface): AbstractMesh[] => sources.map(({ mesh }) => mesh);
+
+/** Calls `use` for each vertex, with the index of its mesh, its number there, and its point. */
+export function forEachVertex({ firstVertices, sources, welded }: Surface, use: (source: number, vertex: number, point: number) => void): void {
+  sources.forEach(({ vertexCount }, s) => {
+    for (let vertex = 0; vertex < vertexCount; vertex++) use(s, vertex, welded.pointOfVertex[firstVertices[s] + vertex]);
+  });
+}
+
+/** The surface as the kernel takes it, with no sliders and nothing excluded. */
+export function layerDataOf(surface: Surface, rank: number, poses: Float32Array[]): LayerData {
+  const { pointCount, influences, mainJoints } = surface;
+  const points = surface.readPoints(new Float32Array(3 * pointCount));
+  const triangles = windAlike(surface.welded.triangles, pointCount);
+  const authored = surface.sources.map((source) => source.attribute("normal"));
+  const local = authored.every(Boolean) ? new Float32Array(points.length) : vertexNormals(points, triangles);
+  forEachVertex(surface, (s, vertex, point) => {
+    for (let k = 0; k < 3; k++) local[3 * point + k] += authored[s]?.[3 * vertex + k] ?? 0;
+  });
+  const joints = Array.from({ length: surface.jointCount }, (_, joint) => poses[0].subarray(16 * joint));
+  const normals = new Float32Array(points.length);
+  mainJoints.forEach((joint, point) => transformDirection(joints[joint], local, 3 * point, normals, 3 * point));
+  return {
+    rank, points, triangles, influences, poses, normals, sliders: [], excluded: new Uint8Array(pointCount), seeThrough: meshesIn(surface).some(isSeeThrough),
+  };
+}

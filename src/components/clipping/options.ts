@@ -1,0 +1,47 @@
+import type { AnimationGroup } from "@babylonjs/core/Animations/animationGroup.js";
+import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
+import { CLIPPING_SETTINGS, type ClippingSettings, isList, numberParameter, type ParameterTable } from "../../kernel/core.js";
+import type { SliceOptions } from "../runInSlices.js";
+
+/** Vertices to leave alone. A region of a report is one. */
+export interface ClippingExclusion {
+  mesh: AbstractMesh;
+  vertices: ArrayLike<number>;
+}
+
+export interface ClippingOptions extends Partial<ClippingSettings>, SliceOptions {
+  animationGroups?: readonly AnimationGroup[];
+  poses?: number;
+  exclude?: readonly ClippingExclusion[];
+}
+
+const isListOf = <T>(value: unknown, test: (item: Partial<T> | undefined) => unknown): boolean => Array.isArray(value) && value.every(test);
+
+export const CLIPPING_PARAMETERS: ParameterTable<ClippingOptions> = {
+  animationGroups: {
+    default: [],
+    help: "The clips to take poses from. Without any, the joints are bent through plausible ranges.",
+    expects: "a list of AnimationGroups",
+    accepts: (value) => isListOf<AnimationGroup>(value, (clip) => Array.isArray(clip?.targetedAnimations)),
+  },
+  poses: numberParameter({
+    default: 48, min: 0, max: 1000, whole: true,
+    help: "How many poses to look at besides the rest pose. With 0, the morph sliders are left out too.",
+  }),
+  ...CLIPPING_SETTINGS,
+  exclude: {
+    default: [],
+    help: "Vertices or regions to leave alone. A fix adds them to its Behaviors' `excluded`, so they hold for later runs.",
+    expects: "a list of regions, or of { mesh, vertices }",
+    accepts: (value) => isListOf<ClippingExclusion>(value, (item) => item?.mesh?.getTotalVertices && isList(item.vertices)),
+  },
+  onProgress: {
+    default: undefined, help: "Called with the share done, from 0 to 1.", expects: "a function", accepts: (value) => typeof value === "function",
+  },
+  signal: {
+    default: undefined,
+    help: "Aborts the search, leaving every mesh as it was.",
+    expects: "an AbortSignal",
+    accepts: (value) => typeof (value as AbortSignal | null)?.aborted === "boolean",
+  },
+};

@@ -1,0 +1,62 @@
+// Takes the kernel's results from welded points back to the meshes' own vertices.
+import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
+import { type ClippingSearch, placesOf, type Region, stageOfWork, type Work } from "../../kernel/core.js";
+import { compose, invert, transformPoint } from "../affine.js";
+import type { Surface } from "../mesh/surface.js";
+import type { Figure } from "./figure.js";
+import { forEachVertex, meshesIn } from "./layers.js";
+import type { SearchMemory } from "./memory.js";
+import { type Correction, emptyFix, type MeshFix } from "./meshFix.js";
+import type { ClippingRegion } from "./report.js";
+
+const sourceOf = ({ firstVertices }: Surface, vertex: number): number => firstVertices.findIndex((first) => first > vertex) - 1;
+
+/** A region that spans several meshes is listed once for each. */
+export function regionsOf(regions: Region[], { surfaces, labels }: Figure): ClippingRegion[] {
+  const twins = surfaces.map(({ welded, pointCount }) => placesOf(welded.pointOfVertex, pointCount));
+  return regions.flatMap(({ layer, other, points, area, depth, pose }) => {
+    const [surface, { starts, items }] = [surfaces[layer], twins[layer]];
+    const all = points.flatMap((point) => [...items.subarray(starts[point], starts[point + 1])]);
+    return meshesIn(surface).flatMap((mesh, s) => {
+      const vertices = Uint32Array.from(all.filter((vertex) => sourceOf(surface, vertex) === s), (vertex) => vertex - surface.firstVertices[s]).sort();
+      if (vertices.length === 0) return [];
+      return { mesh, against: meshesIn(surfaces[other]), vertices, area: (area * vertices.length) / all.length, depth, worstPose: labels[pose] };
+    });
+  });
+}
+
+export function* fixesOf(search: ClippingSearch, figure: Figure, memory: SearchMemory, hideCovered: boolean): Work<Map<AbstractMesh, MeshFix>> {
+  const { surfaces, sliders } = figure;
+  const fixes = new Map(surfaces.flatMap(meshesIn).map((mesh) => [mesh, emptyFix()]));
+  for (const push of search.pushes) {
+    const { layer, worn, slider } = push;
+    const corrections = memory.derive("corrections", [layer, ...worn], slider, () =>
+      offsetsByMesh(surfaces[layer], search.offsetsOf(push)).map((offsets): Correction | undefined =>
+        offsets.some(Boolean) ? { worn: worn.flatMap((index) => meshesIn(surfaces[index])), slider: sliders[slider], offsets } : undefined));
+    meshesIn(surfaces[layer]).forEach((mesh, s) => corrections[s] && fixes.get(mesh)!.corrections.push(corrections[s]));
+    yield 0;
+  }
+  const couples = hideCovered ? search.couples() : [];
+  for (const [i, couple] of couples.entries()) {
+    const [inner, outer] = [Math.min(...couple), Math.max(...couple)];
+    const points = yield* stageOfWork(search.findHidden(inner, outer), i / couples.length, (i + 1) / couples.length);
+    const masks = surfaces[inner].sources.map(({ vertexCount }) => new Uint8Array(vertexCount));
+    forEachVertex(surfaces[inner], (s, vertex, point) => (masks[s][vertex] = points[point]));
+    meshesIn(surfaces[inner]).forEach((mesh, s) => {
+      if (masks[s].includes(1)) fixes.get(mesh)!.hidings.push({ worn: meshesIn(surfaces[outer]), hidden: masks[s] });
+    });
+  }
+  return fixes;
+}
+
+/** A point's offset is in the space of its first vertex's mesh, which a twin across a seam need not share. */
+function offsetsByMesh(surface: Surface, ofPoints: Float32Array): Float32Array[] {
+  const { bindMatrices, sources, welded } = surface;
+  const offsets = sources.map(({ vertexCount }) => new Float32Array(3 * vertexCount));
+  forEachVertex(surface, (s, vertex, point) => {
+    const owner = sources.length === 1 ? 0 : sourceOf(surface, welded.vertexOfPoint[point]);
+    if (owner === s) for (let k = 0; k < 3; k++) offsets[s][3 * vertex + k] = ofPoints[3 * point + k];
+    else transformPoint(compose(bindMatrices[owner], invert(bindMatrices[s])).fill(0, 12), ofPoints, 3 * point, offsets[s], 3 * vertex);
+  });
+  return offsets;
+}

@@ -1,0 +1,62 @@
+// Decides, at rest, which points of an inner layer a garment is meant to cover.
+import type { Work } from "../fit/work.js";
+import { pickPoints } from "../mesh/measure.js";
+import { HIT_TRIANGLE, HIT_WORDS } from "../wasm/layout.js";
+import { withArena } from "../wasm/arena.js";
+import { FACING_ANY, FACING_COSINE, FACING_OPPOSITE, FACING_SAME } from "../wasm/clippingLayout.js";
+import { ints, wasm } from "../wasm/runtime.js";
+import { patchesOf, someNeighbour } from "./fields.js";
+import type { Layer } from "./layer.js";
+import { type ClippingSettings, lengthsOf } from "./settings.js";
+
+/** The mobility of an uncovered corner of a partly covered face. It moves only for what the covered corners cannot do. */
+export const RIM = 0.05;
+
+/** Per point of `inner`: 1 if `outer` covers it or ought to, {@link RIM} just past the garment's border, and 0 elsewhere. */
+export function* coverOf(inner: Layer, outer: Layer, settings: ClippingSettings): Work<Float32Array> {
+  const { lift, wall, rim, slide } = lengthsOf(settings);
+  const { maxDepth } = settings;
+  inner.pose(0);
+  outer.pose(0);
+  const over = inner.cast(outer, -1, 0, slide, FACING_ANY);
+  yield 0;
+  const under = inner.cast(outer, 1, 0, maxDepth, FACING_SAME);
+  const candidates = under.distances.map((distance) => Number(distance < Infinity));
+  const farSide = inner.cast(inner, 1, lift, 2 * maxDepth, FACING_OPPOSITE, candidates).distances;
+  const ownSheet = inner.cast(inner, 1, lift, 2 * maxDepth, FACING_SAME, candidates).distances;
+  yield 0;
+  const isBeneath = (point: number): boolean => over.cosines[point] > FACING_COSINE;
+  // A garment beyond the far side of a limb is one that the limb lies on.
+  const isOutside = (point: number): boolean => !isBeneath(point) && under.distances[point] < farSide[point];
+
+  const cover = new Float32Array(inner.count).map((_, point) => Number(isBeneath(point) || isOutside(point)));
+  const shows = new Uint8Array(inner.count);
+  for (const patch of patchesOf(inner, isOutside)) {
+    const count = (test: (point: number) => boolean): number => patch.reduce((sum, point) => sum + Number(test(point)), 0);
+    const isLined = (own: Float32Array, point: number): boolean => own[point] > under.distances[point] && own[point] < Infinity;
+    // A limb sunk into the garment: it is solid, and the part that wears the garment lies beyond it.
+    const isLimb = count((point) => isLined(ownSheet, point) && farSide[point] > wall && farSide[point] < Infinity) > patch.length / 2;
+    // A collar: it lies over its own layer with the garment between, and got there round the border, not through the cloth.
+    const hasEdge = patch.some((point) => inner.onBorder[point]);
+    const isFolded = count((point) => isLined(ownSheet, point) || (hasEdge && farSide[point] < under.distances[point] + 2 * wall)) > patch.length / 2;
+    const outline = count((point) => inner.onBorder[point] > 0 || someNeighbour(inner, point, (other) => !isOutside(other)));
+    const crossing = count((point) => someNeighbour(inner, point, isBeneath));
+    if (crossing < outline / 2 && (isLimb || isFolded)) for (const point of patch) shows[point] = 1;
+  }
+  yield 0;
+
+  const covered = cover.map((value, point) => (shows[point] ? 0 : value));
+  const fringe = [...covered.keys()].filter((point) => !cover[point] && someNeighbour(inner, point, (other) => covered[other] > 0));
+  areNear(inner, fringe, outer, rim).forEach((near, i) => {
+    if (near && !someNeighbour(inner, fringe[i], (other) => shows[other] > 0)) covered[fringe[i]] = RIM;
+  });
+  return covered;
+}
+
+function areNear(layer: Layer, points: number[], other: Layer, reach: number): boolean[] {
+  return withArena((arena) => {
+    const hits = arena.words(HIT_WORDS * points.length);
+    wasm().treeClosestPoints(other.tree, arena.points(pickPoints(layer.home, points)), points.length, reach, hits);
+    return points.map((_, i) => ints()[(hits >>> 2) + HIT_WORDS * i + HIT_TRIANGLE] >= 0);
+  });
+}

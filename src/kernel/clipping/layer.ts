@@ -1,0 +1,165 @@
+import { distanceBetween } from "../mesh/measure.js";
+import type { Influences } from "../mesh/skin.js";
+import { edgesOf, type Lists, neighboursOf } from "../mesh/topology.js";
+import { Arena, withArena, writePoints } from "../wasm/arena.js";
+import { FACING_ANY } from "../wasm/clippingLayout.js";
+import type { Address } from "../wasm/exports.js";
+import { floats, ints, wasm } from "../wasm/runtime.js";
+import type { Lengths } from "./settings.js";
+
+const { ceil, min } = Math;
+
+const MOST_SAMPLES_PER_EDGE = 8;
+
+/** One welded layer of an outfit. */
+export interface LayerData {
+  /** Layers of one rank, such as boots and gloves, are not compared with each other. */
+  rank: number;
+  /** In the space that `poses` act on. */
+  points: Float32Array;
+  /** Neighbours wound alike. */
+  triangles: Uint32Array;
+  influences: Influences;
+  /** For each pose, the joints' matrices to the world, as {@link Skin} takes them. The first pose is the rest pose. */
+  poses: Float32Array[];
+  /** For each slider, how far it moves each point; undefined if it leaves this layer alone. */
+  sliders: (Float32Array | undefined)[];
+  /** Roughly the way each point faces at rest, in the world. */
+  normals: Float32Array;
+  /** 1 for a point that must not move. */
+  excluded: Uint8Array;
+  seeThrough: boolean;
+}
+
+/** Per point, the first face met by its ray: Infinity, -1 and 0 on a miss. */
+export interface Cast {
+  distances: Float32Array;
+  triangles: Int32Array;
+  /** Between the point's outward normal and the face's. */
+  cosines: Float32Array;
+}
+
+export const readFloats = (address: Address, count: number): Float32Array => floats().slice(address >>> 2, (address >>> 2) + count);
+
+function readPoints(address: Address, count: number): Float32Array {
+  const [memory, out] = [floats(), new Float32Array(3 * count)];
+  for (let i = 0, at = address >>> 2; i < count; i++, at += 4) for (let k = 0; k < 3; k++) out[3 * i + k] = memory[at + k];
+  return out;
+}
+
+/** A layer in wasm memory, which can be put in any of its poses and have rays cast from it and at it. */
+export class Layer {
+  readonly data: LayerData;
+  readonly count: number;
+  readonly edgeEnds: Uint32Array;
+  readonly neighbours: Lists;
+  /** 1 for a point on an open border. */
+  readonly onBorder: Uint8Array;
+  /** The points at rest, in the world. */
+  readonly home: Float32Array;
+  readonly handle: Address;
+  readonly tree: Address;
+  private readonly arena = new Arena();
+  private readonly at: Record<"shape" | "steps" | "depths" | "matrices" | "points" | "inward" | "facing", Address>;
+  private slider = -1;
+
+  constructor(data: LayerData, lengths: Lengths) {
+    const { arena } = this;
+    const { triangles, influences } = (this.data = data);
+    const count = (this.count = data.points.length / 3);
+    const { ends, sides } = edgesOf(triangles, count);
+    this.edgeEnds = ends;
+    this.neighbours = neighboursOf(ends, count);
+    this.onBorder = new Uint8Array(count);
+    for (let i = 0; i < ends.length; i++) if (sides[i | 1] < 0) this.onBorder[ends[i]] = 1;
+
+    const at = (this.at = {
+      shape: arena.points(data.points), steps: arena.words(4 * count), depths: arena.words(count), matrices: arena.floats(data.poses[0]),
+      points: arena.words(4 * count), inward: arena.words(4 * count), facing: arena.words(triangles.length / 3),
+    });
+    const skin = [arena.ints(influences.starts), arena.ints(influences.joints), arena.floats(influences.weights)] as const;
+    wasm().skinPoints(at.shape, count, ...skin, at.matrices, at.points);
+    this.home = readPoints(at.points, count);
+    const samples = this.placeSamples(lengths.edge);
+    this.handle = wasm().layerCreate(
+      count, at.shape, at.steps, at.depths, ...skin, at.matrices, at.points, at.inward, arena.points(this.home), at.facing,
+      arena.ints(samples), samples.length / 3,
+    );
+    this.tree = wasm().treeCreate(at.points, arena.ints(triangles), triangles.length / 3);
+  }
+
+  /** Says which way is in, for each point at rest, and for each triangle whether it is wound outward (1) or not (-1). */
+  aim(inward: Float32Array, facing: Float32Array): void {
+    writePoints(this.at.inward, inward);
+    floats().set(facing, this.at.facing >>> 2);
+    wasm().layerAim(this.handle);
+  }
+
+  /** Sinks the points by `depths`, moves a slider to its end, and then takes a pose. */
+  pose(pose: number, depths?: Float32Array, slider = -1): void {
+    const { at, data } = this;
+    const moves = data.sliders[slider];
+    if (moves !== data.sliders[this.slider]) writePoints(at.shape, moves ? data.points.map((value, i) => value + moves[i]) : data.points);
+    this.slider = slider;
+    if (depths) floats().set(depths, at.depths >>> 2);
+    else floats().fill(0, at.depths >>> 2, (at.depths >>> 2) + this.count);
+    floats().set(data.poses[pose], at.matrices >>> 2);
+    wasm().layerPose(this.handle);
+    wasm().treeRefit(this.tree);
+  }
+
+  /** What sinking by `depths` adds to `data.points`. */
+  offsetsOf(depths: Float32Array): Float32Array {
+    return readPoints(this.at.steps, this.count).map((step, i) => step * depths[(i / 3) | 0]);
+  }
+
+  /** Casts a ray from each point, inward (`way` 1) or outward (-1). Points that `mask` gives 0 are left out. */
+  cast(onto: Layer, way: number, start: number, reach: number, facing = FACING_ANY, mask?: Float32Array): Cast {
+    const { count } = this;
+    return withArena((arena) => {
+      const [distances, triangles, cosines] = [arena.words(count), arena.words(count), arena.words(count)];
+      wasm().layerCast(this.handle, onto.handle, onto.tree, mask ? arena.floats(mask) : 0, way, start, reach, facing, distances, triangles, cosines);
+      return {
+        distances: readFloats(distances, count),
+        triangles: ints().slice(triangles >>> 2, (triangles >>> 2) + count),
+        cosines: readFloats(cosines, count),
+      };
+    });
+  }
+
+  /** The share of the sky that each point in `mask` sees past `covers` and this layer, as they are posed. */
+  exposure(covers: Layer[], mask: Float32Array, rays: number, seed: number, lift: number): Float32Array {
+    return withArena((arena) => {
+      const [trees, out] = [arena.ints([...covers, this].map(({ tree }) => tree)), arena.words(this.count)];
+      wasm().layerExposure(this.handle, trees, covers.length + 1, arena.floats(mask), rays, seed, lift, out);
+      return readFloats(out, this.count);
+    });
+  }
+
+  dispose(): void {
+    wasm().treeDestroy(this.tree);
+    wasm().release(this.handle);
+    this.arena.free();
+  }
+
+  /** Three words each: two points, and the bits of the share of the way between them. */
+  private placeSamples(spacing: number): Int32Array {
+    const { edgeEnds, count } = this;
+    const parts = new Uint8Array(edgeEnds.length / 2).map((_, edge) => {
+      const length = distanceBetween(this.home, edgeEnds[2 * edge], edgeEnds[2 * edge + 1]);
+      return min(ceil(length / spacing), MOST_SAMPLES_PER_EDGE + 1) || 1;
+    });
+    const samples = new Int32Array(3 * parts.reduce((sum, pieces) => sum + pieces - 1, count));
+    const shares = new Float32Array(samples.buffer);
+    let at = 0;
+    for (let point = 0; point < count; point++, at += 3) samples[at] = samples[at + 1] = point;
+    parts.forEach((pieces, edge) => {
+      for (let k = 1; k < pieces; k++, at += 3) {
+        samples[at] = edgeEnds[2 * edge];
+        samples[at + 1] = edgeEnds[2 * edge + 1];
+        shares[at + 2] = k / pieces;
+      }
+    });
+    return samples;
+  }
+}

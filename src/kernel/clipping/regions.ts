@@ -1,0 +1,55 @@
+import { areaNormal } from "../mesh/measure.js";
+import { patchesOf } from "./fields.js";
+import type { Layer } from "./layer.js";
+
+/** A connected patch of one layer that clips another. */
+export interface Region {
+  /** Indices of layers: the one that `points` belong to, and the one that it clips. */
+  layer: number;
+  other: number;
+  points: number[];
+  /** At rest. */
+  area: number;
+  /** How far through its worst point gets; negative if that is only too near. */
+  depth: number;
+  /** Where that happens: a pose, or the number of poses plus a slider. */
+  pose: number;
+}
+
+/** The worst that each point of a layer has been in any pose so far. */
+export class Worst {
+  private readonly layer: Layer;
+  private readonly depths: Float32Array;
+  private readonly poses: Uint32Array;
+
+  constructor(layer: Layer) {
+    this.layer = layer;
+    this.depths = new Float32Array(layer.count).fill(-Infinity);
+    this.poses = new Uint32Array(layer.count);
+  }
+
+  /** An earlier pose keeps a point unless this one is worse by more than `tolerance`. */
+  add(through: Float32Array, pose: number, tolerance: number): void {
+    const { depths, poses } = this;
+    for (let point = 0; point < depths.length; point++) {
+      if (!(through[point] > depths[point] + tolerance)) continue;
+      depths[point] = through[point];
+      poses[point] = pose;
+    }
+  }
+
+  regions(): Omit<Region, "layer" | "other">[] {
+    const { layer, depths, poses } = this;
+    const { triangles } = layer.data;
+    const areas = new Float64Array(layer.count);
+    const normal = new Float64Array(3);
+    for (let i = 0; i < triangles.length; i += 3) {
+      const third = areaNormal(layer.home, triangles[i], triangles[i + 1], triangles[i + 2], normal) / 6;
+      for (let k = 0; k < 3; k++) areas[triangles[i + k]] += third;
+    }
+    return patchesOf(layer, (point) => depths[point] > -Infinity).map((points) => {
+      const worst = points.reduce((best, point) => (depths[point] > depths[best] ? point : best));
+      return { points, area: points.reduce((sum, point) => sum + areas[point], 0), depth: depths[worst], pose: poses[worst] };
+    });
+  }
+}

@@ -1,0 +1,90 @@
+import { create, floatAt, intAt, pointAt, setPoint } from "../memory";
+import { faceNormal } from "../spatial/side";
+import { Tree } from "../spatial/tree";
+import { add, addScaled, cross, dot, lane0, lane1, lane2, mul, normalize, point, scale, zero } from "../vector";
+
+/** A place on the edge from point a to point b. */
+@unmanaged export class Sample {
+  a: i32;
+  b: i32;
+  along: f32;
+}
+
+/** A skinned surface whose points can each sink along one line. It borrows every array. */
+@unmanaged export class Layer {
+  count: i32;
+  /** In the mesh's own space: each point, and the step that sinks it by one unit of the world. */
+  shape: usize;
+  steps: usize;
+  /** How far each point has sunk; negative where it has risen. */
+  depths: usize;
+  /** As `skinPoints` takes them. */
+  starts: usize;
+  joints: usize;
+  weights: usize;
+  matrices: usize;
+  /** In the world: each point as posed, its unit inward direction, and where it is at rest. */
+  points: usize;
+  inward: usize;
+  home: usize;
+  /** Per triangle, 1 if its winding faces away from the wearer, and -1 if not. */
+  facing: usize;
+  /** Every point, and then places along the long edges. */
+  samples: usize;
+  sampleCount: i32;
+
+  @inline outwardOf(tree: Tree, triangle: i32): v128 {
+    return scale(faceNormal(tree, triangle), floatAt(this.facing, triangle));
+  }
+}
+
+export function layerCreate(
+  count: i32, shape: usize, steps: usize, depths: usize, starts: usize, joints: usize, weights: usize, matrices: usize,
+  points: usize, inward: usize, home: usize, facing: usize, samples: usize, sampleCount: i32,
+): Layer {
+  const layer = create<Layer>();
+  layer.count = count;
+  layer.shape = shape;
+  layer.steps = steps;
+  layer.depths = depths;
+  layer.starts = starts;
+  layer.joints = joints;
+  layer.weights = weights;
+  layer.matrices = matrices;
+  layer.points = points;
+  layer.inward = inward;
+  layer.home = home;
+  layer.facing = facing;
+  layer.samples = samples;
+  layer.sampleCount = sampleCount;
+  return layer;
+}
+
+/** One column of a point's blended skinning matrix. */
+@inline function columnOf(layer: Layer, index: i32, column: i32): v128 {
+  let sum = zero();
+  for (let i = intAt(layer.starts, index), end = intAt(layer.starts, index + 1); i < end; i++) {
+    sum = addScaled(sum, pointAt(layer.matrices, 4 * intAt(layer.joints, i) + column), floatAt(layer.weights, i));
+  }
+  return sum;
+}
+
+/** Sinks the points by `depths` and then skins them, as the GPU does with a morph target. */
+export function layerPose(layer: Layer): void {
+  for (let i = 0; i < layer.count; i++) {
+    const x = columnOf(layer, i, 0), y = columnOf(layer, i, 1), z = columnOf(layer, i, 2);
+    const step = pointAt(layer.steps, i), p = addScaled(pointAt(layer.shape, i), step, floatAt(layer.depths, i));
+    setPoint(layer.points, i, add(add(mul(lane0(p), x), mul(lane1(p), y)), add(mul(lane2(p), z), columnOf(layer, i, 3))));
+    setPoint(layer.inward, i, normalize(add(add(mul(lane0(step), x), mul(lane1(step), y)), mul(lane2(step), z))));
+  }
+}
+
+/** Sets `steps` to what the present pose takes to `inward`, by Cramer's rule. */
+export function layerAim(layer: Layer): void {
+  for (let i = 0; i < layer.count; i++) {
+    const x = columnOf(layer, i, 0), y = columnOf(layer, i, 1), z = columnOf(layer, i, 2);
+    const d = pointAt(layer.inward, i), volume = dot(x, cross(y, z));
+    const step = point(dot(d, cross(y, z)), dot(d, cross(z, x)), dot(d, cross(x, y)));
+    setPoint(layer.steps, i, abs(volume) > 1e-30 ? scale(step, 1 / volume) : zero());
+  }
+}

@@ -1,0 +1,165 @@
+// Finds, in one pose, how far the points of one layer (the mover) must go to clear another (the obstacle).
+// Rays from the mover find its points that are through; rays from the obstacle find its faces that bulge between them.
+import { CLEAR_SHARE, FACING_COSINE } from "../../clippingLayout";
+import { floatAt, intAt, item, pointAt, setFloat } from "../memory";
+import { hit } from "../spatial/traversal";
+import { Tree } from "../spatial/tree";
+import { add, addScaled, dot, least, length, lerp, most, normalize, scale, sub } from "../vector";
+import { MAX_SHEETS, nextHit, STEP_PAST } from "./cast";
+import { Layer, Sample } from "./layer";
+
+/** A slanted surface needs a longer push for the same gap, but no more than one over this. */
+const LEAST_COSINE: f32 = 0.5;
+/** A push that would get less than this share of the way is not begun: it would dent the mesh and hide nothing. */
+const WORTHWHILE: f32 = 0.5;
+
+@unmanaged class Probe {
+  mover: Layer;
+  moverTree: Tree;
+  obstacle: Layer;
+  obstacleTree: Tree;
+  /** 1 if the mover goes inward, and -1 if outward. */
+  way: f32;
+  clearance: f32;
+  /** Sheets this close are the walls of one garment. */
+  wall: f32;
+  reach: f32;
+  /** Places further apart than this at rest belong to different parts of the figure, and merely bump into each other. */
+  slide: f32;
+  /** Per point of the mover: how readily it moves (0 is not looked at), and how far it may. */
+  mobility: usize;
+  room: usize;
+  /** Per point of the obstacle: 0 if it is not in the way. */
+  solid: usize;
+  /** Results per point of the mover: how far it must move, and how far it is through (negative if only too near). */
+  needs: usize;
+  through: usize;
+}
+
+const PROBE = memory.data(offsetof<Probe>(), 16);
+
+export function layerProbe(
+  mover: Layer, moverTree: Tree, obstacle: Layer, obstacleTree: Tree, way: f32, clearance: f32, wall: f32, reach: f32, slide: f32,
+  mobility: usize, room: usize, solid: usize, needs: usize, through: usize,
+): void {
+  const probe = changetype<Probe>(PROBE);
+  probe.mover = mover;
+  probe.moverTree = moverTree;
+  probe.obstacle = obstacle;
+  probe.obstacleTree = obstacleTree;
+  probe.way = way;
+  probe.clearance = clearance;
+  probe.wall = wall;
+  probe.reach = reach;
+  probe.slide = slide;
+  probe.mobility = mobility;
+  probe.room = room;
+  probe.solid = solid;
+  probe.needs = needs;
+  probe.through = through;
+  for (let i = 0; i < mover.count; i++) {
+    setFloat(needs, i, 0);
+    setFloat(through, i, -Infinity);
+  }
+  for (let i = 0; i < mover.sampleCount; i++) probeFromMover(probe, item<Sample>(mover.samples, i));
+  for (let i = 0; i < obstacle.sampleCount; i++) probeFromObstacle(probe, item<Sample>(obstacle.samples, i));
+}
+
+@inline function at(points: usize, sample: Sample): v128 {
+  return lerp(pointAt(points, sample.a), pointAt(points, sample.b), sample.along);
+}
+
+@inline function cornerOfHit(tree: Tree, k: i32): i32 {
+  return intAt(tree.triangles, 3 * hit().triangle + k);
+}
+
+@inline function mostAtHit(values: usize, tree: Tree): f32 {
+  return most(floatAt(values, cornerOfHit(tree, 0)), most(floatAt(values, cornerOfHit(tree, 1)), floatAt(values, cornerOfHit(tree, 2))));
+}
+
+@inline function atHit(points: usize, tree: Tree): v128 {
+  const a = scale(pointAt(points, cornerOfHit(tree, 0)), 1 - hit().v - hit().w);
+  return add(a, addScaled(scale(pointAt(points, cornerOfHit(tree, 1)), hit().v), pointAt(points, cornerOfHit(tree, 2)), hit().w));
+}
+
+function probeFromMover(probe: Probe, sample: Sample): void {
+  const a = sample.a, b = sample.b, tree = probe.obstacleTree;
+  if (floatAt(probe.mobility, a) == 0 || floatAt(probe.mobility, b) == 0) return;
+  const inward = normalize(at(probe.mover.inward, sample)), direction = scale(inward, probe.way);
+  if (dot(inward, inward) < 0.5) return;
+  const p = at(probe.mover.points, sample), back = probe.clearance / LEAST_COSINE;
+  const origin = addScaled(p, direction, -back);
+  const reach = back + least(probe.reach, most(floatAt(probe.room, a), floatAt(probe.room, b)) / WORTHWHILE);
+  let need: f32 = 0, through: f32 = 0, t: f32 = 0;
+  for (let sheet = 0; sheet < MAX_SHEETS; sheet++, t += STEP_PAST * probe.reach) {
+    t = nextHit(tree, origin, direction, t, reach);
+    if (t < 0) break;
+    const cosine = -dot(inward, probe.obstacle.outwardOf(tree, hit().triangle));
+    if (cosine < <f32>FACING_COSINE || mostAtHit(probe.solid, tree) == 0) continue;
+    if (length(sub(atHit(probe.obstacle.home, tree), at(probe.mover.home, sample))) > probe.slide) continue;
+    // Past a gap wider than a wall, the next sheet is another part of the garment.
+    if (need > 0 && t - back > need + probe.wall) break;
+    need = t - back + probe.clearance / most(cosine, LEAST_COSINE);
+    through = (t - back) * most(cosine, LEAST_COSINE);
+  }
+  if (need <= 0 || (through > probe.wall && isSheltered(probe, p, inward))) return;
+  demand(probe, a, b, b, 1 - sample.along, sample.along, 0, need, through);
+}
+
+function probeFromObstacle(probe: Probe, sample: Sample): void {
+  if (floatAt(probe.solid, sample.a) == 0 && floatAt(probe.solid, sample.b) == 0) return;
+  const tree = probe.moverTree, inward = normalize(at(probe.obstacle.inward, sample)), direction = scale(inward, -probe.way);
+  if (dot(inward, inward) < 0.5) return;
+  const origin = addScaled(at(probe.obstacle.points, sample), direction, -probe.clearance);
+  let t: f32 = 0;
+  for (let sheet = 0; sheet < MAX_SHEETS; sheet++, t += STEP_PAST * probe.reach) {
+    t = nextHit(tree, origin, direction, t, probe.reach);
+    if (t < 0 || -dot(inward, probe.mover.outwardOf(tree, hit().triangle)) < <f32>FACING_COSINE) return;
+    if (mostAtHit(probe.mobility, tree) == 0) return;
+    if (length(sub(atHit(probe.mover.home, tree), at(probe.obstacle.home, sample))) > probe.slide) return;
+    const a = cornerOfHit(tree, 0), b = cornerOfHit(tree, 1), c = cornerOfHit(tree, 2), v = hit().v, w = hit().w;
+    const own = normalize(atHit(probe.mover.inward, tree)), cosine = dot(own, inward), through = t - probe.clearance;
+    if (cosine < <f32>FACING_COSINE || (through > probe.wall && isSheltered(probe, addScaled(origin, direction, t), own))) return;
+    demand(probe, a, b, c, 1 - v - w, v, w, t / most(cosine, LEAST_COSINE), through);
+  }
+}
+
+/** Whether the obstacle is on the right side of `p` too: an arm in its sleeve is not through the coat that it presses on. */
+function isSheltered(probe: Probe, p: v128, inward: v128): bool {
+  const tree = probe.obstacleTree;
+  if (nextHit(tree, p, scale(inward, -probe.way), 0, probe.reach) < 0) return false;
+  return -dot(inward, probe.obstacle.outwardOf(tree, hit().triangle)) > <f32>FACING_COSINE;
+}
+
+/** Has three points move so that the place between them goes `need`, with the least squared movement over mobility. */
+function demand(probe: Probe, a: i32, b: i32, c: i32, u: f32, v: f32, w: f32, need: f32, through: f32): void {
+  const needs = probe.needs, room = probe.room;
+  if (through > -<f32>CLEAR_SHARE * probe.clearance) {
+    const heaviest = most(u * floatAt(probe.mobility, a), most(v * floatAt(probe.mobility, b), w * floatAt(probe.mobility, c)));
+    const named = u * floatAt(probe.mobility, a) == heaviest ? a : v * floatAt(probe.mobility, b) == heaviest ? b : c;
+    setFloat(probe.through, named, most(floatAt(probe.through, named), through));
+  }
+  if (u * floatAt(room, a) + v * floatAt(room, b) + w * floatAt(room, c) < WORTHWHILE * need) return;
+  // A point that runs out of room leaves the rest to the others.
+  for (let round = 0; round < 3; round++) {
+    const short = need - u * floatAt(needs, a) - v * floatAt(needs, b) - w * floatAt(needs, c);
+    const shareA = shareOf(probe, a, u), shareB = shareOf(probe, b, v), shareC = shareOf(probe, c, w);
+    const total = u * shareA + v * shareB + w * shareC;
+    if (short <= 1e-4 * need || total < 1e-6) return;
+    raise(probe, a, short * shareA / total, need);
+    raise(probe, b, short * shareB / total, need);
+    raise(probe, c, short * shareC / total, need);
+  }
+}
+
+@inline function shareOf(probe: Probe, index: i32, weight: f32): f32 {
+  return floatAt(probe.needs, index) < floatAt(probe.room, index) ? most(weight, 0) * floatAt(probe.mobility, index) : 0;
+}
+
+/** A corner far from the place has little leverage, and would be sent a long way for a small gain. */
+const MOST_LEVERAGE: f32 = 2;
+
+@inline function raise(probe: Probe, index: i32, by: f32, need: f32): void {
+  const now = floatAt(probe.needs, index);
+  setFloat(probe.needs, index, most(now, least(now + by, least(floatAt(probe.room, index), MOST_LEVERAGE * need))));
+}
