@@ -1,9 +1,14 @@
+import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
 import type { Geometry } from "@babylonjs/core/Meshes/geometry.js";
 import type { Mesh } from "@babylonjs/core/Meshes/mesh.js";
 import { MorphTarget } from "@babylonjs/core/Morph/morphTarget.js";
 import { MorphTargetManager } from "@babylonjs/core/Morph/morphTargetManager.js";
 import { authoredOf, setAuthoredMorphs } from "../mesh/meshBinding.js";
-import { type Correction, TARGET_PREFIX } from "./meshFix.js";
+import { type Correction, shareOf, TARGET_PREFIX } from "./meshFix.js";
+
+const { fround } = Math;
+
+const squaredAt = (vectors: Float32Array, i: number): number => vectors[i] ** 2 + vectors[i + 1] ** 2 + vectors[i + 2] ** 2;
 
 const SETTINGS = [
   "optimizeInfluencers", "enablePositionMorphing", "enableNormalMorphing", "enableTangentMorphing", "enableUVMorphing", "enableUV2Morphing",
@@ -13,9 +18,17 @@ const SETTINGS = [
 export const targetsOf = (manager: MorphTargetManager | null): MorphTarget[] =>
   Array.from({ length: manager?.numTargets ?? 0 }, (_, i) => manager!.getTarget(i));
 
+interface Entry {
+  correction: Correction;
+  target: MorphTarget;
+  active: boolean;
+}
+
 /** Keeps a morph target on a mesh for each of its corrections, after the mesh's own. */
 export class CorrectionTargets {
-  readonly entries: { correction: Correction; target: MorphTarget }[] = [];
+  readonly entries: Entry[] = [];
+  private excluded: ArrayLike<number> = [];
+  private stale = false;
   private readonly mesh: Mesh;
   /** Set while there are targets: the manager that holds them, and the one that the mesh had. */
   private managers: { used: MorphTargetManager; original: MorphTargetManager | null; maxInfluencers: number } | undefined;
@@ -27,6 +40,8 @@ export class CorrectionTargets {
   /** A correction that is there already keeps its target. `excluded` vertices stay where they are. */
   set(corrections: Correction[], excluded: ArrayLike<number>): void {
     const { entries, mesh } = this;
+    this.excluded = excluded;
+    this.stale = true;
     const stale = entries.filter(({ correction }) => !corrections.includes(correction));
     const fresh = corrections.filter((correction) => !entries.some((entry) => entry.correction === correction));
     if (stale.length + fresh.length === 0) return;
@@ -34,9 +49,9 @@ export class CorrectionTargets {
     used.areUpdatesFrozen = true;
     for (const entry of stale) used.removeTarget(entries.splice(entries.indexOf(entry), 1)[0].target);
     for (const correction of fresh) {
-      const target = makeTarget(correction, authoredOf(mesh).geometry!, targetsOf(used), excluded);
+      const target = makeTarget(correction, authoredOf(mesh).geometry!, targetsOf(used));
       used.addTarget(target);
-      entries.push({ correction, target });
+      entries.push({ correction, target, active: false });
     }
     // The glTF loader sets this to the file's count of targets, and the shader then ignores any more.
     if (maxInfluencers) used.numMaxInfluencers = maxInfluencers + entries.length;
@@ -50,6 +65,47 @@ export class CorrectionTargets {
     used.useTextureToStoreTargets = false;
     used.synchronize();
     mesh.getScene().removeMorphTargetManager(used);
+  }
+
+  /** Switches on the corrections whose garments `isWorn` accepts. Unless that changes which are on, it only reads flags. */
+  wear(isWorn: (garment: AbstractMesh) => boolean): void {
+    for (let i = 0; i < this.entries.length; i++) {
+      const entry = this.entries[i];
+      const { worn, slider } = entry.correction;
+      const active = worn.every(isWorn);
+      this.stale ||= active !== entry.active;
+      entry.active = active;
+      entry.target.influence = !active ? 0 : slider ? shareOf(slider) : 1;
+    }
+    if (this.stale && this.managers && !this.mesh.isDisposed()) this.share();
+    this.stale = false;
+  }
+
+  /**
+   * Morph targets add up, but a vertex under two garments needs only the longer of their moves. So each target holds what
+   * its correction adds to those before it that are on.
+   */
+  private share(): void {
+    const base = authoredOf(this.mesh).geometry!.getVerticesData("position")!;
+    const sums = new Map<string, Float32Array>();
+    const pinned = new Set(Array.from(this.excluded));
+    let changed = false;
+    for (const { correction: { offsets, slider }, target, active } of this.entries) {
+      const group = slider ? `${slider.target.uniqueId} ${slider.to}` : "";
+      if (active && !sums.has(group)) sums.set(group, new Float32Array(offsets.length));
+      const sum = active ? sums.get(group)! : new Float32Array(offsets.length);
+      const positions = target.getPositions()!;
+      for (let i = 0; i < offsets.length; i += 3) {
+        const adds = squaredAt(offsets, i) > squaredAt(sum, i) && !pinned.has(i / 3);
+        for (let k = i; k < i + 3; k++) {
+          const position = fround(adds ? base[k] + offsets[k] - sum[k] : base[k]);
+          changed ||= position !== positions[k];
+          positions[k] = position;
+          if (adds) sum[k] = offsets[k];
+        }
+      }
+    }
+    if (changed) this.managers!.used.synchronize();
   }
 
   /** Clones share a manager but not their clothes, so a shared one is swapped for another with the same targets. */
@@ -70,13 +126,10 @@ export class CorrectionTargets {
 }
 
 /** The normals stay as authored, so the fix adds no shading of its own. */
-function makeTarget({ worn, slider, offsets }: Correction, geometry: Geometry, others: MorphTarget[], excluded: ArrayLike<number>): MorphTarget {
+function makeTarget({ worn, slider, offsets }: Correction, geometry: Geometry, others: MorphTarget[]): MorphTarget {
   const name = worn.map((mesh) => mesh.name).join(" + ") + (slider ? `, ${slider.target.name} at ${slider.to}` : "");
   const target = new MorphTarget(TARGET_PREFIX + name, 0, geometry.getScene());
-  const base = geometry.getVerticesData("position")!;
-  const positions = offsets.map((offset, i) => base[i] + offset);
-  for (let i = 0; i < excluded.length; i++) for (let k = 3 * excluded[i]; k < 3 * excluded[i] + 3; k++) positions[k] = base[k];
-  target.setPositions(positions);
+  target.setPositions(Float32Array.from(geometry.getVerticesData("position")!));
 
   // One target without an attribute would turn its morphing off for all of them.
   const keep = (kind: string, width: number, has: (other: MorphTarget) => boolean, set: (data: Float32Array) => void): void => {

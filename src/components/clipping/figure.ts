@@ -7,7 +7,7 @@ import { excludedOf, slotOf } from "./clippingFixBehavior.js";
 import { clipPoses } from "./clipPoses.js";
 import { fingerprintOf } from "./fingerprint.js";
 import { checkNotDisposed, forEachVertex, layerDataOf, type Listed, meshesIn, readGarments } from "./layers.js";
-import { isOn, shareOf, type Slider } from "./meshFix.js";
+import { isOn, type Slider } from "./meshFix.js";
 import type { ClippingOptions } from "./options.js";
 import type { ClippingPose } from "./report.js";
 import { Rig } from "./rig.js";
@@ -28,7 +28,7 @@ export function* readFigure(
   listed: Listed[], options: Required<Pick<ClippingOptions, "animationGroups" | "poses" | "exclude">>, withFix: boolean, subject: string,
 ): Work<Figure> {
   const meshes = listed.flatMap((one) => one.meshes);
-  const isWorn = withFix ? (worn: AbstractMesh[]) => worn.every((mesh) => meshes.includes(mesh) || isOn(mesh)) : undefined;
+  const isWorn = (garment: AbstractMesh): boolean => withFix && (meshes.includes(garment) || isOn(garment));
   const checkAll = (): void => meshes.forEach((mesh) => checkNotDisposed(mesh, subject));
   const sliders = options.poses > 0 ? slidersOf(meshes) : [];
   const fingerprints = new Map<AbstractMesh, number>();
@@ -38,7 +38,7 @@ export function* readFigure(
     const nodes = listed.filter((one) => one.rank === rank);
     const own = nodes.flatMap((one) => one.meshes);
     whileWearing(own, isWorn, () => {
-      for (const surface of readGarments(nodes, subject)) garments.push({ surface, rank, moves: sliders.map((slider) => movesOf(surface, slider, isWorn)) });
+      for (const surface of readGarments(nodes, subject)) garments.push({ surface, rank, moves: sliders.map((slider) => movesOf(surface, slider)) });
     });
     for (const mesh of own) fingerprints.set(mesh, fingerprintOf(mesh));
     yield 0;
@@ -68,15 +68,14 @@ export function* readFigure(
   return { surfaces: garments.map(({ surface }) => surface), layers, sliders, labels: [...poses.map(({ label }) => label), ...ends], fingerprints };
 }
 
-/** Runs `read` with only those corrections applied that `isWorn` accepts, and puts them back before any frame is drawn. */
-function whileWearing(meshes: AbstractMesh[], isWorn: ((worn: AbstractMesh[]) => boolean) | undefined, read: () => void): void {
-  const entries = meshes.flatMap((mesh) => slotOf(mesh)?.drawn?.targets.entries ?? []);
-  const before = entries.map(({ target }) => target.influence);
+/** Runs `read` with only those corrections on whose garments `isWorn` accepts, and puts them back before any frame is drawn. */
+function whileWearing(meshes: AbstractMesh[], isWorn: (garment: AbstractMesh) => boolean, read: () => void): void {
+  const fixes = meshes.flatMap((mesh) => slotOf(mesh)?.drawn?.targets ?? []);
   try {
-    for (const { target, correction: { worn, slider } } of entries) target.influence = !isWorn?.(worn) ? 0 : slider ? shareOf(slider) : 1;
+    for (const targets of fixes) targets.wear(isWorn);
     read();
   } finally {
-    entries.forEach(({ target }, i) => (target.influence = before[i]));
+    for (const targets of fixes) targets.wear(isOn);
   }
 }
 

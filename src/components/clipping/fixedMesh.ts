@@ -5,7 +5,7 @@ import { authoredOf } from "../mesh/meshBinding.js";
 import { type Client, Scheduler } from "../scheduler.js";
 import { CorrectionTargets } from "./correctionTargets.js";
 import { FaceHider } from "./faceHider.js";
-import { emptyFix, isOn, type MeshFix, shareOf } from "./meshFix.js";
+import { emptyFix, isOn, type MeshFix } from "./meshFix.js";
 import { isOpaque } from "./opacity.js";
 
 /** Cloth swings away from what it covered. */
@@ -31,7 +31,6 @@ export class FixedMesh implements Client {
   }
 
   set(fix: MeshFix, excluded: number[]): void {
-    if (String(excluded) !== String(this.excluded)) this.targets.set([], []);
     this.fix = fix;
     this.excluded = excluded;
     this.targets.set(fix.corrections, excluded);
@@ -48,11 +47,8 @@ export class FixedMesh implements Client {
   }
 
   update(): void {
-    const { hiding, fix: { hidings }, targets: { entries } } = this;
-    for (let i = 0; i < entries.length; i++) {
-      const { target, correction: { worn, slider } } = entries[i];
-      target.influence = !worn.every(isOn) ? 0 : slider ? shareOf(slider) : 1;
-    }
+    const { hiding, fix: { hidings } } = this;
+    this.targets.wear(isOn);
     let changed = this.hider.isStale;
     for (let i = 0; i < hidings.length; i++) {
       const now = hidings[i].worn.every(hides);

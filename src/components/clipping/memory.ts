@@ -27,7 +27,7 @@ export class SearchMemory {
     this.layerKeys = layers.map(({ points, excluded, seeThrough }, i) =>
       hashOf([points, excluded, `${seeThrough} ${meshesIn(surfaces[i]).map((mesh) => `${mesh.uniqueId} ${fingerprints.get(mesh)}`)}`]));
     const poses = labels.slice(0, labels.length - sliders.length).map(({ description, animationGroup }) => `${description} ${animationGroup?.uniqueId}`);
-    this.runKey = `${settings.clearance} ${settings.maxDepth} ${settings.move} ${hashOf(poses)}`;
+    this.runKey = `${settings.clearance} ${settings.maxDepth} ${settings.move} ${hashOf(poses)} ${this.layerKeys.filter((_, i) => layers[i].rank === 0)}`;
   }
 
   readonly memo: Memo = (what, layers, slider, work) => this.recall(this.keyOf(what, layers, slider), work);

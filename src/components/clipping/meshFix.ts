@@ -10,7 +10,7 @@ export interface Slider {
   to: number;
 }
 
-/** One morph target of a fix. */
+/** One morph target of a fix. Of those that apply and follow the same slider, or none, each vertex takes the longest offset. */
 export interface Correction {
   /** It applies while all of these are shown. */
   worn: AbstractMesh[];

@@ -27,17 +27,14 @@ export function slidersOf(meshes: AbstractMesh[]): Slider[] {
   });
 }
 
-/**
- * How far a slider moves each point of a surface on the way to its end, or undefined if not at all.
- * `withFix` adds the corrections that follow it, if `withFix` accepts their garments.
- */
-export function movesOf(surface: Surface, slider: Slider, withFix?: (worn: AbstractMesh[]) => boolean): Float32Array | undefined {
+/** How far a slider, with the active corrections that follow it, moves each point on the way to its end; undefined if not at all. */
+export function movesOf(surface: Surface, slider: Slider): Float32Array | undefined {
   const moves = surface.sources.map(({ mesh }) => {
     const target = mesh === slider.mesh ? slider.target : ownTargetsOf(mesh).find(({ name }) => name === slider.target.name);
     const base = authoredOf(mesh).geometry!.getVerticesData("position")!;
     const parts = target ? [{ target, by: slider.to - target.influence }] : [];
-    for (const { correction, target: own } of slotOf(mesh)?.drawn?.targets.entries ?? []) {
-      if (correction.slider?.target !== slider.target || !withFix?.(correction.worn)) continue;
+    for (const { correction, target: own, active } of slotOf(mesh)?.drawn?.targets.entries ?? []) {
+      if (correction.slider?.target !== slider.target || !active) continue;
       parts.push({ target: own, by: Number(correction.slider.to === slider.to) - own.influence });
     }
     return { base, parts: parts.map(({ target, by }) => ({ positions: target.getPositions()!, by })).filter(({ positions }) => positions.length === base.length) };

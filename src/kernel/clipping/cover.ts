@@ -1,10 +1,6 @@
 // Decides, at rest, which points of an inner layer a garment is meant to cover.
 import type { Work } from "../fit/work.js";
-import { pickPoints } from "../mesh/measure.js";
-import { HIT_TRIANGLE, HIT_WORDS } from "../wasm/layout.js";
-import { withArena } from "../wasm/arena.js";
 import { FACING_ANY, FACING_COSINE, FACING_OPPOSITE, FACING_SAME } from "../wasm/clippingLayout.js";
-import { ints, wasm } from "../wasm/runtime.js";
 import { patchesOf, someNeighbour } from "./fields.js";
 import type { Layer } from "./layer.js";
 import { type ClippingSettings, lengthsOf } from "./settings.js";
@@ -12,13 +8,20 @@ import { type ClippingSettings, lengthsOf } from "./settings.js";
 /** The mobility of an uncovered corner of a partly covered face. It moves only for what the covered corners cannot do. */
 export const RIM = 0.05;
 
-/** Per point of `inner`: 1 if `outer` covers it or ought to, {@link RIM} just past the garment's border, and 0 elsewhere. */
-export function* coverOf(inner: Layer, outer: Layer, settings: ClippingSettings): Work<Float32Array> {
-  const { lift, wall, rim, slide } = lengthsOf(settings);
+/** Per point of the inner layer. */
+export interface Cover {
+  /** 1 if the garment covers it or ought to, {@link RIM} just past the garment's border, and 0 elsewhere. */
+  covered: Float32Array;
+  /** How far the garment is from it, on either side. */
+  gaps: Float32Array;
+}
+
+export function* coverOf(inner: Layer, outer: Layer, settings: ClippingSettings): Work<Cover> {
+  const { lift, wall, rim, standOff } = lengthsOf(settings);
   const { maxDepth } = settings;
   inner.pose(0);
   outer.pose(0);
-  const over = inner.cast(outer, -1, 0, slide, FACING_ANY);
+  const over = inner.cast(outer, -1, 0, standOff, FACING_ANY);
   yield 0;
   const under = inner.cast(outer, 1, 0, maxDepth, FACING_SAME);
   const candidates = under.distances.map((distance) => Number(distance < Infinity));
@@ -47,16 +50,9 @@ export function* coverOf(inner: Layer, outer: Layer, settings: ClippingSettings)
 
   const covered = cover.map((value, point) => (shows[point] ? 0 : value));
   const fringe = [...covered.keys()].filter((point) => !cover[point] && someNeighbour(inner, point, (other) => covered[other] > 0));
-  areNear(inner, fringe, outer, rim).forEach((near, i) => {
-    if (near && !someNeighbour(inner, fringe[i], (other) => shows[other] > 0)) covered[fringe[i]] = RIM;
+  inner.nearest(outer, fringe, rim).forEach(({ triangle }, i) => {
+    if (triangle >= 0 && !someNeighbour(inner, fringe[i], (other) => shows[other] > 0)) covered[fringe[i]] = RIM;
   });
-  return covered;
-}
-
-function areNear(layer: Layer, points: number[], other: Layer, reach: number): boolean[] {
-  return withArena((arena) => {
-    const hits = arena.words(HIT_WORDS * points.length);
-    wasm().treeClosestPoints(other.tree, arena.points(pickPoints(layer.home, points)), points.length, reach, hits);
-    return points.map((_, i) => ints()[(hits >>> 2) + HIT_WORDS * i + HIT_TRIANGLE] >= 0);
-  });
+  const gaps = cover.map((_, point) => (isBeneath(point) ? over.distances[point] : isOutside(point) ? under.distances[point] : 0));
+  return { covered, gaps };
 }

@@ -1,7 +1,6 @@
 import type { Work } from "../fit/work.js";
 import { lowerEnvelope } from "./fields.js";
 import { type Pair, probe } from "./pair.js";
-import { limitsOf } from "./push.js";
 import { type ClippingSettings, lengthsOf } from "./settings.js";
 
 /** Rays per point. Each pose looks in other directions, so the later ones can do with fewer. */
@@ -17,14 +16,12 @@ export function* findHidden(pair: Pair, innerDepths: Float32Array, outerDepths: 
   const { lift, rim } = lengthsOf(settings);
   const inward: ClippingSettings = { ...settings, move: "inner" };
   const poseCount = inner.data.poses.length;
-  inner.pose(0);
-  const limits = limitsOf(pair, inward);
   let unseen = pair.mobility.map((mobility) => Number(mobility === 1));
   for (let pose = 0; pose < poseCount; pose++) {
     inner.pose(pose, innerDepths);
     outer.pose(pose, outerDepths);
     // What still pokes through is in plain view, but hiding it shows the garment, not a hole.
-    const { through } = probe(pair, limits, inward);
+    const { through } = probe(pair, pair.limits, pose > 0, inward);
     const mask = unseen.map((value, point) => (through[point] > -lift ? 0 : value));
     for (let rays = pose === 0 ? RAYS_AT_REST : RAYS_IN_MOTION; rays > 0; rays -= RAYS_IN_MOTION) {
       const exposure = inner.exposure([outer], mask, RAYS_IN_MOTION, pose + rays / 7, lift);

@@ -1,9 +1,10 @@
-import { distanceBetween } from "../mesh/measure.js";
+import { areaNormal, distanceBetween, pickPoints } from "../mesh/measure.js";
 import type { Influences } from "../mesh/skin.js";
 import { edgesOf, type Lists, neighboursOf } from "../mesh/topology.js";
 import { Arena, withArena, writePoints } from "../wasm/arena.js";
 import { FACING_ANY } from "../wasm/clippingLayout.js";
 import type { Address } from "../wasm/exports.js";
+import { HIT_DISTANCE, HIT_TRIANGLE, HIT_WORDS } from "../wasm/layout.js";
 import { floats, ints, wasm } from "../wasm/runtime.js";
 import type { Lengths } from "./settings.js";
 
@@ -57,14 +58,21 @@ export class Layer {
   readonly onBorder: Uint8Array;
   /** The points at rest, in the world. */
   readonly home: Float32Array;
+  /** The share of the surface at rest that each point stands for. */
+  readonly areas: Float32Array;
+  /** The unit direction towards the wearer at each point, at rest. */
+  inward: Float32Array = new Float32Array(0);
   readonly handle: Address;
   readonly tree: Address;
   private readonly arena = new Arena();
   private readonly at: Record<"shape" | "steps" | "depths" | "matrices" | "points" | "inward" | "facing", Address>;
+  /** 1 if its points move inward, and -1 if outward. */
+  private readonly way: number;
   private slider = -1;
 
-  constructor(data: LayerData, lengths: Lengths) {
+  constructor(data: LayerData, lengths: Lengths, way: number) {
     const { arena } = this;
+    this.way = way;
     const { triangles, influences } = (this.data = data);
     const count = (this.count = data.points.length / 3);
     const { ends, sides } = edgesOf(triangles, count);
@@ -80,6 +88,12 @@ export class Layer {
     const skin = [arena.ints(influences.starts), arena.ints(influences.joints), arena.floats(influences.weights)] as const;
     wasm().skinPoints(at.shape, count, ...skin, at.matrices, at.points);
     this.home = readPoints(at.points, count);
+    this.areas = new Float32Array(count);
+    const normal = new Float64Array(3);
+    for (let i = 0; i < triangles.length; i += 3) {
+      const third = areaNormal(this.home, triangles[i], triangles[i + 1], triangles[i + 2], normal) / 6;
+      for (let k = 0; k < 3; k++) this.areas[triangles[i + k]] += third;
+    }
     const samples = this.placeSamples(lengths.edge);
     this.handle = wasm().layerCreate(
       count, at.shape, at.steps, at.depths, ...skin, at.matrices, at.points, at.inward, arena.points(this.home), at.facing,
@@ -90,27 +104,27 @@ export class Layer {
 
   /** Says which way is in, for each point at rest, and for each triangle whether it is wound outward (1) or not (-1). */
   aim(inward: Float32Array, facing: Float32Array): void {
-    writePoints(this.at.inward, inward);
+    writePoints(this.at.inward, (this.inward = inward));
     floats().set(facing, this.at.facing >>> 2);
     wasm().layerAim(this.handle);
   }
 
-  /** Sinks the points by `depths`, moves a slider to its end, and then takes a pose. */
-  pose(pose: number, depths?: Float32Array, slider = -1): void {
+  /** Moves the points by `distances`, moves a slider to its end, and then takes a pose. */
+  pose(pose: number, distances?: Float32Array, slider = -1): void {
     const { at, data } = this;
     const moves = data.sliders[slider];
     if (moves !== data.sliders[this.slider]) writePoints(at.shape, moves ? data.points.map((value, i) => value + moves[i]) : data.points);
     this.slider = slider;
-    if (depths) floats().set(depths, at.depths >>> 2);
+    if (distances) floats().set(this.way > 0 ? distances : distances.map((distance) => -distance), at.depths >>> 2);
     else floats().fill(0, at.depths >>> 2, (at.depths >>> 2) + this.count);
     floats().set(data.poses[pose], at.matrices >>> 2);
     wasm().layerPose(this.handle);
     wasm().treeRefit(this.tree);
   }
 
-  /** What sinking by `depths` adds to `data.points`. */
-  offsetsOf(depths: Float32Array): Float32Array {
-    return readPoints(this.at.steps, this.count).map((step, i) => step * depths[(i / 3) | 0]);
+  /** What moving by `distances` adds to `data.points`. */
+  offsetsOf(distances: Float32Array): Float32Array {
+    return readPoints(this.at.steps, this.count).map((step, i) => this.way * step * distances[(i / 3) | 0]);
   }
 
   /** Casts a ray from each point, inward (`way` 1) or outward (-1). Points that `mask` gives 0 are left out. */
@@ -124,6 +138,16 @@ export class Layer {
         triangles: ints().slice(triangles >>> 2, (triangles >>> 2) + count),
         cosines: readFloats(cosines, count),
       };
+    });
+  }
+
+  /** For some of the points at rest, the nearest face of another layer within `reach`: -1 and Infinity if there is none. */
+  nearest(other: Layer, points: number[], reach: number): { triangle: number; distance: number }[] {
+    return withArena((arena) => {
+      const hits = arena.words(HIT_WORDS * points.length);
+      wasm().treeClosestPoints(other.tree, arena.points(pickPoints(this.home, points)), points.length, reach, hits);
+      const recordOf = (i: number): number => (hits >>> 2) + HIT_WORDS * i;
+      return points.map((_, i) => ({ triangle: ints()[recordOf(i) + HIT_TRIANGLE], distance: floats()[recordOf(i) + HIT_DISTANCE] }));
     });
   }
 

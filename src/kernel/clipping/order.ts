@@ -9,7 +9,7 @@ export function guessOrder(data: LayerData[], settings: ClippingSettings): numbe
   const lengths = lengthsOf(settings);
   const layers: Layer[] = [];
   try {
-    for (const one of data) finish(orient(layers[layers.push(new Layer(one, lengths)) - 1], lengths));
+    for (const one of data) finish(orient(layers[layers.push(new Layer(one, lengths, 1)) - 1], [], lengths));
     // The share of one layer's points that have another over them.
     const beneath = layers.map((layer) =>
       layers.map((other) => {

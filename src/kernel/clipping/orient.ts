@@ -1,66 +1,105 @@
 // Works out which way is "in" at each point of a layer. Winding cannot be trusted for that: a piece may be inside out,
 // and the lining of a double-walled garment faces the wearer on purpose.
-import { boundsOf, vertexNormals } from "../mesh/measure.js";
-import { piecesOf } from "../mesh/topology.js";
 import type { Work } from "../fit/work.js";
-import { FACING_OPPOSITE } from "../wasm/clippingLayout.js";
+import { areaNormal, boundsOf, vertexNormals } from "../mesh/measure.js";
+import { piecesOf } from "../mesh/topology.js";
+import { FACING_ANY, FACING_OPPOSITE } from "../wasm/clippingLayout.js";
 import { blur } from "./fields.js";
 import type { Layer } from "./layer.js";
 import type { Lengths } from "./settings.js";
 
-const { sqrt } = Math;
+const { min, sqrt } = Math;
 
-/** A piece is inside out if its points' mean vote is below this. A sound double wall votes about 0. */
+/** A piece is inside out if its mean vote, by area, is below this. A sound double wall votes about 0. */
 const INSIDE_OUT = -0.3;
 /** Rounds of smoothing. Without them, points on either side of a wrinkle would sink through each other. */
-const AIM_ROUNDS = 3;
+const AIM_ROUNDS = 4;
+/** Neighbours whose normals agree less than this are at a fold. */
+const FOLD_COSINE = 0.6;
 
-export function* orient(layer: Layer, lengths: Lengths): Work<void> {
-  const { count, home, data: { triangles, normals: authored } } = layer;
+/** `wearers` are the innermost layers, already oriented and at rest; none for those themselves. */
+export function* orient(layer: Layer, wearers: Layer[], lengths: Lengths): Work<void> {
+  const { count, home, areas, data: { triangles, normals: authored } } = layer;
   const wound = vertexNormals(home, triangles);
-  const pieces = piecesOf(layer.edgeEnds, count);
-  const sumByPiece = (of: (point: number) => number): Float64Array => {
-    const sums = new Float64Array(pieces.count);
-    pieces.pieceOfPoint.forEach((piece, point) => (sums[piece] += of(point)));
-    return sums;
+  const { pieceOfPoint, count: pieceCount } = piecesOf(layer.edgeEnds, count);
+  const signs = new Float32Array(count).fill(1);
+  const faces = new Float32Array(triangles.length / 3);
+  const aim = (): void => {
+    for (let t = 0; t < faces.length; t++) faces[t] = signs[triangles[3 * t]] + signs[triangles[3 * t + 1]] + signs[triangles[3 * t + 2]] < 0 ? -1 : 1;
+    layer.aim(wound.map((value, i) => -value * signs[(i / 3) | 0]), faces);
   };
-  const agreement = sumByPiece((p) => wound[3 * p] * authored[3 * p] + wound[3 * p + 1] * authored[3 * p + 1] + wound[3 * p + 2] * authored[3 * p + 2]);
-  let signs = Float32Array.from(pieces.pieceOfPoint, (piece) => (agreement[piece] < 0 ? -1 : 1));
-  const facing = (): Float32Array =>
-    new Float32Array(triangles.length / 3).map((_, t) => (signs[triangles[3 * t]] + signs[triangles[3 * t + 1]] + signs[triangles[3 * t + 2]] < 0 ? -1 : 1));
-  const aim = (): void => layer.aim(wound.map((value, i) => -value * signs[(i / 3) | 0]), facing());
-
-  aim();
-  let votes = yield* vote(layer, lengths);
-  const margins = sumByPiece((point) => votes[point] - INSIDE_OUT);
-  if (margins.some((margin) => margin < 0)) {
-    signs = signs.map((sign, point) => (margins[pieces.pieceOfPoint[point]] < 0 ? -sign : sign));
+  const turnPieces = (voteOf: (point: number) => number): void => {
+    const sums = new Float64Array(pieceCount);
+    for (let point = 0; point < count; point++) sums[pieceOfPoint[point]] += areas[point] * voteOf(point);
+    for (let point = 0; point < count; point++) if (sums[pieceOfPoint[point]] < 0) signs[point] *= -1;
     aim();
-    votes = yield* vote(layer, lengths);
-  }
+  };
 
-  // Of two walls back to back, the lining is the one that looks at more of the garment.
-  const twins = layer.cast(layer, 1, lengths.lift, lengths.wall, FACING_OPPOSITE);
-  const lining = blur(layer.neighbours, votes.map((value, point) => (twins.triangles[point] < 0 ? 0.5 : value)), 2);
-  signs = signs.map((sign, point) => (lining[point] < 0 ? -sign : sign));
+  turnPieces((point) => dotAt(wound, point, authored, point));
+  yield 0;
+  const guides = guidesOf(layer, wearers, lengths);
+  const isGuided = (point: number): boolean => dotAt(guides, point, guides, point) > 0;
+  const votes = wearers.length === 0 ? yield* vote(layer, lengths) : undefined;
+  turnPieces((point) => (votes ? votes[point] - INSIDE_OUT : isGuided(point) ? signs[point] * dotAt(wound, point, guides, point) - INSIDE_OUT : 0));
   yield 0;
 
-  const faces = facing();
-  const outward = triangles.map((_, corner) => triangles[faces[(corner / 3) | 0] > 0 ? corner : corner + 2 - 2 * (corner % 3)]);
-  const inward = blur(layer.neighbours, vertexNormals(home, outward), AIM_ROUNDS, 3);
-  for (let i = 0; i < inward.length; i += 3) {
-    const length = sqrt(inward[i] * inward[i] + inward[i + 1] * inward[i + 1] + inward[i + 2] * inward[i + 2]) || 1;
-    for (let k = 0; k < 3; k++) inward[i + k] /= -length;
+  const twins = layer.cast(layer, 1, lengths.lift, lengths.wall, FACING_OPPOSITE).triangles;
+  if (votes) {
+    // Of two walls back to back, the lining is the one that looks at more of the garment.
+    const walls = yield* vote(layer, lengths, Float32Array.from(twins, (twin) => Number(twin >= 0)));
+    const lining = blur(layer.neighbours, walls.map((value, point) => (twins[point] < 0 ? 0.5 : value)), 2);
+    for (let point = 0; point < count; point++) if (lining[point] < 0) signs[point] *= -1;
+    aim();
+  }
+  yield 0;
+
+  // At a fold, a rolled hem or a thin wall, a point's own normal says little. The wearer beside it knows the way.
+  const { starts, items } = layer.neighbours;
+  const outward = wound.map((value, i) => value * signs[(i / 3) | 0]);
+  const led = new Uint8Array(count).map((_, point) => {
+    if (!isGuided(point)) return 0;
+    let least = 1;
+    for (let i = starts[point]; i < starts[point + 1]; i++) least = min(least, dotAt(outward, point, outward, items[i]));
+    return Number(least < FOLD_COSINE || twins[point] >= 0);
+  });
+  const inward = blur(layer.neighbours, outward.map((value, i) => (led[(i / 3) | 0] ? guides[i] : value)), AIM_ROUNDS, 3);
+  for (let point = 0; point < count; point++) {
+    const length = sqrt(dotAt(inward, point, inward, point)) || 1;
+    for (let k = 0; k < 3; k++) inward[3 * point + k] /= -length;
+  }
+  const normal = new Float64Array(3);
+  for (let t = 0; t < faces.length; t++) {
+    const [a, b, c] = [triangles[3 * t], triangles[3 * t + 1], triangles[3 * t + 2]];
+    if (led[a] + led[b] + led[c] === 0) continue;
+    areaNormal(home, a, b, c, normal);
+    faces[t] = dotAt(normal, 0, inward, a) + dotAt(normal, 0, inward, b) + dotAt(normal, 0, inward, c) > 0 ? -1 : 1;
   }
   layer.aim(inward, faces);
 }
 
+const dotAt = (a: ArrayLike<number>, i: number, b: ArrayLike<number>, j: number): number =>
+  a[3 * i] * b[3 * j] + a[3 * i + 1] * b[3 * j + 1] + a[3 * i + 2] * b[3 * j + 2];
+
+/** For each point, the outward normal of the wearer nearest to it; zero if none is near. */
+function guidesOf(layer: Layer, wearers: Layer[], { standOff }: Lengths): Float32Array {
+  const guides = new Float32Array(3 * layer.count);
+  const distances = new Float32Array(layer.count).fill(Infinity);
+  for (const wearer of wearers) {
+    layer.nearest(wearer, [...distances.keys()], standOff / 4).forEach(({ triangle, distance }, point) => {
+      if (distance >= distances[point]) return;
+      distances[point] = distance;
+      for (let k = 0; k < 3; k++) guides[3 * point + k] = -wearer.inward[3 * wearer.data.triangles[3 * triangle] + k];
+    });
+  }
+  return guides;
+}
+
 /** 1 where the layer's far side is behind a point and nothing is before it, -1 for the reverse, and 0 if it cannot tell. */
-function* vote(layer: Layer, { lift, wall }: Lengths): Work<Float32Array> {
+function* vote(layer: Layer, { lift, wall }: Lengths, mask?: Float32Array): Work<Float32Array> {
   const { diagonal } = boundsOf(layer.home);
-  const before = layer.cast(layer, -1, lift, diagonal);
+  const before = layer.cast(layer, -1, lift, diagonal, FACING_ANY, mask);
   yield 0;
-  const behind = layer.cast(layer, 1, wall, diagonal);
+  const behind = layer.cast(layer, 1, wall, diagonal, FACING_ANY, mask);
   yield 0;
   return before.distances.map((distance, point) => Number(behind.distances[point] < Infinity) - Number(distance < Infinity));
 }

@@ -11,6 +11,9 @@ export interface Pair {
   mobility: Float32Array;
   /** Per point of the obstacle: 0 if it is not in the way. */
   solid: Float32Array;
+  /** Per point of the mover: how far over the obstacle it may slide, and how far it can go before its limb is too thin. */
+  slides: Float32Array;
+  limits: Float32Array;
 }
 
 /** Per point of the mover. */
@@ -22,13 +25,13 @@ export interface Probed {
 }
 
 /** Looks for clipping between two layers as they are posed. `room` is how far each point of the mover may go. */
-export function probe({ mover, obstacle, mobility, solid }: Pair, room: Float32Array, settings: ClippingSettings): Probed {
-  const { wall, slide } = lengthsOf(settings);
+export function probe({ mover, obstacle, mobility, solid, slides }: Pair, room: Float32Array, moving: boolean, settings: ClippingSettings): Probed {
+  const { wall } = lengthsOf(settings);
   return withArena((arena) => {
     const [needs, through] = [arena.words(mover.count), arena.words(mover.count)];
     wasm().layerProbe(
-      mover.handle, mover.tree, obstacle.handle, obstacle.tree, wayOf(settings), settings.clearance, wall, settings.maxDepth, slide,
-      arena.floats(mobility), arena.floats(room), arena.floats(solid), needs, through,
+      mover.handle, mover.tree, obstacle.handle, obstacle.tree, wayOf(settings), settings.clearance, wall, settings.maxDepth, moving,
+      arena.floats(slides), arena.floats(mobility), arena.floats(room), arena.floats(solid), needs, through,
     );
     return { needs: readFloats(needs, mover.count), through: readFloats(through, mover.count) };
   });

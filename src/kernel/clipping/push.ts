@@ -6,70 +6,91 @@ import type { Layer } from "./layer.js";
 import { type Pair, probe } from "./pair.js";
 import { type ClippingSettings, lengthsOf, wayOf } from "./settings.js";
 
-const { max, min } = Math;
-export const TUNE: Record<string, number> = { thick: 0.7, slope: 0.5, full: 0.3, seen: 1, capSlope: 1, margin: 1.2, rounds: 3, rays: 12 };
+const { hypot, max, min } = Math;
+export const TUNE: Record<string, number> = { thick: 0.45, slope: 0.5, full: 0.3, seen: 1, capSlope: 1, margin: 1.2, rounds: 3, rays: 12, slide: 1, loose: 2, hope: 1 };
 
-/** Two layers, and how far each has moved already. Depths are signed as {@link Layer.pose} takes them. */
+/** Two layers, and how far each has moved already. */
 export interface Task {
   pair: Pair;
-  moverDepths: Float32Array;
-  obstacleDepths: Float32Array;
+  /** How far the mover has gone for smaller outfits, all of which count towards this one. */
+  start: Distances;
+  obstacle: Distances;
   /** The slider to move to its end, or -1. With one, only the rest pose is looked at. */
   slider: number;
   /** Puts whatever hides the mover from view in the rest pose, and lists it. */
   poseCovers(): Layer[];
 }
 
-/** Distances to move further, per point of the mover: enough for the rest pose, and enough for every pose. */
+/** How far each point of a layer moves: enough for the rest pose, and enough for every pose. */
 export interface Distances {
   atRest: Float32Array;
   total: Float32Array;
 }
 
 export function* solvePush(task: Task, settings: ClippingSettings): Work<Distances> {
-  const { pair, moverDepths, obstacleDepths, slider } = task;
+  const { pair, start, slider } = task;
   const { mover, obstacle, mobility } = pair;
   const { lift, wall } = lengthsOf(settings);
   const { clearance, maxDepth } = settings;
   const way = wayOf(settings);
-  const poseMover = (pose: number, moved: Float32Array): void => mover.pose(pose, plus(moverDepths, moved, way), slider);
+  const limits = slider < 0 ? pair.limits : limitsWith(pair, slider);
 
-  let moved: Float32Array = new Float32Array(mover.count);
-  poseMover(0, moved);
-  obstacle.pose(0, obstacleDepths, slider);
-  const limits = limitsOf(pair, settings);
+  mover.pose(0);
   const leaders = mover.cast(mover, -way, lift, wall, FACING_SAME, mobility).triangles;
   yield 0;
-  for (let round = 0; round < TUNE.rounds; round++) {
-    const { needs } = probe(pair, plus(limits, moved, -1), settings);
-    yield 0;
-    if (!needs.some((need) => need > clearance / 10 + lift)) break;
-    moved = plus(moved, needs);
-    if (round === 0) moved = smooth(pair, moved, limits, leaders);
-    poseMover(0, moved);
-    yield 0;
+  function* settle(moved: Float32Array, obstacleMoved: Float32Array): Work<Float32Array> {
+    obstacle.pose(0, obstacleMoved, slider);
+    for (let round = 0; round < TUNE.rounds; round++) {
+      mover.pose(0, moved, slider);
+      const { needs } = probe(pair, plus(limits, moved, -1), false, settings);
+      yield 0;
+      if (!needs.some((need) => need > clearance / 10 + lift)) break;
+      moved = round === 0 ? smooth(pair, moved, plus(moved, needs), limits, leaders) : plus(moved, needs);
+      yield 0;
+    }
+    return moved;
   }
-  const atRest = moved;
+  const atRest = yield* settle(start.atRest, task.obstacle.atRest);
   const poseCount = slider < 0 ? mover.data.poses.length : 1;
   if (poseCount === 1) return { atRest, total: atRest };
+  const before = yield* settle(larger(atRest, start.total), task.obstacle.total);
 
   // A push that only some poses need is there in all the others too, so it must be small wherever it can be seen.
   let allowance: Float32Array = new Float32Array(mover.count).fill(maxDepth);
   if (way > 0) {
+    mover.pose(0, before);
     const exposure = blur(mover.neighbours, mover.exposure(task.poseCovers(), mobility, TUNE.rays, 0, lift).map((e, point) => (mobility[point] ? e : 1)), 1);
     yield 0;
     allowance = exposure.map((share) => TUNE.seen * clearance + maxDepth * max(0, 1 - share / TUNE.full) ** 2);
     allowance = lowerEnvelope(mover, allowance, TUNE.capSlope);
   }
-  const caps = limits.map((limit, point) => min(limit, atRest[point] + allowance[point]));
+  const caps = limits.map((limit, point) => max(before[point], min(limit, atRest[point] + allowance[point])));
+  const [room, reach] = [plus(caps, before, -1), plus(limits, before, -1)];
+  let most: Float32Array = new Float32Array(mover.count);
   for (let pose = 1; pose < poseCount; pose++) {
-    poseMover(pose, moved);
-    obstacle.pose(pose, obstacleDepths);
-    moved = plus(moved, probe(pair, plus(caps, moved, -1), settings).needs);
+    mover.pose(pose, before);
+    obstacle.pose(pose, task.obstacle.total);
+    const { needs, through } = probe(pair, room, true, settings);
+    dropHopeless(mover, needs, through, reach, wall);
+    most = larger(most, needs);
     yield pose / poseCount;
   }
-  const wanted = moved.map((distance, point) => min(caps[point], atRest[point] + TUNE.margin * (distance - atRest[point])));
-  return { atRest, total: smooth(pair, wanted, caps, leaders) };
+  const wanted = most.map((need, point) => min(caps[point], before[point] + TUNE.margin * need));
+  return { atRest, total: smooth(pair, before, wanted, caps, leaders) };
+}
+
+/** Where a whole limb passes through a garment, thinning it would only move the line at which it does, so it is left alone. */
+function dropHopeless({ neighbours: { starts, items } }: Layer, needs: Float32Array, through: Float32Array, room: Float32Array, slack: number): void {
+  const patch: number[] = [];
+  const take = (point: number): void => {
+    patch.push(point);
+    needs[point] = 0;
+    through[point] = -Infinity;
+  };
+  for (let point = 0; point < needs.length; point++) if (through[point] > room[point] + TUNE.hope * slack) take(point);
+  for (const point of patch) {
+    for (let i = starts[point]; i < starts[point + 1]; i++) if (through[items[i]] > 0) take(items[i]);
+  }
 }
 
 /** a + scale b */
@@ -79,26 +100,40 @@ export function plus(a: Float32Array, b: Float32Array, scale = 1): Float32Array 
   return sum;
 }
 
-/** How far each point can go, as the mover is posed, before it nears the far side of its own limb. */
-export function limitsOf({ mover, mobility }: Pair, settings: ClippingSettings): Float32Array {
+export function larger(a: Float32Array, b: Float32Array): Float32Array {
+  const most = new Float32Array(a.length);
+  for (let i = 0; i < a.length; i++) most[i] = a[i] > b[i] ? a[i] : b[i];
+  return most;
+}
+
+/** How far each point of a layer can go before it nears the middle of its own limb. */
+export function limitsOf(layer: Layer, mobility: Float32Array, settings: ClippingSettings): Float32Array {
   const { maxDepth } = settings;
-  const { distances } = mover.cast(mover, wayOf(settings), lengthsOf(settings).lift, maxDepth / TUNE.thick, FACING_OPPOSITE, mobility);
+  layer.pose(0);
+  const { distances } = layer.cast(layer, wayOf(settings), lengthsOf(settings).lift, maxDepth / TUNE.thick, FACING_OPPOSITE, mobility);
   return distances.map((distance, point) => (mobility[point] > 0 ? min(maxDepth, TUNE.thick * distance) : 0));
 }
 
+/** What a slider adds to a limb can be taken off it again. */
+function limitsWith({ mover, limits }: Pair, slider: number): Float32Array {
+  const moves = mover.data.sliders[slider];
+  return moves ? limits.map((limit, point) => limit && limit + hypot(moves[3 * point], moves[3 * point + 1], moves[3 * point + 2])) : limits;
+}
+
 /**
- * Turns needs into a smooth field that meets them and keeps within `caps`. `leaders` names the triangle, if any, that
- * would run into each point from behind: the other wall of a garment, which takes the point along to keep its thickness.
+ * Smooths what `wanted` adds to `before`, taking none of it away and keeping within `caps`. `leaders` names the triangle,
+ * if any, that would run into each point from behind: a garment's other wall, which takes the point along.
  */
-function smooth({ mover, mobility }: Pair, needs: Float32Array, caps: Float32Array, leaders: Int32Array): Float32Array {
+function smooth({ mover, mobility }: Pair, before: Float32Array, wanted: Float32Array, caps: Float32Array, leaders: Int32Array): Float32Array {
   const { triangles } = mover.data;
-  const floor = needs.map((need, point) => {
+  const floor = wanted.map((distance, point) => {
     const first = 3 * leaders[point];
-    return first < 0 ? need : max(need, (needs[triangles[first]] + needs[triangles[first + 1]] + needs[triangles[first + 2]]) / 3);
+    const led = first < 0 ? 0 : (wanted[triangles[first]] + wanted[triangles[first + 1]] + wanted[triangles[first + 2]]) / 3;
+    return max(distance, led) > before[point] ? max(distance, led) : 0;
   });
   const bound = (values: Float32Array): Float32Array =>
-    values.map((value, point) => min(caps[point], mobility[point] < 1 ? needs[point] : max(value, floor[point])));
-  let field = bound(upperEnvelope(mover, floor, TUNE.slope));
+    values.map((value, point) => (mobility[point] < 1 ? wanted[point] : min(caps[point], max(value, floor[point]))));
+  let field = upperEnvelope(mover, floor, TUNE.slope);
   for (let round = 0; round < 2; round++) field = bound(blur(mover.neighbours, field, 1));
-  return field;
+  return larger(field, before);
 }

@@ -1,4 +1,3 @@
-import { areaNormal } from "../mesh/measure.js";
 import { patchesOf } from "./fields.js";
 import type { Layer } from "./layer.js";
 
@@ -40,13 +39,7 @@ export class Worst {
 
   regions(): Omit<Region, "layer" | "other">[] {
     const { layer, depths, poses } = this;
-    const { triangles } = layer.data;
-    const areas = new Float64Array(layer.count);
-    const normal = new Float64Array(3);
-    for (let i = 0; i < triangles.length; i += 3) {
-      const third = areaNormal(layer.home, triangles[i], triangles[i + 1], triangles[i + 2], normal) / 6;
-      for (let k = 0; k < 3; k++) areas[triangles[i + k]] += third;
-    }
+    const { areas } = layer;
     return patchesOf(layer, (point) => depths[point] > -Infinity).map((points) => {
       const worst = points.reduce((best, point) => (depths[point] > depths[best] ? point : best));
       return { points, area: points.reduce((sum, point) => sum + areas[point], 0), depth: depths[worst], pose: poses[worst] };

@@ -1,15 +1,18 @@
 import { stage, type Work } from "../fit/work.js";
+import { blur } from "./fields.js";
 import { coverOf } from "./cover.js";
 import { findHidden } from "./hide.js";
 import { Layer, type LayerData } from "./layer.js";
 import { orient } from "./orient.js";
-import { combinationsOf, isSubset, unionOf } from "./outfits.js";
 import { type Pair, probe } from "./pair.js";
-import { type Distances, limitsOf, plus, solvePush } from "./push.js";
+import { type Distances, larger, limitsOf, plus, solvePush, TUNE } from "./push.js";
 import { type Region, Worst } from "./regions.js";
 import { type ClippingSettings, lengthsOf, wayOf } from "./settings.js";
 
-/** How far a layer's points move while all of the layers in `worn` are on. The pushes that apply add up. */
+/**
+ * How far a layer's points move while all of the layers in `worn` are on. Of the pushes that apply, each point takes the
+ * longest. Those that follow a slider are compared among themselves, and add to the others.
+ */
 export interface Push extends Distances {
   layer: number;
   worn: number[];
@@ -18,10 +21,13 @@ export interface Push extends Distances {
 }
 
 /**
- * Gives a result of an earlier search, or works it out and keeps it. Each result depends only on the layers that are
+ * Gives a result of an earlier search, or works it out and keeps it. Each result depends only on the innermost layers and those
  * listed with it, so it holds whatever else is added to the outfit.
  */
 export type Memo = <T>(what: string, layers: number[], slider: number, work: () => Work<T>) => Work<T>;
+
+const isSubset = (some: number[], all: number[]): boolean => some.every((layer) => all.includes(layer));
+const unionOf = (...sets: number[][]): number[] => [...new Set(sets.flat())].sort((a, b) => a - b);
 
 /** The search of one outfit. Layers are numbered from the innermost. It holds wasm memory until it is disposed. */
 export class ClippingSearch {
@@ -39,10 +45,10 @@ export class ClippingSearch {
   /** Adds the next layer out. */
   *add(data: LayerData): Work<void> {
     const lengths = lengthsOf(this.settings);
-    const layer = new Layer(data, lengths);
+    const layer = new Layer(data, lengths, wayOf(this.settings));
     this.layers.push(layer);
     yield 0;
-    yield* orient(layer, lengths);
+    yield* orient(layer, data.rank === 0 ? [] : this.layers.filter((other) => other.data.rank === 0), lengths);
   }
 
   /** What clips with every layer on and the pushes so far applied, deepest first. */
@@ -65,7 +71,8 @@ export class ClippingSearch {
     const sliderCount = this.layers[0].data.sliders.length;
     for (const [i, [layer, other]] of couples.entries()) {
       for (let slider = -1; slider < sliderCount; slider++) {
-        const shapes = combinationsOf(this.pushes.filter((push) => push.layer === other && (push.slider < 0 || push.slider === slider)));
+        const causes = this.pushes.filter((push) => push.layer === other && (push.slider < 0 || push.slider === slider));
+        const shapes = [[], ...new Map(causes.map(({ worn }) => [String(worn), worn])).values()].sort((a, b) => a.length - b.length);
         for (const [k, beyond] of shapes.entries()) {
           const worn = unionOf([other], beyond);
           const work = this.memo("push", unionOf([layer], worn), slider, () => this.solveOne(layer, other, worn, slider));
@@ -84,7 +91,7 @@ export class ClippingSearch {
 
   /** What a push adds to its layer's points. */
   offsetsOf({ layer, total }: Push): Float32Array {
-    return this.layers[layer].offsetsOf(total.map((distance) => wayOf(this.settings) * distance));
+    return this.layers[layer].offsetsOf(total);
   }
 
   dispose(): void {
@@ -105,42 +112,52 @@ export class ClippingSearch {
     if (known) return known;
     const [mover, obstacle] = [this.layers[layer], this.layers[other]];
     const [inner, outer] = unionOf([layer, other]);
-    const cover = yield* this.memo("cover", [inner, outer], -1, () => coverOf(this.layers[inner], this.layers[outer], this.settings));
+    const { settings } = this;
+    const { covered, gaps } = yield* this.memo("cover", [inner, outer], -1, () => coverOf(this.layers[inner], this.layers[outer], settings));
     const whole = new Float32Array(this.layers[outer].count).fill(1);
-    const [mobility, solid] = layer === inner ? [cover, whole] : [whole, cover];
-    const pair = { mover, obstacle, mobility: mobility.map((value, point) => (mover.data.excluded[point] ? 0 : value)), solid };
+    const [free, solid] = layer === inner ? [covered, whole] : [whole, covered];
+    const mobility = free.map((value, point) => (mover.data.excluded[point] ? 0 : value));
+    // The looser a garment, the further it slides.
+    const slides = layer === inner
+      ? blur(mover.neighbours, gaps, 2).map((gap) => TUNE.slide * settings.maxDepth + TUNE.loose * gap)
+      : whole.map(() => 2 * settings.maxDepth);
+    const pair = { mover, obstacle, mobility, solid, slides, limits: limitsOf(mover, mobility, settings) };
     this.pairs.set(`${layer} ${other}`, pair);
+    yield 0;
     return pair;
   }
 
-  /** A layer's depths while `worn` are on. A slider's push is worked out from the rest pose's alone, and adds to the others. */
-  private depthsOf(layer: number, worn: number[], slider: number, part: keyof Distances): Float32Array {
-    return this.pushes
-      .filter((push) => push.layer === layer && isSubset(push.worn, worn) && (push.slider < 0 || push.slider === slider))
-      .reduce<Float32Array>((sum, push) => plus(sum, push[part], wayOf(this.settings)), new Float32Array(this.layers[layer].count));
+  /** How far a layer's points have moved while `worn` are on, and a slider, if any, is at its end. */
+  private movedBy(layer: number, worn: number[], slider: number): Distances {
+    const longest = (which: number, part: keyof Distances): Float32Array =>
+      this.pushes
+        .filter((push) => push.layer === layer && push.slider === which && isSubset(push.worn, worn))
+        .reduce<Float32Array>((most, push) => larger(most, push[part]), new Float32Array(this.layers[layer].count));
+    const plain = { atRest: longest(-1, "atRest"), total: longest(-1, "total") };
+    if (slider < 0) return plain;
+    const extra = longest(slider, "total");
+    return { atRest: plus(plain.atRest, extra), total: plus(plain.total, extra) };
   }
 
   private *solveOne(layer: number, other: number, worn: number[], slider: number): Work<Distances | undefined> {
-    let pair = yield* this.pairOf(layer, other);
-    const part = slider < 0 ? "total" : "atRest";
-    const obstacleDepths = this.depthsOf(other, worn, slider, part);
-    if (worn.length > 1) pair = yield* this.nearMoved(pair, obstacleDepths);
+    const whole = yield* this.pairOf(layer, other);
+    const obstacle = this.movedBy(other, worn, slider);
+    // Where the obstacle has not moved, a smaller outfit has seen to it.
+    const pair = worn.length === 1 ? whole : { ...whole, solid: whole.solid.map((value, point) => (obstacle.total[point] > 0 ? value : 0)) };
     const carried = this.pushes.some((push) => push.layer === other && push.slider === slider && isSubset(push.worn, worn));
     if (!pair.mobility.some(Boolean) || (slider >= 0 && !carried && !feels(pair, slider))) return undefined;
     const poseCovers = (): Layer[] =>
       worn.filter((index) => !this.layers[index].data.seeThrough).map((index) => {
-        this.layers[index].pose(0, this.depthsOf(index, worn, -1, "total"));
+        this.layers[index].pose(0, this.movedBy(index, worn, -1).total);
         return this.layers[index];
       });
-    const moverDepths = this.depthsOf(layer, worn, slider, part);
-    const distances = yield* solvePush({ pair, moverDepths, obstacleDepths, slider, poseCovers }, this.settings);
-    return distances.total.some(Boolean) ? distances : undefined;
-  }
-
-  /** The pair, with the obstacle cut down to where it has moved: the rest was dealt with before it moved. */
-  private *nearMoved(pair: Pair, depths: Float32Array): Work<Pair> {
-    yield 0;
-    return { ...pair, solid: pair.solid.map((value, point) => (depths[point] === 0 ? 0 : value)) };
+    const start = this.movedBy(layer, worn, slider);
+    const { atRest, total } = yield* solvePush({ pair, start, obstacle, slider, poseCovers }, this.settings);
+    const added = (now: Float32Array, before: Float32Array): Float32Array => now.map((value, point) => (value > before[point] ? value : 0));
+    // Measured from the rest pose's push, a slider's leaves whole the margin that was added for motion.
+    const extra = slider < 0 ? undefined : plus(atRest, this.movedBy(layer, worn, -1).atRest, -1).map((value, point) => (atRest[point] > start.atRest[point] ? value : 0));
+    const distances = { atRest: extra ?? added(atRest, start.atRest), total: extra ?? added(total, start.total) };
+    return distances.total.some(Boolean) || distances.atRest.some(Boolean) ? distances : undefined;
   }
 
   private *measure(layer: number, other: number): Work<Omit<Region, "layer" | "other">[]> {
@@ -150,16 +167,14 @@ export class ClippingSearch {
     const all = [...this.layers.keys()];
     const { poses, sliders } = mover.data;
     const worst = new Worst(mover);
-    mover.pose(0);
-    const limits = limitsOf(pair, this.settings);
-    const plain = [layer, other].map((index) => this.depthsOf(index, all, -1, "total"));
+    const plain = [layer, other].map((index) => this.movedBy(index, all, -1).total);
     for (let view = 0; view < poses.length + sliders.length; view++) {
       const [pose, slider] = view < poses.length ? [view, -1] : [0, view - poses.length];
       if (slider >= 0 && !feels(pair, slider) && !this.pushes.some((push) => push.slider === slider)) continue;
-      const depths = slider < 0 ? plain : [layer, other].map((index) => this.depthsOf(index, all, slider, "total"));
+      const depths = slider < 0 ? plain : [layer, other].map((index) => this.movedBy(index, all, slider).total);
       mover.pose(pose, depths[0], slider);
       obstacle.pose(pose, depths[1], slider);
-      worst.add(probe(pair, limits, this.settings).through, view, lengthsOf(this.settings).lift);
+      worst.add(probe(pair, pair.limits, pose > 0, this.settings).through, view, lengthsOf(this.settings).lift);
       yield view / (poses.length + sliders.length);
     }
     return worst.regions();
@@ -167,7 +182,7 @@ export class ClippingSearch {
 
   private *hide(inner: number, outer: number): Work<Uint8Array> {
     if (this.layers[outer].data.seeThrough) return new Uint8Array(this.layers[inner].count);
-    const [innerDepths, outerDepths] = [inner, outer].map((index) => this.depthsOf(index, [inner, outer], -1, "total"));
+    const [innerDepths, outerDepths] = [inner, outer].map((index) => this.movedBy(index, [inner, outer], -1).total);
     return yield* findHidden(yield* this.pairOf(inner, outer), innerDepths, outerDepths, this.settings);
   }
 }

@@ -29,12 +29,12 @@ export interface Lengths {
   edge: number;
   /** How far from a garment's border a face that it partly covers may still move. */
   rim: number;
-  /** How far a garment may stand off what it covers, and slide over it. */
-  slide: number;
+  /** How far a garment may stand off what it covers. */
+  standOff: number;
 }
 
 export const lengthsOf = ({ maxDepth }: ClippingSettings): Lengths =>
-  ({ lift: maxDepth / 400, wall: maxDepth / 6, edge: maxDepth / 5, rim: maxDepth / 4, slide: 3 * maxDepth });
+  ({ lift: maxDepth / 400, wall: maxDepth / 6, edge: maxDepth / 5, rim: maxDepth / 4, standOff: 3 * maxDepth });
 
 /** 1 if points move inward, and -1 if outward. */
 export const wayOf = ({ move }: ClippingSettings): number => (move === "inner" ? 1 : -1);

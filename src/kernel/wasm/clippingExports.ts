@@ -15,7 +15,7 @@ export interface ClippingExports {
   layerExposure(layer: Address, trees: Address, treeCount: number, mask: Address, rays: number, seed: number, lift: number, out: Address): void;
   layerProbe(
     mover: Address, moverTree: Address, obstacle: Address, obstacleTree: Address,
-    way: number, clearance: number, wall: number, reach: number, slide: number,
-    mobility: Address, room: Address, solid: Address, needs: Address, through: Address,
+    way: number, clearance: number, wall: number, reach: number, moving: boolean,
+    slides: Address, mobility: Address, room: Address, solid: Address, needs: Address, through: Address,
   ): void;
 }

@@ -2,13 +2,14 @@
 // Rays from the mover find its points that are through; rays from the obstacle find its faces that bulge between them.
 import { CLEAR_SHARE, FACING_COSINE } from "../../clippingLayout";
 import { floatAt, intAt, item, pointAt, setFloat } from "../memory";
-import { hit } from "../spatial/traversal";
+import { findClosest } from "../spatial/closest";
+import { hit, hitPoint } from "../spatial/traversal";
 import { Tree } from "../spatial/tree";
 import { add, addScaled, dot, least, length, lerp, most, normalize, scale, sub } from "../vector";
 import { MAX_SHEETS, nextHit, STEP_PAST } from "./cast";
 import { Layer, Sample } from "./layer";
 
-/** A slanted surface needs a longer push for the same gap, but no more than one over this. */
+/** Surfaces at a wider angle than this are not one over the other: they merely meet, as a hem's edge does the skin. */
 const LEAST_COSINE: f32 = 0.5;
 /** A push that would get less than this share of the way is not begun: it would dent the mesh and hide nothing. */
 const WORTHWHILE: f32 = 0.5;
@@ -23,9 +24,13 @@ const WORTHWHILE: f32 = 0.5;
   clearance: f32;
   /** Sheets this close are the walls of one garment. */
   wall: f32;
+  /** Up to this depth, a crossing is undone even where it cannot be seen. At rest that takes in a garment's lining. */
+  hidden: f32;
   reach: f32;
-  /** Places further apart than this at rest belong to different parts of the figure, and merely bump into each other. */
-  slide: f32;
+  /** Whether limbs may be pressed together, as they are not at rest. */
+  moving: bool;
+  /** Per point of the mover: places further from it than this at rest are other parts of the figure, that merely bump into it. */
+  slides: usize;
   /** Per point of the mover: how readily it moves (0 is not looked at), and how far it may. */
   mobility: usize;
   room: usize;
@@ -39,8 +44,8 @@ const WORTHWHILE: f32 = 0.5;
 const PROBE = memory.data(offsetof<Probe>(), 16);
 
 export function layerProbe(
-  mover: Layer, moverTree: Tree, obstacle: Layer, obstacleTree: Tree, way: f32, clearance: f32, wall: f32, reach: f32, slide: f32,
-  mobility: usize, room: usize, solid: usize, needs: usize, through: usize,
+  mover: Layer, moverTree: Tree, obstacle: Layer, obstacleTree: Tree, way: f32, clearance: f32, wall: f32, reach: f32, moving: bool,
+  slides: usize, mobility: usize, room: usize, solid: usize, needs: usize, through: usize,
 ): void {
   const probe = changetype<Probe>(PROBE);
   probe.mover = mover;
@@ -50,8 +55,10 @@ export function layerProbe(
   probe.way = way;
   probe.clearance = clearance;
   probe.wall = wall;
+  probe.hidden = moving ? clearance : wall;
   probe.reach = reach;
-  probe.slide = slide;
+  probe.moving = moving;
+  probe.slides = slides;
   probe.mobility = mobility;
   probe.room = room;
   probe.solid = solid;
@@ -89,46 +96,57 @@ function probeFromMover(probe: Probe, sample: Sample): void {
   if (dot(inward, inward) < 0.5) return;
   const p = at(probe.mover.points, sample), back = probe.clearance / LEAST_COSINE;
   const origin = addScaled(p, direction, -back);
-  const reach = back + least(probe.reach, most(floatAt(probe.room, a), floatAt(probe.room, b)) / WORTHWHILE);
+  const reach = back + probe.reach;
   let need: f32 = 0, through: f32 = 0, t: f32 = 0;
   for (let sheet = 0; sheet < MAX_SHEETS; sheet++, t += STEP_PAST * probe.reach) {
     t = nextHit(tree, origin, direction, t, reach);
     if (t < 0) break;
     const cosine = -dot(inward, probe.obstacle.outwardOf(tree, hit().triangle));
-    if (cosine < <f32>FACING_COSINE || mostAtHit(probe.solid, tree) == 0) continue;
-    if (length(sub(atHit(probe.obstacle.home, tree), at(probe.mover.home, sample))) > probe.slide) continue;
+    if (cosine < LEAST_COSINE || mostAtHit(probe.solid, tree) == 0) continue;
+    if (length(sub(atHit(probe.obstacle.home, tree), at(probe.mover.home, sample))) > floatAt(probe.slides, a)) continue;
     // Past a gap wider than a wall, the next sheet is another part of the garment.
     if (need > 0 && t - back > need + probe.wall) break;
-    need = t - back + probe.clearance / most(cosine, LEAST_COSINE);
-    through = (t - back) * most(cosine, LEAST_COSINE);
+    need = t - back + probe.clearance / cosine;
+    through = (t - back) * cosine;
   }
-  if (need <= 0 || (through > probe.wall && isSheltered(probe, p, inward))) return;
+  if (need <= 0) return;
+  if (through > probe.hidden) {
+    // A ray that runs along a fold goes much further than the point is from the cloth.
+    if (through > 2 * probe.wall && findClosest(tree, p, through / 2 - probe.wall, -1)) return;
+    if (isSheltered(probe, p, inward)) return;
+  }
   demand(probe, a, b, b, 1 - sample.along, sample.along, 0, need, through);
 }
 
+/** The ray only tells that the place is on the wrong side. How far is a matter of signed distance, which a slanted ray overstates. */
 function probeFromObstacle(probe: Probe, sample: Sample): void {
   if (floatAt(probe.solid, sample.a) == 0 && floatAt(probe.solid, sample.b) == 0) return;
   const tree = probe.moverTree, inward = normalize(at(probe.obstacle.inward, sample)), direction = scale(inward, -probe.way);
   if (dot(inward, inward) < 0.5) return;
-  const origin = addScaled(at(probe.obstacle.points, sample), direction, -probe.clearance);
-  let t: f32 = 0;
-  for (let sheet = 0; sheet < MAX_SHEETS; sheet++, t += STEP_PAST * probe.reach) {
-    t = nextHit(tree, origin, direction, t, probe.reach);
-    if (t < 0 || -dot(inward, probe.mover.outwardOf(tree, hit().triangle)) < <f32>FACING_COSINE) return;
-    if (mostAtHit(probe.mobility, tree) == 0) return;
-    if (length(sub(atHit(probe.mover.home, tree), at(probe.obstacle.home, sample))) > probe.slide) return;
-    const a = cornerOfHit(tree, 0), b = cornerOfHit(tree, 1), c = cornerOfHit(tree, 2), v = hit().v, w = hit().w;
-    const own = normalize(atHit(probe.mover.inward, tree)), cosine = dot(own, inward), through = t - probe.clearance;
-    if (cosine < <f32>FACING_COSINE || (through > probe.wall && isSheltered(probe, addScaled(origin, direction, t), own))) return;
-    demand(probe, a, b, c, 1 - v - w, v, w, t / most(cosine, LEAST_COSINE), through);
-  }
+  const p = at(probe.obstacle.points, sample);
+  const t = nextHit(tree, addScaled(p, direction, -probe.clearance), direction, 0, probe.reach);
+  if (t < 0 || -dot(inward, probe.mover.outwardOf(tree, hit().triangle)) < <f32>FACING_COSINE) return;
+  if (t > 2 * probe.clearance && !findClosest(tree, p, t, -1)) return;
+  if (mostAtHit(probe.mobility, tree) == 0) return;
+  if (length(sub(atHit(probe.mover.home, tree), at(probe.obstacle.home, sample))) > mostAtHit(probe.slides, tree)) return;
+  const a = cornerOfHit(tree, 0), b = cornerOfHit(tree, 1), c = cornerOfHit(tree, 2), v = hit().v, w = hit().w;
+  const own = normalize(atHit(probe.mover.inward, tree)), outward = probe.mover.outwardOf(tree, hit().triangle), q = hitPoint(tree);
+  const cosine = -dot(own, outward), through = probe.way * dot(sub(q, p), outward);
+  if (cosine < LEAST_COSINE || -dot(inward, outward) < LEAST_COSINE || through <= -probe.clearance) return;
+  if (through > probe.hidden && isSheltered(probe, q, own)) return;
+  demand(probe, a, b, c, 1 - v - w, v, w, (through + probe.clearance) / cosine, through);
 }
 
-/** Whether the obstacle is on the right side of `p` too: an arm in its sleeve is not through the coat that it presses on. */
+/**
+ * Whether something lies over `p`, so that it is not what shows: an arm in its sleeve is not through the coat that it
+ * presses on. At rest only the garment counts, so that one thigh does not excuse the other.
+ */
 function isSheltered(probe: Probe, p: v128, inward: v128): bool {
-  const tree = probe.obstacleTree;
-  if (nextHit(tree, p, scale(inward, -probe.way), 0, probe.reach) < 0) return false;
-  return -dot(inward, probe.obstacle.outwardOf(tree, hit().triangle)) > <f32>FACING_COSINE;
+  const tree = probe.obstacleTree, away = scale(inward, -probe.way);
+  if (nextHit(tree, p, away, 0, probe.reach) >= 0) {
+    return probe.moving || -dot(inward, probe.obstacle.outwardOf(tree, hit().triangle)) > <f32>FACING_COSINE;
+  }
+  return probe.moving && nextHit(probe.moverTree, p, away, probe.wall, probe.reach) >= 0;
 }
 
 /** Has three points move so that the place between them goes `need`, with the least squared movement over mobility. */
