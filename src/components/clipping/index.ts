@@ -3,3 +3,4 @@ export { findClippingAsync, fixClippingAsync, guessLayerOrder } from "./fixClipp
 export type { ClippingLayer } from "./layers.js";
 export type { ClippingExclusion, ClippingOptions } from "./options.js";
 export type { ClippingPose, ClippingRegion, ClippingReport } from "./report.js";
+export { applyClippingFix, saveClippingFix, type SavedClippingFix } from "./savedFix.js";

@@ -85,7 +85,7 @@ function guidesOf(layer: Layer, wearers: Layer[], { standOff }: Lengths): Float3
   const guides = new Float32Array(3 * layer.count);
   const distances = new Float32Array(layer.count).fill(Infinity);
   for (const wearer of wearers) {
-    layer.nearest(wearer, [...distances.keys()], standOff / 4).forEach(({ triangle, distance }, point) => {
+    layer.nearest(wearer, [...distances.keys()], standOff / 6).forEach(({ triangle, distance }, point) => {
       if (distance >= distances[point]) return;
       distances[point] = distance;
       for (let k = 0; k < 3; k++) guides[3 * point + k] = -wearer.inward[3 * wearer.data.triangles[3 * triangle] + k];

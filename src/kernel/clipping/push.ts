@@ -7,7 +7,7 @@ import { type Pair, probe } from "./pair.js";
 import { type ClippingSettings, lengthsOf, wayOf } from "./settings.js";
 
 const { hypot, max, min } = Math;
-export const TUNE: Record<string, number> = { thick: 0.45, slope: 0.5, full: 0.3, seen: 1, capSlope: 1, margin: 1.2, rounds: 3, rays: 12, slide: 1, loose: 2, hope: 1 };
+export const TUNE: Record<string, number> = { thick: 0.45, slope: 0.5, full: 0.5, seen: 1, capSlope: 1, margin: 1.2, rounds: 3, rays: 12, slide: 1, loose: 2, hope: 1 };
 
 /** Two layers, and how far each has moved already. */
 export interface Task {
