@@ -8,6 +8,7 @@ import { reproject } from "./reproject.js";
 import { sheet } from "./sheet.js";
 import { shrinkwrap } from "./shrinkwrap.js";
 import { surfaceDeform } from "./surfaceDeform.js";
+import { wardrobe } from "./wardrobe.js";
 
 /** In the order of the page's list. The first is shown by default. */
-export const samples: readonly Sample[] = [figure, fabrics, flag, sheet, dressUp, shrinkwrap, surfaceDeform, reproject, model];
+export const samples: readonly Sample[] = [figure, fabrics, flag, sheet, dressUp, shrinkwrap, surfaceDeform, reproject, wardrobe, model];

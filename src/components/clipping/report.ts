@@ -18,6 +18,8 @@ export interface ClippingRegion {
   /** The meshes of the layer that it clips. */
   against: AbstractMesh[];
   vertices: Uint32Array;
+  /** How far through each of `vertices` gets, in metres. */
+  depths: Float32Array;
   /** In m², at rest. */
   area: number;
   /** How far through its worst vertex gets, in metres. Negative if it is only nearer than the clearance. */

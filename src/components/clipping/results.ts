@@ -14,13 +14,20 @@ const sourceOf = ({ firstVertices }: Surface, vertex: number): number => firstVe
 /** A region that spans several meshes is listed once for each. */
 export function regionsOf(regions: Region[], { surfaces, labels }: Figure): ClippingRegion[] {
   const twins = surfaces.map(({ welded, pointCount }) => placesOf(welded.pointOfVertex, pointCount));
-  return regions.flatMap(({ layer, other, points, area, depth, pose }) => {
+  return regions.flatMap(({ layer, other, points, depths, area, depth, pose }) => {
     const [surface, { starts, items }] = [surfaces[layer], twins[layer]];
-    const all = points.flatMap((point) => [...items.subarray(starts[point], starts[point + 1])]);
+    const all = points.flatMap((point, i) => Array.from(items.subarray(starts[point], starts[point + 1]), (vertex) => ({ vertex, depth: depths[i] })));
     return meshesIn(surface).flatMap((mesh, s) => {
-      const vertices = Uint32Array.from(all.filter((vertex) => sourceOf(surface, vertex) === s), (vertex) => vertex - surface.firstVertices[s]).sort();
-      if (vertices.length === 0) return [];
-      return { mesh, against: meshesIn(surfaces[other]), vertices, area: (area * vertices.length) / all.length, depth, worstPose: labels[pose] };
+      const own = all.filter(({ vertex }) => sourceOf(surface, vertex) === s);
+      return own.length === 0 ? [] : {
+        mesh,
+        against: meshesIn(surfaces[other]),
+        vertices: Uint32Array.from(own, ({ vertex }) => vertex - surface.firstVertices[s]),
+        depths: Float32Array.from(own, (one) => one.depth),
+        area: (area * own.length) / all.length,
+        depth,
+        worstPose: labels[pose],
+      };
     });
   });
 }

@@ -7,6 +7,8 @@ export interface Region {
   layer: number;
   other: number;
   points: number[];
+  /** How far through each of them gets. */
+  depths: number[];
   /** At rest. */
   area: number;
   /** How far through its worst point gets; negative if that is only too near. */
@@ -42,7 +44,8 @@ export class Worst {
     const { areas } = layer;
     return patchesOf(layer, (point) => depths[point] > -Infinity).map((points) => {
       const worst = points.reduce((best, point) => (depths[point] > depths[best] ? point : best));
-      return { points, area: points.reduce((sum, point) => sum + areas[point], 0), depth: depths[worst], pose: poses[worst] };
+      const area = points.reduce((sum, point) => sum + areas[point], 0);
+      return { points, depths: points.map((point) => depths[point]), area, depth: depths[worst], pose: poses[worst] };
     });
   }
 }

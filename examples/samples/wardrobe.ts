@@ -1,0 +1,71 @@
+import { Vector3 } from "@babylonjs/core/Maths/math.vector.js";
+import type { Mesh } from "@babylonjs/core/Meshes/mesh.js";
+import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
+import { guessLayerOrder } from "babylon-drape";
+import { createFigure } from "../figure/figure.js";
+import { paintFigure } from "../figure/materials.js";
+import type { Sample, Stage } from "../host/sample.js";
+import { showModel } from "../viewer/showModel.js";
+import { openFittingRoom } from "../wardrobe/fittingRoom.js";
+import { tailorOutfit } from "../wardrobe/outfit.js";
+
+/** A mesh smaller than this share of the largest is an eye or a tooth, which rightly shows through the head. */
+const SMALLEST_GARMENT = 0.1;
+
+async function dressFigure(stage: Stage): Promise<void> {
+  const { scene, studio, panel } = stage;
+  const figure = createFigure(scene), { body, hair, shoes, dress, clips } = figure;
+  paintFigure(figure);
+  dress.dispose();
+  const garments = tailorOutfit(figure);
+  studio.add(body, hair, shoes, ...garments);
+  studio.frame(new Vector3(0, 0.86, 0), 1.9);
+  studio.camera.alpha = 1.1;
+
+  const play = (name: keyof typeof clips): void => Object.entries(clips).forEach(([other, clip]) => (other === name ? clip.start(true) : clip.stop()));
+  panel.choice(["stand", "walk", "run", "dance"], "walk", play);
+  play("walk");
+  await openFittingRoom(stage, [body, ...garments].map((mesh) => ({ name: mesh.name, meshes: [mesh] })), Object.values(clips));
+}
+
+async function dressFile(stage: Stage, file: File): Promise<void> {
+  const { loadGlb } = await import("../viewer/load.js");
+  const container = await loadGlb(file, stage.scene);
+  if (stage.signal.aborted) return container.dispose();
+  showModel(stage, container);
+
+  const parts = new Map<TransformNode, Mesh[]>();
+  const meshes = container.meshes.filter((mesh) => mesh.getTotalVertices() > 0) as Mesh[];
+  const sizeOf = (mesh: Mesh): number => mesh.refreshBoundingInfo({ applySkeleton: true }).getBoundingInfo().boundingSphere.radiusWorld;
+  const largest = Math.max(...meshes.map(sizeOf));
+  for (const mesh of meshes) {
+    const node = mesh.name.startsWith(`${mesh.parent?.name}_primitive`) ? (mesh.parent as TransformNode) : mesh;
+    parts.set(node, [...(parts.get(node) ?? []), mesh]);
+  }
+  const nodes = [...parts.keys()].filter((node) => parts.get(node)!.some((mesh) => sizeOf(mesh) > SMALLEST_GARMENT * largest));
+  if (nodes.length < 2) throw new Error("It has only one mesh to go by. Export the body and each garment as meshes of their own.");
+  await openFittingRoom(stage, guessLayerOrder(nodes).map((node) => ({ name: node.name, meshes: parts.get(node)! })), container.animationGroups);
+}
+
+export const wardrobe: Sample = {
+  id: "wardrobe",
+  title: "Wardrobe",
+  hint: "Clothes that were not made for each other. Compare before and after, take some off, or drop in a .glb of your own.",
+  code: "await fixClippingAsync([body, leggings, shirt, jacket], { animationGroups });",
+
+  async create(stage) {
+    const { panel, file, signal } = stage;
+    // Ahead of the page's own listener, which would open the file in another sample.
+    addEventListener("drop", (event) => {
+      event.preventDefault();
+      event.stopImmediatePropagation();
+      if (event.dataTransfer?.files[0]) stage.reopenWith(event.dataTransfer.files[0]);
+    }, { capture: true, signal });
+    panel.fileButton("Open a .glb…", ".glb", stage.reopenWith);
+    try {
+      await (file ? dressFile(stage, file) : dressFigure(stage));
+    } catch (error) {
+      panel.complain(`${file ? `“${file.name}”` : "The outfit"} could not be fixed.`, error);
+    }
+  },
+};
