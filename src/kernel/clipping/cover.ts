@@ -49,10 +49,13 @@ export function* coverOf(inner: Layer, outer: Layer, settings: ClippingSettings)
   yield 0;
 
   const covered = cover.map((value, point) => (shows[point] ? 0 : value));
-  const fringe = [...covered.keys()].filter((point) => !cover[point] && someNeighbour(inner, point, (other) => covered[other] > 0));
-  inner.nearest(outer, fringe, rim).forEach(({ triangle }, i) => {
-    if (triangle >= 0 && !someNeighbour(inner, fringe[i], (other) => shows[other] > 0)) covered[fringe[i]] = RIM;
-  });
   const gaps = cover.map((_, point) => (isBeneath(point) ? over.distances[point] : isOutside(point) ? under.distances[point] : 0));
+  const fringe = [...covered.keys()].filter((point) => !cover[point] && someNeighbour(inner, point, (other) => covered[other] > 0));
+  inner.nearest(outer, fringe, rim).forEach(({ triangle, distance }, i) => {
+    if (triangle < 0 || someNeighbour(inner, fringe[i], (other) => shows[other] > 0)) return;
+    // No further from the cloth than its neighbours are: its ray went through a slit between two pieces.
+    const isAmong = someNeighbour(inner, fringe[i], (other) => isOutside(other) && distance < 1.2 * gaps[other]);
+    covered[fringe[i]] = isAmong ? 1 : RIM;
+  });
   return { covered, gaps };
 }
