@@ -46,10 +46,11 @@ export function* readFigure(
 
   checkAll();
   const rig = new Rig(meshes);
+  const guessed = options.animationGroups.length === 0;
   const fromClips = yield* clipPoses(options.animationGroups, rig, options.poses);
   const poses = [
     { label: { description: "the rest pose" }, changes: new Map() },
-    ...(options.animationGroups.length > 0 ? fromClips : bentPoses(rig, options.poses)),
+    ...(guessed ? bentPoses(rig, options.poses) : fromClips),
   ];
   const matrices = garments.map((): Float32Array[] => []);
   for (const { changes } of poses) {
@@ -61,7 +62,7 @@ export function* readFigure(
   const layers: LayerData[] = [];
   for (const [i, { surface, rank, moves }] of garments.entries()) {
     checkAll();
-    layers.push({ ...layerDataOf(surface, rank, matrices[i]), sliders: moves, excluded: excludedPoints(surface, options.exclude) });
+    layers.push({ ...layerDataOf(surface, rank, matrices[i]), guessed, sliders: moves, excluded: excludedPoints(surface, options.exclude) });
     yield 0;
   }
   const ends = sliders.map(({ target, to }) => ({ description: `"${target.name}" at ${to}`, morphTarget: target, influence: to }));

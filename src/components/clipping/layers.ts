@@ -67,8 +67,8 @@ export function forEachVertex({ firstVertices, sources, welded }: Surface, use: 
   });
 }
 
-/** The surface as the kernel takes it, with no sliders and nothing excluded. */
-export function layerDataOf(surface: Surface, rank: number, poses: Float32Array[]): LayerData {
+/** The surface as the kernel takes it, but for what the options decide. */
+export function layerDataOf(surface: Surface, rank: number, poses: Float32Array[]): Omit<LayerData, "sliders" | "excluded" | "guessed"> {
   const { pointCount, influences, mainJoints } = surface;
   const points = surface.readPoints(new Float32Array(3 * pointCount));
   const triangles = windAlike(surface.welded.triangles, pointCount);
@@ -80,7 +80,5 @@ export function layerDataOf(surface: Surface, rank: number, poses: Float32Array[
   const joints = Array.from({ length: surface.jointCount }, (_, joint) => poses[0].subarray(16 * joint));
   const normals = new Float32Array(points.length);
   mainJoints.forEach((joint, point) => transformDirection(joints[joint], local, 3 * point, normals, 3 * point));
-  return {
-    rank, points, triangles, influences, poses, normals, sliders: [], excluded: new Uint8Array(pointCount), seeThrough: meshesIn(surface).some(isSeeThrough),
-  };
+  return { rank, points, triangles, influences, poses, normals, seeThrough: meshesIn(surface).some(isSeeThrough) };
 }

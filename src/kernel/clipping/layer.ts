@@ -23,6 +23,8 @@ export interface LayerData {
   influences: Influences;
   /** For each pose, the joints' matrices to the world, as {@link Skin} takes them. The first pose is the rest pose. */
   poses: Float32Array[];
+  /** Whether the poses were made up, and so may never be taken. */
+  guessed: boolean;
   /** For each slider, how far it moves each point; undefined if it leaves this layer alone. */
   sliders: (Float32Array | undefined)[];
   /** Roughly the way each point faces at rest, in the world. */

@@ -10,19 +10,14 @@ export function guessOrder(data: LayerData[], settings: ClippingSettings): numbe
   const layers: Layer[] = [];
   try {
     for (const one of data) finish(orient(layers[layers.push(new Layer(one, lengths, 1)) - 1], [], lengths));
-    // The share of one layer's points that have another over them.
-    const beneath = layers.map((layer) =>
+    // From 1, where the other layer is over every point that meets it, to -1, where it is under.
+    const leans = layers.map((layer) =>
       layers.map((other) => {
         if (other === layer) return 0;
-        return layer.cast(other, -1, 0, settings.maxDepth, FACING_SAME).triangles.filter((triangle) => triangle >= 0).length;
+        const [over, under] = [-1, 1].map((way) => layer.cast(other, way, 0, settings.maxDepth, FACING_SAME).triangles.filter((hit) => hit >= 0).length);
+        return (over - under) / (over + under + FEW);
       }));
-    const above = layers.map((layer) =>
-      layers.map((other) => {
-        if (other === layer) return 0;
-        return layer.cast(other, 1, 0, settings.maxDepth, FACING_SAME).triangles.filter((triangle) => triangle >= 0).length;
-      }));
-    const lean = (a: number, b: number): number => (beneath[a][b] - above[a][b]) / (beneath[a][b] + above[a][b] + FEW);
-    const inside = (a: number, b: number): number => lean(a, b) - lean(b, a);
+    const inside = (a: number, b: number): number => leans[a][b] - leans[b][a];
     const left = [...layers.keys()];
     return layers.map(() => {
       const doubts = left.map((a) => left.reduce((sum, b) => sum + Math.max(0, inside(b, a)), 0));

@@ -7,7 +7,19 @@ import { type Pair, probe } from "./pair.js";
 import { type ClippingSettings, lengthsOf, wayOf } from "./settings.js";
 
 const { hypot, max, min } = Math;
-export const TUNE: Record<string, number> = { thick: 0.45, slope: 0.5, full: 0.5, seen: 1, capSlope: 1, margin: 1.2, rounds: 3, rays: 12, slide: 1, loose: 2, hope: 1 };
+
+/** A point goes at most this share of the way across its limb, so that the two sides never meet. */
+const LIMB_SHARE = 0.45;
+/** The steepest side of a dent. */
+const SLOPE = 0.5;
+/** A push along one line may leave a face not quite clear, so the rest pose is looked at again. */
+const ROUNDS = 3;
+/** What the poses need is stretched by this, for the moments between them and the clips that were not given. */
+const MARGIN = 1.2;
+const EXPOSURE_RAYS = 12;
+/** A point that sees this share of the sky may go less than half as deep as a hidden one: for a clip's pose, and for a guess. */
+const SEEN = 0.1;
+const SEEN_IF_GUESSED = 0.02;
 
 /** Two layers, and how far each has moved already. */
 export interface Task {
@@ -40,7 +52,7 @@ export function* solvePush(task: Task, settings: ClippingSettings): Work<Distanc
   yield 0;
   function* settle(moved: Float32Array, obstacleMoved: Float32Array): Work<Float32Array> {
     obstacle.pose(0, obstacleMoved, slider);
-    for (let round = 0; round < TUNE.rounds; round++) {
+    for (let round = 0; round < ROUNDS; round++) {
       mover.pose(0, moved, slider);
       const { needs } = probe(pair, plus(limits, moved, -1), false, settings);
       yield 0;
@@ -59,10 +71,11 @@ export function* solvePush(task: Task, settings: ClippingSettings): Work<Distanc
   let allowance: Float32Array = new Float32Array(mover.count).fill(maxDepth);
   if (way > 0) {
     mover.pose(0, before);
-    const exposure = blur(mover.neighbours, mover.exposure(task.poseCovers(), mobility, TUNE.rays, 0, lift).map((e, point) => (mobility[point] ? e : 1)), 1);
+    const exposure = mover.exposure(task.poseCovers(), mobility, EXPOSURE_RAYS, 0, lift).map((share, point) => (mobility[point] ? share : 1));
     yield 0;
-    allowance = exposure.map((share) => TUNE.seen * clearance + maxDepth * max(0, 1 - share / TUNE.full) ** 2);
-    allowance = lowerEnvelope(mover, allowance, TUNE.capSlope);
+    const [least, seen] = mover.data.guessed ? [clearance / 2, SEEN_IF_GUESSED] : [clearance, SEEN];
+    allowance = blur(mover.neighbours, exposure, 1).map((share) => least + (maxDepth * (1 - share) ** 2) / (1 + share / seen));
+    allowance = lowerEnvelope(mover, allowance, 2 * SLOPE);
   }
   const caps = limits.map((limit, point) => max(before[point], min(limit, atRest[point] + allowance[point])));
   const [room, reach] = [plus(caps, before, -1), plus(limits, before, -1)];
@@ -75,7 +88,7 @@ export function* solvePush(task: Task, settings: ClippingSettings): Work<Distanc
     most = larger(most, needs);
     yield pose / poseCount;
   }
-  const wanted = most.map((need, point) => min(caps[point], before[point] + TUNE.margin * need));
+  const wanted = most.map((need, point) => min(caps[point], before[point] + MARGIN * need));
   return { atRest, total: smooth(pair, before, wanted, caps, leaders) };
 }
 
@@ -87,7 +100,7 @@ function dropHopeless({ neighbours: { starts, items } }: Layer, needs: Float32Ar
     needs[point] = 0;
     through[point] = -Infinity;
   };
-  for (let point = 0; point < needs.length; point++) if (through[point] > room[point] + TUNE.hope * slack) take(point);
+  for (let point = 0; point < needs.length; point++) if (through[point] > room[point] + slack) take(point);
   for (const point of patch) {
     for (let i = starts[point]; i < starts[point + 1]; i++) if (through[items[i]] > 0) take(items[i]);
   }
@@ -110,8 +123,8 @@ export function larger(a: Float32Array, b: Float32Array): Float32Array {
 export function limitsOf(layer: Layer, mobility: Float32Array, settings: ClippingSettings): Float32Array {
   const { maxDepth } = settings;
   layer.pose(0);
-  const { distances } = layer.cast(layer, wayOf(settings), lengthsOf(settings).lift, maxDepth / TUNE.thick, FACING_OPPOSITE, mobility);
-  return distances.map((distance, point) => (mobility[point] > 0 ? min(maxDepth, TUNE.thick * distance) : 0));
+  const { distances } = layer.cast(layer, wayOf(settings), lengthsOf(settings).lift, maxDepth / LIMB_SHARE, FACING_OPPOSITE, mobility);
+  return distances.map((distance, point) => (mobility[point] > 0 ? min(maxDepth, LIMB_SHARE * distance) : 0));
 }
 
 /** What a slider adds to a limb can be taken off it again. */
@@ -133,7 +146,7 @@ function smooth({ mover, mobility }: Pair, before: Float32Array, wanted: Float32
   });
   const bound = (values: Float32Array): Float32Array =>
     values.map((value, point) => (mobility[point] < 1 ? wanted[point] : min(caps[point], max(value, floor[point]))));
-  let field = upperEnvelope(mover, floor, TUNE.slope);
+  let field = upperEnvelope(mover, floor, SLOPE);
   for (let round = 0; round < 2; round++) field = bound(blur(mover.neighbours, field, 1));
   return larger(field, before);
 }

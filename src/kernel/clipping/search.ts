@@ -5,7 +5,7 @@ import { findHidden } from "./hide.js";
 import { Layer, type LayerData } from "./layer.js";
 import { orient } from "./orient.js";
 import { type Pair, probe } from "./pair.js";
-import { type Distances, larger, limitsOf, plus, solvePush, TUNE } from "./push.js";
+import { type Distances, larger, limitsOf, plus, solvePush } from "./push.js";
 import { type Region, Worst } from "./regions.js";
 import { type ClippingSettings, lengthsOf, wayOf } from "./settings.js";
 
@@ -119,7 +119,7 @@ export class ClippingSearch {
     const mobility = free.map((value, point) => (mover.data.excluded[point] ? 0 : value));
     // The looser a garment, the further it slides.
     const slides = layer === inner
-      ? blur(mover.neighbours, gaps, 2).map((gap) => TUNE.slide * settings.maxDepth + TUNE.loose * gap)
+      ? blur(mover.neighbours, gaps, 2).map((gap) => settings.maxDepth + 2 * gap)
       : whole.map(() => 2 * settings.maxDepth);
     const pair = { mover, obstacle, mobility, solid, slides, limits: limitsOf(mover, mobility, settings) };
     this.pairs.set(`${layer} ${other}`, pair);

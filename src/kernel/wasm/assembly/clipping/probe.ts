@@ -13,6 +13,8 @@ import { Layer, Sample } from "./layer";
 const LEAST_COSINE: f32 = 0.5;
 /** A push that would get less than this share of the way is not begun: it would dent the mesh and hide nothing. */
 const WORTHWHILE: f32 = 0.5;
+/** No corner of a face goes further than this many times the need: under a narrow strap, one corner alone would make a pit. */
+const MOST_LEVERAGE: f32 = 1.1;
 
 @unmanaged class Probe {
   mover: Layer;
@@ -110,6 +112,7 @@ function probeFromMover(probe: Probe, sample: Sample): void {
     through = (t - back) * cosine;
   }
   if (need <= 0) return;
+  if (isAtBorder(probe, a, b, b) && (through <= 0 || isSheltered(probe, p, inward))) return;
   if (through > probe.hidden) {
     // A ray that runs along a fold goes much further than the point is from the cloth.
     if (through > 2 * probe.wall && findClosest(tree, p, through / 2 - probe.wall, -1)) return;
@@ -133,8 +136,13 @@ function probeFromObstacle(probe: Probe, sample: Sample): void {
   const own = normalize(atHit(probe.mover.inward, tree)), outward = probe.mover.outwardOf(tree, hit().triangle), q = hitPoint(tree);
   const cosine = -dot(own, outward), through = probe.way * dot(sub(q, p), outward);
   if (cosine < LEAST_COSINE || -dot(inward, outward) < LEAST_COSINE || through <= -probe.clearance) return;
-  if (through > probe.hidden && isSheltered(probe, q, own)) return;
+  if (isAtBorder(probe, a, b, c) ? through <= 0 || isSheltered(probe, q, own) : through > probe.hidden && isSheltered(probe, q, own)) return;
   demand(probe, a, b, c, 1 - v - w, v, w, (through + probe.clearance) / cosine, through);
+}
+
+/** A face at the garment's border is in plain view, so it moves only if it hides the garment: a strap may press into the skin. */
+@inline function isAtBorder(probe: Probe, a: i32, b: i32, c: i32): bool {
+  return least(floatAt(probe.mobility, a), least(floatAt(probe.mobility, b), floatAt(probe.mobility, c))) < 1;
 }
 
 /**
@@ -151,17 +159,17 @@ function isSheltered(probe: Probe, p: v128, inward: v128): bool {
 
 /** Has three points move so that the place between them goes `need`, with the least squared movement over mobility. */
 function demand(probe: Probe, a: i32, b: i32, c: i32, u: f32, v: f32, w: f32, need: f32, through: f32): void {
-  const needs = probe.needs, room = probe.room;
+  const needs = probe.needs;
   if (through > -<f32>CLEAR_SHARE * probe.clearance) {
     const heaviest = most(u * floatAt(probe.mobility, a), most(v * floatAt(probe.mobility, b), w * floatAt(probe.mobility, c)));
     const named = u * floatAt(probe.mobility, a) == heaviest ? a : v * floatAt(probe.mobility, b) == heaviest ? b : c;
     setFloat(probe.through, named, most(floatAt(probe.through, named), through));
   }
-  if (u * floatAt(room, a) + v * floatAt(room, b) + w * floatAt(room, c) < WORTHWHILE * need) return;
+  if (u * ceilingOf(probe, a, need) + v * ceilingOf(probe, b, need) + w * ceilingOf(probe, c, need) < WORTHWHILE * need) return;
   // A point that runs out of room leaves the rest to the others.
   for (let round = 0; round < 3; round++) {
     const short = need - u * floatAt(needs, a) - v * floatAt(needs, b) - w * floatAt(needs, c);
-    const shareA = shareOf(probe, a, u), shareB = shareOf(probe, b, v), shareC = shareOf(probe, c, w);
+    const shareA = shareOf(probe, a, u, need), shareB = shareOf(probe, b, v, need), shareC = shareOf(probe, c, w, need);
     const total = u * shareA + v * shareB + w * shareC;
     if (short <= 1e-4 * need || total < 1e-6) return;
     raise(probe, a, short * shareA / total, need);
@@ -170,14 +178,15 @@ function demand(probe: Probe, a: i32, b: i32, c: i32, u: f32, v: f32, w: f32, ne
   }
 }
 
-@inline function shareOf(probe: Probe, index: i32, weight: f32): f32 {
-  return floatAt(probe.needs, index) < floatAt(probe.room, index) ? most(weight, 0) * floatAt(probe.mobility, index) : 0;
+@inline function shareOf(probe: Probe, index: i32, weight: f32, need: f32): f32 {
+  return floatAt(probe.needs, index) < ceilingOf(probe, index, need) ? most(weight, 0) * floatAt(probe.mobility, index) : 0;
 }
 
-/** A corner far from the place has little leverage, and would be sent a long way for a small gain. */
-const MOST_LEVERAGE: f32 = 2;
+@inline function ceilingOf(probe: Probe, index: i32, need: f32): f32 {
+  return least(floatAt(probe.room, index), MOST_LEVERAGE * need);
+}
 
 @inline function raise(probe: Probe, index: i32, by: f32, need: f32): void {
   const now = floatAt(probe.needs, index);
-  setFloat(probe.needs, index, most(now, least(now + by, least(floatAt(probe.room, index), MOST_LEVERAGE * need))));
+  setFloat(probe.needs, index, most(now, least(now + by, ceilingOf(probe, index, need))));
 }
