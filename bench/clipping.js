@@ -44,14 +44,17 @@ function peer(layers) {
   });
   const point = new Vector3(), hit = {};
   positions.forEach((inner, i) => {
-    for (const tree of trees.slice(i + 1)) for (let at = 0; at < inner.length; at += 3) tree.closestPointToPoint(point.fromArray(inner, at), hit);
+    for (const tree of trees.slice(i + 1)) {
+      for (let at = 0; at < inner.length; at += 3) tree.closestPointToPoint(point.fromArray(inner, at), hit);
+    }
   });
 }
 
 const contenders = [
   { name: "three-mesh-bvh, trees and closest points", run: peer },
   { name: "fix, rest pose", allowed: 1, run: (layers) => fixClippingAsync(layers, { poses: 0 }) },
-  { name: "fix, 24 poses and the sliders", allowed: 8, run: (layers, animationGroups) => fixClippingAsync(layers, { animationGroups, poses: 24 }) },
+  { name: "fix, 24 poses and the sliders", allowed: 8, run: (layers, animationGroups) =>
+    fixClippingAsync(layers, { animationGroups, poses: 24 }) },
 ];
 const best = contenders.map(() => Infinity);
 for (let round = 0; round < ROUNDS; round++) {

@@ -11,6 +11,8 @@ import { tailorOutfit } from "../wardrobe/outfit.js";
 
 /** A mesh smaller than this share of the largest is an eye or a tooth, which rightly shows through the head. */
 const SMALLEST_GARMENT = 0.1;
+/** One smaller than this, and cut out by its texture, is hair: its cards run through the head on purpose. */
+const LARGEST_HAIR = 0.3;
 
 async function dressFigure(stage: Stage): Promise<void> {
   const { scene, studio, panel } = stage;
@@ -22,7 +24,8 @@ async function dressFigure(stage: Stage): Promise<void> {
   studio.frame(new Vector3(0, 0.86, 0), 1.9);
   studio.camera.alpha = 1.1;
 
-  const play = (name: keyof typeof clips): void => Object.entries(clips).forEach(([other, clip]) => (other === name ? clip.start(true) : clip.stop()));
+  const play = (name: keyof typeof clips): void =>
+    Object.entries(clips).forEach(([other, clip]) => (other === name ? clip.start(true) : clip.stop()));
   panel.choice(["stand", "walk", "run", "dance"], "walk", play);
   play("walk");
   await openFittingRoom(stage, [body, ...garments].map((mesh) => ({ name: mesh.name, meshes: [mesh] })), Object.values(clips));
@@ -36,15 +39,19 @@ async function dressFile(stage: Stage, file: File): Promise<void> {
 
   const parts = new Map<TransformNode, Mesh[]>();
   const meshes = container.meshes.filter((mesh) => mesh.getTotalVertices() > 0) as Mesh[];
-  const sizeOf = (mesh: Mesh): number => mesh.refreshBoundingInfo({ applySkeleton: true }).getBoundingInfo().boundingSphere.radiusWorld;
+  const sizeOf = (mesh: Mesh): number =>
+    mesh.refreshBoundingInfo({ applySkeleton: true }).getBoundingInfo().boundingSphere.radiusWorld;
   const largest = Math.max(...meshes.map(sizeOf));
   for (const mesh of meshes) {
     const node = mesh.name.startsWith(`${mesh.parent?.name}_primitive`) ? (mesh.parent as TransformNode) : mesh;
     parts.set(node, [...(parts.get(node) ?? []), mesh]);
   }
-  const nodes = [...parts.keys()].filter((node) => parts.get(node)!.some((mesh) => sizeOf(mesh) > SMALLEST_GARMENT * largest));
+  const isLayer = (mesh: Mesh): boolean =>
+    sizeOf(mesh) > (mesh.material?.transparencyMode ? LARGEST_HAIR : SMALLEST_GARMENT) * largest;
+  const nodes = [...parts.keys()].filter((node) => parts.get(node)!.some(isLayer));
   if (nodes.length < 2) throw new Error("It has only one mesh to go by. Export the body and each garment as meshes of their own.");
-  await openFittingRoom(stage, guessLayerOrder(nodes).map((node) => ({ name: node.name, meshes: parts.get(node)! })), container.animationGroups);
+  await openFittingRoom(stage, guessLayerOrder(nodes).map((node) =>
+    ({ name: node.name, meshes: parts.get(node)! })), container.animationGroups);
 }
 
 export const wardrobe: Sample = {

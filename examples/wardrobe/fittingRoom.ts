@@ -10,7 +10,8 @@ export interface Layer {
 }
 
 function summary(regions: ClippingRegion[]): string {
-  const through = regions.reduce((sum, { depths, area }) => sum + (area * depths.filter((depth) => depth > 0).length) / depths.length, 0);
+  const through = regions.reduce((sum, { depths, area }) =>
+    sum + (area * depths.filter((depth) => depth > 0).length) / depths.length, 0);
   return `${Math.round(1e4 * through)} cm²`;
 }
 
@@ -18,6 +19,7 @@ function summary(regions: ClippingRegion[]): string {
 export async function openFittingRoom({ panel, signal }: Stage, layers: Layer[], animationGroups: AnimationGroup[]): Promise<void> {
   const report = await fixClippingAsync(layers.map(({ meshes }) => meshes), {
     animationGroups,
+    poses: 24, // half the default, for a shorter wait
     signal,
     onProgress: (done) => panel.say(`Looking for clipping: ${Math.round(100 * done)}%`),
   });

@@ -28,7 +28,9 @@ export class HeatMap {
       for (const { vertices, depths } of regions.filter((region) => region.mesh === mesh)) {
         vertices.forEach((vertex, i) => worst.set(vertex, Math.max(worst.get(vertex) ?? 0, depths[i])));
       }
-      for (const [vertex, depth] of worst) if (depth > 0) colors.set([1, 0.7 * Math.max(0, 1 - depth / HOTTEST) ** 2, 0, 1], 4 * vertex);
+      for (const [vertex, depth] of worst) {
+        if (depth > 0) colors.set([1, 0.7 * Math.max(0, 1 - depth / HOTTEST) ** 2, 0, 1], 4 * vertex);
+      }
       mesh.setVerticesData("color", colors, false, 4);
       Object.assign(mesh, { material: this._material, hasVertexAlpha: isGarment });
     });

@@ -16,7 +16,8 @@ const { abs, cos, hypot, max, min, sin } = Math;
 const band = (y: number, at: number, width: number): number => 1 - ease(0, width, abs(y - at));
 const downArm = (x: number, y: number): number => (abs(x) - ARM.x) * sin(ARM.spread) + (ARM.y - y) * cos(ARM.spread);
 /** Positive on the torso above `hem`, and on the arms down to `sleeve`. */
-const top = (x: number, y: number, hem: number, sleeve: number): number => (abs(x) > 0.15 + 0.3 * max(0, 1.22 - y) ? sleeve - downArm(x, y) : y - hem);
+const top = (x: number, y: number, hem: number, sleeve: number): number =>
+  (abs(x) > 0.15 + 0.3 * max(0, 1.22 - y) ? sleeve - downArm(x, y) : y - hem);
 
 interface Pattern {
   name: string;
@@ -41,7 +42,8 @@ const PATTERNS: Pattern[] = [
   {
     name: "Jacket", color: "#5d7a68",
     gap: (_x, y) => 0.02 - 0.006 * band(y, 1.07, 0.14),
-    keep: (x, y, z) => min(top(x, y, 0.98, 0.44), 1.44 - y, hypot(x, y - 1.45, z) - 0.085, max(-z, abs(x) - 0.012 - 0.2 * max(0, y - 1.12))),
+    keep: (x, y, z) =>
+      min(top(x, y, 0.98, 0.44), 1.44 - y, hypot(x, y - 1.45, z) - 0.085, max(-z, abs(x) - 0.012 - 0.2 * max(0, y - 1.12))),
   },
 ];
 

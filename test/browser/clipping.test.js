@@ -21,7 +21,8 @@ describeInBrowser("the wardrobe", (newPage) => {
       for (const clip of animationGroups) clip.stop();
       skeletons[0].returnToRest();
       camera.target.set(0, 1.18, 0);
-      Object.assign(camera, { alpha: -Math.PI / 2, beta: Math.PI / 2, lowerRadiusLimit: 0, radius: 0.17 / Math.tan(camera.fov / 2) + 0.1 });
+      Object.assign(camera,
+        { alpha: -Math.PI / 2, beta: Math.PI / 2, lowerRadiusLimit: 0, radius: 0.17 / Math.tan(camera.fov / 2) + 0.1 });
     });
     const look = async (state, hue) => {
       await page.getByRole("button", { name: state }).click();

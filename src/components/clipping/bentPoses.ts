@@ -17,26 +17,31 @@ const LIMB_SHARE = 1 / 8;
 const STEPS = [0.7548776662, 0.569840291];
 
 export function bentPoses(rig: Rig, count: number): Pose[] {
-  const poses = Array.from({ length: rig.skeletons.length > 0 ? count : 0 }, (_, i): Pose => ({ label: { description: `trial bend ${i + 1}` }, changes: new Map() }));
+  const poses = Array.from({ length: rig.skeletons.length > 0 ? count : 0 }, (_, i): Pose =>
+    ({ label: { description: `trial bend ${i + 1}` }, changes: new Map() }));
   const matrixOf = rig.posed(new Map());
   const placeOf = (bone: Bone): Vector3 => Vector3.FromArray(matrixOf(bone), 12);
   // Copies of a bone in several skeletons must bend alike.
   const bends = new Map<string, Quaternion[]>();
   for (const { bones } of rig.skeletons) {
     const limb = LIMB_SHARE * boundsOf(bones.flatMap((bone) => placeOf(bone).asArray())).diagonal;
-    const reachOf = (bone: Bone): number => Math.max(0, ...bone.children.map((child) => Vector3.Distance(placeOf(bone), placeOf(child)) + reachOf(child)));
-    const isTrunk = (bone: Bone): boolean => bone.children.filter((child) => reachOf(child) > limb).length > 1 || bone.children.some(isTrunk);
+    const reachOf = (bone: Bone): number =>
+      Math.max(0, ...bone.children.map((child) => Vector3.Distance(placeOf(bone), placeOf(child)) + reachOf(child)));
+    const isTrunk = (bone: Bone): boolean =>
+      bone.children.filter((child) => reachOf(child) > limb).length > 1 || bone.children.some(isTrunk);
     const own = new Set<string>();
     for (const bone of bones) {
       const rest = placementOf(bone.getRestMatrix());
       // A last bone is taken to carry on as the one before it.
       const next = bone.children[0];
-      const along = next ? next.getRestMatrix().getTranslation() : rest.position.applyRotationQuaternion(rest.rotationQuaternion.conjugate());
+      const along = next
+        ? next.getRestMatrix().getTranslation() : rest.position.applyRotationQuaternion(rest.rotationQuaternion.conjugate());
       const length = Vector3.Distance(placeOf(bone), placeOf(next ?? bone.getParent() ?? bone));
       const range = isTrunk(bone) ? LEAST_BEND : Math.max(LEAST_BEND, LIMB_BEND * Math.min(1, length / limb || 0) ** 2);
       if (own.has(bone.name) || !bends.has(bone.name)) bends.set(bone.name, bendsOf(along, range, hashOf([bone.name]), poses.length));
       own.add(bone.name);
-      poses.forEach(({ changes }, i) => changes.set(identityOf(bone), { rotationQuaternion: rest.rotationQuaternion.multiply(bends.get(bone.name)![i]) }));
+      poses.forEach(({ changes }, i) =>
+        changes.set(identityOf(bone), { rotationQuaternion: rest.rotationQuaternion.multiply(bends.get(bone.name)![i]) }));
     }
   }
   return poses;

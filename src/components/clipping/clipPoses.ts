@@ -33,7 +33,8 @@ export function* clipPoses(clips: readonly AnimationGroup[], rig: Rig, count: nu
 
   const nodes = [...new Set(candidates.flatMap(({ changes }) => [...changes.keys()]))];
   const rests = nodes.map((node) => rig.restOf(node) ?? placementOf(Matrix.Identity()));
-  const levers = nodes.map((node, i) => Math.max(rests[i].position.length() / 4, ...node.getChildren().map((child) => rig.restOf(child)?.position.length() ?? 0)));
+  const levers = nodes.map((node, i) =>
+    Math.max(rests[i].position.length() / 4, ...node.getChildren().map((child) => rig.restOf(child)?.position.length() ?? 0)));
   const featuresOf = (changes: Changes): Float32Array => {
     const features = new Float32Array(7 * nodes.length);
     nodes.forEach((node, i) => {
@@ -77,13 +78,16 @@ function changesAt(clip: AnimationGroup, frame: number, rig: Rig): Changes {
     const node: Node = target.getClassName() === "Bone" ? identityOf(target as Bone) : target;
     const change: Partial<Placement> = changes.get(node) ?? {};
     const value: unknown = animation.evaluate(frame);
-    const vector = (before: Vector3): Vector3 => (axis ? Object.assign(before.clone(), { [axis]: value }) : (value as Vector3).clone());
+    const vector = (before: () => Vector3): Vector3 =>
+      (axis ? Object.assign(before().clone(), { [axis]: value }) : (value as Vector3).clone());
     const rest = (): Placement => rig.restOf(node) ?? placementOf(Matrix.Identity());
     if (property === "_matrix") Object.assign(change, placementOf(value as Matrix));
     else if (property === "rotationQuaternion" && !axis) change.rotationQuaternion = (value as Quaternion).clone().normalize();
-    else if (property === "position" || property === "scaling") change[property] = vector(change[property] ?? (axis ? rest()[property] : (value as Vector3)));
-    else if (property === "rotation") change.rotationQuaternion = angles.set(node, vector(angles.get(node) ?? rest().rotationQuaternion.toEulerAngles())).get(node)!.toQuaternion();
-    else continue;
+    else if (property === "position" || property === "scaling") change[property] = vector(() => change[property] ?? rest()[property]);
+    else if (property === "rotation") {
+      angles.set(node, vector(() => angles.get(node) ?? rest().rotationQuaternion.toEulerAngles()));
+      change.rotationQuaternion = angles.get(node)!.toQuaternion();
+    } else continue;
     changes.set(node, change);
   }
   return changes;

@@ -42,7 +42,9 @@ export function excludedOf({ behavior, firstVertex, vertexCount }: Slot, all = b
 
 export function checkFixable(mesh: AbstractMesh, subject: string): void {
   if (!mesh.isAnInstance) return;
-  throw new DrapeError("INVALID_MESH", `${subject}: "${mesh.name}" is an instance, which cannot have morph targets of its own. Use a clone.`);
+  throw new DrapeError(
+    "INVALID_MESH", `${subject}: "${mesh.name}" is an instance, which cannot have morph targets of its own. Use a clone.`,
+  );
 }
 
 /** Gives a mesh a fix and adds to its exclusions. If it has no Behavior yet, one goes on `node`: the mesh, or its parent. */
@@ -118,7 +120,9 @@ export class ClippingFixBehavior extends DrapeBehavior<ClippingFixBehaviorOption
     this.slots = meshes.map((mesh) => {
       const [firstVertex, vertexCount] = [total, mesh.getTotalVertices()];
       total += vertexCount;
-      return { behavior: this, mesh, firstVertex, vertexCount, fix: this.slots.find((slot) => slot.mesh === mesh)?.fix ?? emptyFix() };
+      return {
+        behavior: this, mesh, firstVertex, vertexCount, fix: this.slots.find((slot) => slot.mesh === mesh)?.fix ?? emptyFix(),
+      };
     });
     for (const slot of this.slots) slots.set(slot.mesh, slot);
   }

@@ -3,6 +3,7 @@ import type { Geometry } from "@babylonjs/core/Meshes/geometry.js";
 import type { Mesh } from "@babylonjs/core/Meshes/mesh.js";
 import { MorphTarget } from "@babylonjs/core/Morph/morphTarget.js";
 import { MorphTargetManager } from "@babylonjs/core/Morph/morphTargetManager.js";
+import { weld } from "../../kernel/core.js";
 import { authoredOf, setAuthoredMorphs } from "../mesh/meshBinding.js";
 import { type Correction, shareOf, TARGET_PREFIX } from "./meshFix.js";
 
@@ -11,7 +12,8 @@ const { fround } = Math;
 const squaredAt = (vectors: Float32Array, i: number): number => vectors[i] ** 2 + vectors[i + 1] ** 2 + vectors[i + 2] ** 2;
 
 const SETTINGS = [
-  "optimizeInfluencers", "enablePositionMorphing", "enableNormalMorphing", "enableTangentMorphing", "enableUVMorphing", "enableUV2Morphing",
+  "optimizeInfluencers", "enablePositionMorphing", "enableNormalMorphing", "enableTangentMorphing", "enableUVMorphing",
+  "enableUV2Morphing",
   "enableColorMorphing", "useTextureToStoreTargets", "numMaxInfluencers",
 ] as const;
 
@@ -27,7 +29,7 @@ interface Entry {
 /** Keeps a morph target on a mesh for each of its corrections, after the mesh's own. */
 export class CorrectionTargets {
   readonly entries: Entry[] = [];
-  private excluded: ArrayLike<number> = [];
+  private pinned = new Set<number>();
   private stale = false;
   private readonly mesh: Mesh;
   /** Set while there are targets: the manager that holds them, and the one that the mesh had. */
@@ -40,7 +42,7 @@ export class CorrectionTargets {
   /** A correction that is there already keeps its target. `excluded` vertices stay where they are. */
   set(corrections: Correction[], excluded: ArrayLike<number>): void {
     const { entries, mesh } = this;
-    this.excluded = excluded;
+    this.pinned = withTwins(excluded, mesh);
     this.stale = true;
     const stale = entries.filter(({ correction }) => !corrections.includes(correction));
     const fresh = corrections.filter((correction) => !entries.some((entry) => entry.correction === correction));
@@ -88,7 +90,6 @@ export class CorrectionTargets {
   private share(): void {
     const base = authoredOf(this.mesh).geometry!.getVerticesData("position")!;
     const sums = new Map<string, Float32Array>();
-    const pinned = new Set(Array.from(this.excluded));
     let changed = false;
     for (const { correction: { offsets, slider }, target, active } of this.entries) {
       const group = slider ? `${slider.target.uniqueId} ${slider.to}` : "";
@@ -96,7 +97,7 @@ export class CorrectionTargets {
       const sum = active ? sums.get(group)! : new Float32Array(offsets.length);
       const positions = target.getPositions()!;
       for (let i = 0; i < offsets.length; i += 3) {
-        const adds = squaredAt(offsets, i) > squaredAt(sum, i) && !pinned.has(i / 3);
+        const adds = squaredAt(offsets, i) > squaredAt(sum, i) && !this.pinned.has(i / 3);
         for (let k = i; k < i + 3; k++) {
           const position = fround(adds ? base[k] + offsets[k] - sum[k] : base[k]);
           changed ||= position !== positions[k];
@@ -113,7 +114,8 @@ export class CorrectionTargets {
     const { mesh } = this;
     const original = authoredOf(mesh).morphTargetManager;
     const maxInfluencers = original?.numMaxInfluencers ?? 0;
-    const isShared = mesh.getScene().meshes.some((other) => other !== mesh && !other.isAnInstance && authoredOf(other).morphTargetManager === original);
+    const isShared = mesh.getScene().meshes.some((other) =>
+      other !== mesh && !other.isAnInstance && authoredOf(other).morphTargetManager === original);
     if (original && !isShared) return { used: original, original, maxInfluencers };
     const used = new MorphTargetManager(mesh.getScene(), mesh.name);
     if (original) for (const setting of SETTINGS) Object.assign(used, { [setting]: original[setting] });
@@ -123,6 +125,14 @@ export class CorrectionTargets {
     setAuthoredMorphs(mesh, used);
     return { used, original, maxInfluencers };
   }
+}
+
+/** A vertex that stayed while its twin moved would open the seam. */
+function withTwins(vertices: ArrayLike<number>, mesh: Mesh): Set<number> {
+  if (vertices.length === 0) return new Set();
+  const { pointOfVertex } = weld(Float32Array.from(authoredOf(mesh).geometry!.getVerticesData("position")!), []);
+  const points = new Set(Array.from(vertices, (vertex) => pointOfVertex[vertex]));
+  return new Set([...pointOfVertex.keys()].filter((vertex) => points.has(pointOfVertex[vertex])));
 }
 
 /** The normals stay as authored, so the fix adds no shading of its own. */
@@ -135,7 +145,10 @@ function makeTarget({ worn, slider, offsets }: Correction, geometry: Geometry, o
   const keep = (kind: string, width: number, has: (other: MorphTarget) => boolean, set: (data: Float32Array) => void): void => {
     const data = others.length > 0 && others.every(has) ? geometry.getVerticesData(kind) : null;
     const size = geometry.getVertexBuffer(kind)?.getSize() ?? 0;
-    if (data) set(new Float32Array((width * offsets.length) / 3).map((_, i) => (i % width < size ? data[size * ((i / width) | 0) + (i % width)] : 1)));
+    if (data) {
+      set(new Float32Array((width * offsets.length) / 3).map((_, i) =>
+        (i % width < size ? data[size * ((i / width) | 0) + (i % width)] : 1)));
+    }
   };
   keep("normal", 3, (other) => other.hasNormals, (data) => target.setNormals(data));
   keep("tangent", 3, (other) => other.hasTangents, (data) => target.setTangents(data));

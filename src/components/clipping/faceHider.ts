@@ -29,7 +29,9 @@ export class FaceHider {
     const whole = geometry.getIndices()!;
     const indices = whole.slice();
     for (let i = 0; i < indices.length; i += 3) {
-      if (masks.some((mask) => mask[whole[i]] && mask[whole[i + 1]] && mask[whole[i + 2]])) indices[i + 1] = indices[i + 2] = whole[i];
+      if (masks.some((mask) => mask[whole[i]] && mask[whole[i + 1]] && mask[whole[i + 2]])) {
+        indices[i + 1] = indices[i + 2] = whole[i];
+      }
     }
     // A buffer that is not updatable would take the new indices on the CPU too.
     geometry.setIndices(whole, null, true, true);

@@ -25,7 +25,8 @@ export interface Figure {
 
 /** `withFix` reads the meshes as their present fixes would draw them with every layer on; otherwise as they were authored. */
 export function* readFigure(
-  listed: Listed[], options: Required<Pick<ClippingOptions, "animationGroups" | "poses" | "exclude">>, withFix: boolean, subject: string,
+  listed: Listed[], options: Required<Pick<ClippingOptions, "animationGroups" | "poses" | "exclude">>, withFix: boolean,
+  subject: string,
 ): Work<Figure> {
   const meshes = listed.flatMap((one) => one.meshes);
   const isWorn = (garment: AbstractMesh): boolean => withFix && (meshes.includes(garment) || isOn(garment));
@@ -38,7 +39,9 @@ export function* readFigure(
     const nodes = listed.filter((one) => one.rank === rank);
     const own = nodes.flatMap((one) => one.meshes);
     whileWearing(own, isWorn, () => {
-      for (const surface of readGarments(nodes, subject)) garments.push({ surface, rank, moves: sliders.map((slider) => movesOf(surface, slider)) });
+      for (const surface of readGarments(nodes, subject)) {
+        garments.push({ surface, rank, moves: sliders.map((slider) => movesOf(surface, slider)) });
+      }
     });
     for (const mesh of own) fingerprints.set(mesh, fingerprintOf(mesh));
     yield 0;
@@ -62,11 +65,15 @@ export function* readFigure(
   const layers: LayerData[] = [];
   for (const [i, { surface, rank, moves }] of garments.entries()) {
     checkAll();
-    layers.push({ ...layerDataOf(surface, rank, matrices[i]), guessed, sliders: moves, excluded: excludedPoints(surface, options.exclude) });
+    layers.push({ ...layerDataOf(surface, rank, matrices[i]), guessed, sliders: moves,
+      excluded: excludedPoints(surface, options.exclude) });
     yield 0;
   }
   const ends = sliders.map(({ target, to }) => ({ description: `"${target.name}" at ${to}`, morphTarget: target, influence: to }));
-  return { surfaces: garments.map(({ surface }) => surface), layers, sliders, labels: [...poses.map(({ label }) => label), ...ends], fingerprints };
+  return {
+    surfaces: garments.map(({ surface }) => surface), layers, sliders, labels: [...poses.map(({ label }) => label), ...ends],
+    fingerprints,
+  };
 }
 
 /** Runs `read` with only those corrections on whose garments `isWorn` accepts, and puts them back before any frame is drawn. */
@@ -85,7 +92,8 @@ export function excludedBy(exclude: NonNullable<ClippingOptions["exclude"]>, mes
 }
 
 function excludedPoints(surface: Surface, exclude: NonNullable<ClippingOptions["exclude"]>): Uint8Array {
-  const sets = meshesIn(surface).map((mesh) => new Set([...excludedBy(exclude, mesh), ...(slotOf(mesh) ? excludedOf(slotOf(mesh)!) : [])]));
+  const sets = meshesIn(surface).map((mesh) =>
+    new Set([...excludedBy(exclude, mesh), ...(slotOf(mesh) ? excludedOf(slotOf(mesh)!) : [])]));
   const excluded = new Uint8Array(surface.pointCount);
   forEachVertex(surface, (s, vertex, point) => (excluded[point] |= Number(sets[s].has(vertex))));
   return excluded;

@@ -1,7 +1,8 @@
 import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
 import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
 import {
-  checkIndices, checkOptions, CLIPPING_SETTINGS, ClippingSearch, DrapeError, finishWork, guessOrder, type Region, stageOfWork, withDefaults, type Work,
+  checkIndices, checkOptions, CLIPPING_SETTINGS, ClippingSearch, DrapeError, finishWork, guessOrder, type Region, stageOfWork,
+  withDefaults, type Work,
 } from "../../kernel/core.js";
 import { abortedError, runInSlices } from "../runInSlices.js";
 import { checkFixable, installFix, slotOf } from "./clippingFixBehavior.js";
@@ -78,7 +79,8 @@ interface Searched {
   report(): ClippingReport;
 }
 
-async function searchAsync(layers: readonly ClippingLayer[], given: ClippingOptions, fixing: boolean, subject: string): Promise<Searched> {
+async function searchAsync(layers: readonly ClippingLayer[], given: ClippingOptions, fixing: boolean,
+  subject: string): Promise<Searched> {
   const start = performance.now();
   checkOptions(CLIPPING_PARAMETERS, given, subject);
   const options = withDefaults(CLIPPING_PARAMETERS, given);
@@ -115,11 +117,16 @@ async function searchAsync(layers: readonly ClippingLayer[], given: ClippingOpti
 function checkAgainstMeshes(listed: Listed[], options: Required<ClippingOptions>, fixing: boolean, subject: string): void {
   const { clearance, maxDepth, exclude, move } = options;
   if (clearance >= maxDepth) {
-    throw new DrapeError("INVALID_OPTION", `${subject}: a clearance of ${clearance} is not within the maxDepth of ${maxDepth}. Lower the one, or raise the other.`);
+    throw new DrapeError(
+      "INVALID_OPTION",
+      `${subject}: a clearance of ${clearance} is not within the maxDepth of ${maxDepth}. Lower the one, or raise the other.`,
+    );
   }
   for (const { mesh, vertices } of exclude) {
     if (!listed.some(({ meshes }) => meshes.includes(mesh))) {
-      throw new DrapeError("INVALID_OPTION", `${subject}: exclude names "${mesh.name}", which is in no layer. List it, or leave it out of exclude.`);
+      throw new DrapeError(
+        "INVALID_OPTION", `${subject}: exclude names "${mesh.name}", which is in no layer. List it, or leave it out of exclude.`,
+      );
     }
     checkIndices(vertices, mesh.getTotalVertices(), `${subject}, mesh "${mesh.name}"`, "excluded vertices");
   }

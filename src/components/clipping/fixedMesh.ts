@@ -9,7 +9,8 @@ import { emptyFix, isOn, type MeshFix } from "./meshFix.js";
 import { isOpaque } from "./opacity.js";
 
 /** Cloth swings away from what it covered. */
-const hides = (garment: AbstractMesh): boolean => isOn(garment) && isOpaque(garment) && authoredOf(garment).geometry === (garment as Mesh).geometry;
+const hides = (garment: AbstractMesh): boolean =>
+  isOn(garment) && isOpaque(garment) && authoredOf(garment).geometry === (garment as Mesh).geometry;
 
 /** Draws one mesh with the parts of its fix that the garments now shown call for. */
 export class FixedMesh implements Client {

@@ -21,18 +21,24 @@ export interface Listed {
 
 export function listNodes(layers: readonly ClippingLayer[], least: number, subject: string): Listed[] {
   const invalid = (fault: string): DrapeError => new DrapeError("INVALID_ARGUMENT", `${subject}: ${fault}`);
-  if (!Array.isArray(layers) || layers.length < least) throw invalid(`the layers are ${describe(layers)}. Give a list of ${least} or more meshes.`);
+  if (!Array.isArray(layers) || layers.length < least) {
+    throw invalid(`the layers are ${describe(layers)}. Give a list of ${least} or more meshes.`);
+  }
   const seen = new Set<AbstractMesh>();
   return layers.flatMap((layer: ClippingLayer, rank) => {
     const nodes: readonly TransformNode[] = Array.isArray(layer) ? layer : [layer];
     if (nodes.length === 0) throw invalid(`layer ${rank} is empty. Give it a mesh, or leave it out.`);
     return nodes.map((node) => {
-      if (typeof node?.getChildMeshes !== "function") throw invalid(`layer ${rank} is ${describe(node)}. Give a mesh, or a list of meshes.`);
+      if (typeof node?.getChildMeshes !== "function") {
+        throw invalid(`layer ${rank} is ${describe(node)}. Give a mesh, or a list of meshes.`);
+      }
       checkNotDisposed(node, subject);
       const meshes = meshesOf(node, subject);
       for (const mesh of meshes) {
         if (seen.has(mesh)) throw invalid(`"${mesh.name}" is listed twice. Give each mesh once.`);
-        if (mesh.getScene() !== ([...seen][0] ?? mesh).getScene()) throw invalid(`"${mesh.name}" is in another scene. Give meshes of one scene.`);
+        if (mesh.getScene() !== ([...seen][0] ?? mesh).getScene()) {
+          throw invalid(`"${mesh.name}" is in another scene. Give meshes of one scene.`);
+        }
         seen.add(mesh);
       }
       return { node, meshes, rank };
@@ -41,7 +47,9 @@ export function listNodes(layers: readonly ClippingLayer[], least: number, subje
 }
 
 export function checkNotDisposed(node: TransformNode, subject: string): void {
-  if (node.isDisposed()) throw new DrapeError("DISPOSED", `${subject}: "${node.name}" has been disposed. Leave it out, and run again.`);
+  if (node.isDisposed()) {
+    throw new DrapeError("DISPOSED", `${subject}: "${node.name}" has been disposed. Leave it out, and run again.`);
+  }
 }
 
 /** The garments of one layer. Nodes that share a seam are one garment; the others can be taken off one by one. */
@@ -53,7 +61,8 @@ export function readGarments(listed: Listed[], subject: string): Surface[] {
   const nodeOfVertex = new Uint32Array(whole.vertexCount);
   nodeOfSource.forEach((node, s) => nodeOfVertex.fill(node, whole.firstVertices[s], whole.firstVertices[s + 1]));
   const sets = new DisjointSets(listed.length);
-  whole.welded.pointOfVertex.forEach((point, vertex) => sets.join(nodeOfVertex[vertex], nodeOfVertex[whole.welded.vertexOfPoint[point]]));
+  whole.welded.pointOfVertex.forEach((point, vertex) =>
+    sets.join(nodeOfVertex[vertex], nodeOfVertex[whole.welded.vertexOfPoint[point]]));
   const roots = [...new Set(listed.map((_, i) => sets.find(i)))];
   return roots.length === 1 ? [whole] : roots.map((root) => read(listed.filter((_, i) => sets.find(i) === root)));
 }
@@ -61,14 +70,18 @@ export function readGarments(listed: Listed[], subject: string): Surface[] {
 export const meshesIn = ({ sources }: Surface): AbstractMesh[] => sources.map(({ mesh }) => mesh);
 
 /** Calls `use` for each vertex, with the index of its mesh, its number there, and its point. */
-export function forEachVertex({ firstVertices, sources, welded }: Surface, use: (source: number, vertex: number, point: number) => void): void {
+export function forEachVertex(
+  { firstVertices, sources, welded }: Surface, use: (source: number, vertex: number, point: number) => void,
+): void {
   sources.forEach(({ vertexCount }, s) => {
     for (let vertex = 0; vertex < vertexCount; vertex++) use(s, vertex, welded.pointOfVertex[firstVertices[s] + vertex]);
   });
 }
 
 /** The surface as the kernel takes it, but for what the options decide. */
-export function layerDataOf(surface: Surface, rank: number, poses: Float32Array[]): Omit<LayerData, "sliders" | "excluded" | "guessed"> {
+export function layerDataOf(
+  surface: Surface, rank: number, poses: Float32Array[],
+): Omit<LayerData, "sliders" | "excluded" | "guessed"> {
   const { pointCount, influences, mainJoints } = surface;
   const points = surface.readPoints(new Float32Array(3 * pointCount));
   const triangles = windAlike(surface.welded.triangles, pointCount);

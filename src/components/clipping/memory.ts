@@ -25,8 +25,10 @@ export class SearchMemory {
     const { layers, surfaces, labels, sliders, fingerprints } = (this.figure = figure);
     this.earlier = [...new Set([...fingerprints.keys()].map((mesh) => latest.get(mesh)))].filter((steps) => steps !== undefined);
     this.layerKeys = layers.map(({ points, excluded, seeThrough }, i) =>
-      hashOf([points, excluded, `${seeThrough} ${meshesIn(surfaces[i]).map((mesh) => `${mesh.uniqueId} ${fingerprints.get(mesh)}`)}`]));
-    const poses = labels.slice(0, labels.length - sliders.length).map(({ description, animationGroup }) => `${description} ${animationGroup?.uniqueId}`);
+      hashOf([points, excluded,
+        `${seeThrough} ${meshesIn(surfaces[i]).map((mesh) => `${mesh.uniqueId} ${fingerprints.get(mesh)}`)}`]));
+    const poses = labels.slice(0, labels.length - sliders.length).map(({ description, animationGroup }) =>
+      `${description} ${animationGroup?.uniqueId}`);
     this.runKey = `${settings.clearance} ${settings.maxDepth} ${settings.move} ${hashOf(poses)} ${this.layerKeys.filter((_, i) => layers[i].rank === 0)}`;
   }
 

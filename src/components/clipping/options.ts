@@ -15,7 +15,8 @@ export interface ClippingOptions extends Partial<ClippingSettings>, SliceOptions
   exclude?: readonly ClippingExclusion[];
 }
 
-const isListOf = <T>(value: unknown, test: (item: Partial<T> | undefined) => unknown): boolean => Array.isArray(value) && value.every(test);
+const isListOf = <T>(value: unknown, test: (item: Partial<T> | undefined) => unknown): boolean =>
+  Array.isArray(value) && value.every(test);
 
 export const CLIPPING_PARAMETERS: ParameterTable<ClippingOptions> = {
   animationGroups: {
@@ -36,7 +37,8 @@ export const CLIPPING_PARAMETERS: ParameterTable<ClippingOptions> = {
     accepts: (value) => isListOf<ClippingExclusion>(value, (item) => item?.mesh?.getTotalVertices && isList(item.vertices)),
   },
   onProgress: {
-    default: undefined, help: "Called with the share done, from 0 to 1.", expects: "a function", accepts: (value) => typeof value === "function",
+    default: undefined, help: "Called with the share done, from 0 to 1.", expects: "a function", accepts: (value) =>
+      typeof value === "function",
   },
   signal: {
     default: undefined,

@@ -52,6 +52,7 @@ export function makeReport(facts: Omit<ClippingReport, "toString">): ClippingRep
       `  "${mesh.name}" against "${against[0].name}": ${area(region.area)}, ${(1000 * depth).toFixed(1)} mm deep in ${worstPose.description}`),
   ];
   const lines = (): string[] =>
-    [`${poses} poses in ${Math.round(milliseconds)} ms`, ...list("Found", regions), ...(remaining === regions ? [] : list("Left", remaining))];
+    [`${poses} poses in ${Math.round(milliseconds)} ms`, ...list("Found", regions),
+      ...(remaining === regions ? [] : list("Left", remaining))];
   return { ...facts, toString: () => lines().join("\n") };
 }

@@ -16,7 +16,8 @@ export function regionsOf(regions: Region[], { surfaces, labels }: Figure): Clip
   const twins = surfaces.map(({ welded, pointCount }) => placesOf(welded.pointOfVertex, pointCount));
   return regions.flatMap(({ layer, other, points, depths, area, depth, pose }) => {
     const [surface, { starts, items }] = [surfaces[layer], twins[layer]];
-    const all = points.flatMap((point, i) => Array.from(items.subarray(starts[point], starts[point + 1]), (vertex) => ({ vertex, depth: depths[i] })));
+    const all = points.flatMap((point, i) =>
+      Array.from(items.subarray(starts[point], starts[point + 1]), (vertex) => ({ vertex, depth: depths[i] })));
     return meshesIn(surface).flatMap((mesh, s) => {
       const own = all.filter(({ vertex }) => sourceOf(surface, vertex) === s);
       return own.length === 0 ? [] : {
@@ -32,14 +33,17 @@ export function regionsOf(regions: Region[], { surfaces, labels }: Figure): Clip
   });
 }
 
-export function* fixesOf(search: ClippingSearch, figure: Figure, memory: SearchMemory, hideCovered: boolean): Work<Map<AbstractMesh, MeshFix>> {
+export function* fixesOf(
+  search: ClippingSearch, figure: Figure, memory: SearchMemory, hideCovered: boolean,
+): Work<Map<AbstractMesh, MeshFix>> {
   const { surfaces, sliders } = figure;
   const fixes = new Map(surfaces.flatMap(meshesIn).map((mesh) => [mesh, emptyFix()]));
   for (const push of search.pushes) {
     const { layer, worn, slider } = push;
     const corrections = memory.derive("corrections", [layer, ...worn], slider, () =>
       offsetsByMesh(surfaces[layer], search.offsetsOf(push)).map((offsets): Correction | undefined =>
-        offsets.some(Boolean) ? { worn: worn.flatMap((index) => meshesIn(surfaces[index])), slider: sliders[slider], offsets } : undefined));
+        offsets.some(Boolean)
+          ? { worn: worn.flatMap((index) => meshesIn(surfaces[index])), slider: sliders[slider], offsets } : undefined));
     meshesIn(surfaces[layer]).forEach((mesh, s) => corrections[s] && fixes.get(mesh)!.corrections.push(corrections[s]));
     yield 0;
   }
@@ -63,7 +67,8 @@ function offsetsByMesh(surface: Surface, ofPoints: Float32Array): Float32Array[]
   forEachVertex(surface, (s, vertex, point) => {
     const owner = sources.length === 1 ? 0 : sourceOf(surface, welded.vertexOfPoint[point]);
     if (owner === s) for (let k = 0; k < 3; k++) offsets[s][3 * vertex + k] = ofPoints[3 * point + k];
-    else transformPoint(compose(bindMatrices[owner], invert(bindMatrices[s])).fill(0, 12), ofPoints, 3 * point, offsets[s], 3 * vertex);
+    else transformPoint(compose(bindMatrices[owner], invert(bindMatrices[s])).fill(0, 12), ofPoints, 3 * point, offsets[s],
+      3 * vertex);
   });
   return offsets;
 }

@@ -32,6 +32,8 @@ interface Link {
   skeleton?: Skeleton;
 }
 
+const restIn = ({ local }: Link): Placement => placementOf(Matrix.FromArray([...local.subarray(0, 15), 1]));
+
 export class Rig {
   readonly skeletons: Skeleton[];
   private readonly links = new Map<Node, Link>();
@@ -54,7 +56,7 @@ export class Rig {
   /** The transform that a node of the figure has when no clip moves it. */
   restOf(node: Node): Placement | undefined {
     const link = this.links.get(this.boneOfNode.get(node) ?? node);
-    return link && placementOf(Matrix.FromArray([...link.local.subarray(0, 15), 1]));
+    return link && restIn(link);
   }
 
   /** Gives the matrices of a pose: of a bone within its skeleton, and of any other node in the world. */
@@ -69,7 +71,7 @@ export class Rig {
       const change = skeleton && !driven.has(skeleton) ? byName.get(node.name) : changes.get(node);
       let matrix = link.local;
       if (change) {
-        const { scaling, rotationQuaternion, position } = { ...placementOf(Matrix.FromArray([...matrix.subarray(0, 15), 1])), ...change };
+        const { scaling, rotationQuaternion, position } = { ...restIn(link), ...change };
         matrix = compose(identity(), Matrix.Compose(scaling, rotationQuaternion, position).m);
       }
       for (const parent of parents) matrix = compose(matrix, matrixOf(parent));
@@ -87,7 +89,8 @@ export class Rig {
       for (let k = 0; k < 3; k++) world[12 + k] -= this.origin[k];
       const outer = skeleton?.needInitialSkinMatrix ? compose(mesh.getPoseMatrix().m, world) : world;
       [...bones, undefined].forEach((bone, j) => {
-        matrices.set(bone ? compose(compose(bone.getAbsoluteInverseBindMatrix().m, matrixOf(bone)), outer) : world, 16 * (surface.firstJoints[s] + j));
+        matrices.set(bone ? compose(compose(bone.getAbsoluteInverseBindMatrix().m, matrixOf(bone)), outer) : world,
+          16 * (surface.firstJoints[s] + j));
       });
     });
     return matrices;
@@ -96,7 +99,8 @@ export class Rig {
   private linkBone(bone: Bone): Link {
     const parent = bone.getParent();
     return this.links.get(bone) ?? this.keep(bone, {
-      node: identityOf(bone), parents: parent ? [this.linkBone(parent)] : [], local: compose(identity(), bone.getRestMatrix().m), skeleton: bone.getSkeleton(),
+      node: identityOf(bone), parents: parent ? [this.linkBone(parent)] : [], local: compose(identity(), bone.getRestMatrix().m),
+      skeleton: bone.getSkeleton(),
     });
   }
 
@@ -108,7 +112,10 @@ export class Rig {
     const carrier = parent.getClassName() === "Bone" ? carrierOf(mesh) : undefined;
     if (carrier) {
       const above = compose(carrier.bone.getFinalMatrix().m, carrier.skinned.computeWorldMatrix(true).m);
-      return this.keep(node, { node, parents: [this.linkBone(carrier.bone), this.linkNode(carrier.skinned, carrier.skinned)], local: compose(world, invert(above)) });
+      return this.keep(
+        node, { node, parents: [this.linkBone(carrier.bone), this.linkNode(carrier.skinned, carrier.skinned)],
+          local: compose(world, invert(above)) },
+      );
     }
     const bone = this.boneOfNode.get(node);
     const local = bone ? compose(identity(), bone.getRestMatrix().m) : compose(world, invert(parent.computeWorldMatrix(true).m));

@@ -12,6 +12,15 @@ import { fingerprintOf } from "./fingerprint.js";
 import { type ClippingLayer, MAX_LAYER_VERTICES } from "./layers.js";
 import type { MeshFix, Slider } from "./meshFix.js";
 
+interface SavedSlider {
+  mesh: number;
+  /** Its place among that mesh's morph targets. */
+  target: number;
+  name: string;
+  from: number;
+  to: number;
+}
+
 /** Plain JSON. Meshes are referred to by their place in `meshes`. Lists in base64 are of little-endian 32-bit numbers. */
 export interface SavedClippingFix {
   format: "babylon-drape/clipping-fix";
@@ -25,7 +34,7 @@ export interface SavedClippingFix {
     placements: { mesh: number; matrix: number[] }[];
     corrections: {
       worn: number[];
-      slider?: { mesh: number; target: number; name: string; from: number; to: number };
+      slider?: SavedSlider;
       vertices: string;
       offsets: string;
     }[];
@@ -41,10 +50,13 @@ const PLACEMENT_TOLERANCE = 1e-3;
 function nodesOfMeshes(layers: readonly ClippingLayer[], subject: string): Map<AbstractMesh, TransformNode> {
   const nodes: TransformNode[] | undefined = Array.isArray(layers) ? layers.flat() : undefined;
   if (!nodes?.every((node) => typeof node?.getChildMeshes === "function")) {
-    throw new DrapeError("INVALID_ARGUMENT", `${subject}: the layers are ${describe(layers)}. Give a list of meshes, such as scene.meshes.`);
+    throw new DrapeError(
+      "INVALID_ARGUMENT", `${subject}: the layers are ${describe(layers)}. Give a list of meshes, such as scene.meshes.`,
+    );
   }
   const under = nodes.flatMap((node) => (isMeshWithVertices(node) ? [] : node.getChildMeshes().map((mesh) => [mesh, node] as const)));
-  return new Map([...under, ...nodes.map((node) => [node as AbstractMesh, node] as const)].filter(([mesh]) => isMeshWithVertices(mesh)));
+  return new Map([...under, ...nodes.map((node) => [node as AbstractMesh, node] as const)].filter(([mesh]) =>
+    isMeshWithVertices(mesh)));
 }
 
 function placementIn(mesh: AbstractMesh, garment: AbstractMesh, subject: string): number[] {
@@ -52,7 +64,8 @@ function placementIn(mesh: AbstractMesh, garment: AbstractMesh, subject: string)
   return [...compose(bindOf(garment), invert(bindOf(mesh)))].map((value) => Number(value.toPrecision(7)) || 0);
 }
 
-const garmentsOf = ({ corrections, hidings }: MeshFix): AbstractMesh[] => [...new Set([...corrections, ...hidings].flatMap(({ worn }) => worn))];
+const garmentsOf = ({ corrections, hidings }: MeshFix): AbstractMesh[] =>
+  [...new Set([...corrections, ...hidings].flatMap(({ worn }) => worn))];
 
 /**
  * The fixes of these meshes as JSON, for {@link applyClippingFix}.
@@ -70,14 +83,16 @@ export function saveClippingFix(layers: readonly ClippingLayer[]): SavedClipping
       return [...named.keys()].indexOf(one);
     };
     const lives = ({ worn }: { worn: AbstractMesh[] }): boolean => !worn.some((garment) => garment.isDisposed());
-    const sliderOf = ({ mesh: owner, target, from, to }: Slider): NonNullable<SavedClippingFix["fixes"][number]["corrections"][number]["slider"]> =>
-      ({ mesh: indexOf(owner), target: targetsOf(authoredOf(owner).morphTargetManager).indexOf(target), name: target.name, from, to });
+    const sliderOf = ({ mesh: owner, target, from, to }: Slider): SavedSlider =>
+      ({ mesh: indexOf(owner), target: targetsOf(authoredOf(owner).morphTargetManager).indexOf(target), name: target.name, from,
+        to });
     const all = Uint32Array.from({ length: slot.vertexCount }, (_, vertex) => vertex);
     return {
       mesh: indexOf(mesh),
       enabled: behavior.enabled,
       excluded: excludedOf(slot),
-      placements: garmentsOf(fix).filter((one) => !one.isDisposed()).map((one) => ({ mesh: indexOf(one), matrix: placementIn(mesh, one, subject) })),
+      placements: garmentsOf(fix).filter((one) => !one.isDisposed()).map((one) =>
+        ({ mesh: indexOf(one), matrix: placementIn(mesh, one, subject) })),
       corrections: fix.corrections.filter(lives).map(({ worn, slider, offsets }) => {
         const moved = all.filter((vertex) => offsets.subarray(3 * vertex, 3 * vertex + 3).some(Boolean));
         const packed = new Float32Array(3 * moved.length).map((_, i) => offsets[3 * moved[(i / 3) | 0] + (i % 3)]);
@@ -98,13 +113,18 @@ export function saveClippingFix(layers: readonly ClippingLayer[]): SavedClipping
 export function applyClippingFix(layers: readonly ClippingLayer[], saved: SavedClippingFix): void {
   const subject = "applyClippingFix";
   const nodes = nodesOfMeshes(layers, subject);
-  const damaged = (fault: string): DrapeError => new DrapeError("INVALID_FILE", `${subject}: ${fault}. Give what saveClippingFix returned.`);
-  const changed = (fault: string): DrapeError => new DrapeError("MESH_CHANGED", `${subject}: ${fault}. Run fixClippingAsync again, and save that.`);
+  const damaged = (fault: string): DrapeError =>
+    new DrapeError("INVALID_FILE", `${subject}: ${fault}. Give what saveClippingFix returned.`);
+  const changed = (fault: string): DrapeError =>
+    new DrapeError("MESH_CHANGED", `${subject}: ${fault}. Run fixClippingAsync again, and save that.`);
   if (saved?.format !== FORMAT) throw damaged(`${describe(saved)} is not a saved clipping fix`);
   if (saved.version !== 1) {
-    throw new DrapeError("INVALID_FILE", `${subject}: the fix has version ${describe(saved.version)}, and this release reads 1. Update babylon-drape.`);
+    throw new DrapeError(
+      "INVALID_FILE", `${subject}: the fix has version ${describe(saved.version)}, and this release reads 1. Update babylon-drape.`,
+    );
   }
-  const list = <T>(value: T[], what: string, test: (item: T) => boolean = (item) => typeof item === "object" && item !== null): T[] => {
+  const list = <T>(value: T[], what: string, test: (item: T) => boolean = (item) =>
+    typeof item === "object" && item !== null): T[] => {
     if (Array.isArray(value) && value.every(test)) return value;
     throw damaged(`the fix's ${what} are damaged`);
   };
@@ -118,7 +138,8 @@ export function applyClippingFix(layers: readonly ClippingLayer[], saved: SavedC
     free.delete(mesh);
     return mesh;
   });
-  const meshesAt = (indices: number[]): AbstractMesh[] => list(indices, "mesh numbers", (i) => Number.isInteger(i) && i in meshes).map((i) => meshes[i]);
+  const meshesAt = (indices: number[]): AbstractMesh[] =>
+    list(indices, "mesh numbers", (i) => Number.isInteger(i) && i in meshes).map((i) => meshes[i]);
   const decode = (text: string): ArrayBuffer => {
     if (typeof text === "string" && /^[A-Za-z0-9+/]*={0,2}$/.test(text) && text.length % 4 === 0) {
       const bytes = DecodeBase64ToBinary(text);
@@ -132,16 +153,22 @@ export function applyClippingFix(layers: readonly ClippingLayer[], saved: SavedC
     const [mesh] = meshesAt([part.mesh]);
     const count = mesh.getTotalVertices();
     checkFixable(mesh, subject);
-    const checked = (vertices: number[]): number[] => list(vertices, `vertices of "${mesh.name}"`, (v) => Number.isInteger(v) && v >= 0 && v < count);
+    const checked = (vertices: number[]): number[] =>
+      list(vertices, `vertices of "${mesh.name}"`, (v) => Number.isInteger(v) && v >= 0 && v < count);
     for (const { mesh: index, matrix } of list(part.placements, "placements")) {
       const [garment] = meshesAt([index]);
       if (!isVector(matrix, 16, Number.MAX_VALUE)) throw damaged("the fix's placements are damaged");
-      const isSame = (value: number, i: number): boolean => Math.abs(value - matrix[i]) <= PLACEMENT_TOLERANCE * Math.max(1, Math.abs(value));
-      if (!placementIn(mesh, garment, subject).every(isSame)) throw changed(`"${garment.name}" has been moved or scaled on "${mesh.name}"`);
+      const isSame = (value: number, i: number): boolean =>
+        Math.abs(value - matrix[i]) <= PLACEMENT_TOLERANCE * Math.max(1, Math.abs(value));
+      if (!placementIn(mesh, garment, subject).every(isSame)) {
+        throw changed(`"${garment.name}" has been moved or scaled on "${mesh.name}"`);
+      }
     }
     const corrections = list(part.corrections, "corrections").map(({ worn, slider: end, ...lists }) => {
       const [vertices, packed] = [checked([...new Uint32Array(decode(lists.vertices))]), new Float32Array(decode(lists.offsets))];
-      if (packed.length !== 3 * vertices.length || !packed.every(Number.isFinite)) throw damaged(`the offsets of "${mesh.name}" are damaged`);
+      if (packed.length !== 3 * vertices.length || !packed.every(Number.isFinite)) {
+        throw damaged(`the offsets of "${mesh.name}" are damaged`);
+      }
       const offsets = new Float32Array(3 * count);
       vertices.forEach((vertex, i) => offsets.set(packed.subarray(3 * i, 3 * i + 3), 3 * vertex));
       if (!end) return { worn: meshesAt(worn), offsets };

@@ -37,14 +37,19 @@ export function movesOf(surface: Surface, slider: Slider): Float32Array | undefi
       if (correction.slider?.target !== slider.target || !active) continue;
       parts.push({ target: own, by: Number(correction.slider.to === slider.to) - own.influence });
     }
-    return { base, parts: parts.map(({ target, by }) => ({ positions: target.getPositions()!, by })).filter(({ positions }) => positions.length === base.length) };
+    return {
+      base, parts: parts.map(({ target, by }) => ({ positions: target.getPositions()!, by })).filter(({ positions }) =>
+        positions.length === base.length),
+    };
   });
   if (moves.every(({ parts }) => parts.length === 0)) return undefined;
   const out = new Float32Array(3 * surface.pointCount);
   forEachVertex(surface, (s, vertex, point) => {
     if (surface.welded.vertexOfPoint[point] !== surface.firstVertices[s] + vertex) return;
     const { base, parts } = moves[s];
-    for (const { positions, by } of parts) for (let k = 0; k < 3; k++) out[3 * point + k] += by * (positions[3 * vertex + k] - base[3 * vertex + k]);
+    for (const { positions, by } of parts) {
+      for (let k = 0; k < 3; k++) out[3 * point + k] += by * (positions[3 * vertex + k] - base[3 * vertex + k]);
+    }
   });
   return out;
 }

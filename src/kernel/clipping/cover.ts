@@ -38,10 +38,12 @@ export function* coverOf(inner: Layer, outer: Layer, settings: ClippingSettings)
     const count = (test: (point: number) => boolean): number => patch.reduce((sum, point) => sum + Number(test(point)), 0);
     const isLined = (own: Float32Array, point: number): boolean => own[point] > under.distances[point] && own[point] < Infinity;
     // A limb sunk into the garment: it is solid, and the part that wears the garment lies beyond it.
-    const isLimb = count((point) => isLined(ownSheet, point) && farSide[point] > wall && farSide[point] < Infinity) > patch.length / 2;
+    const isLimb = count((point) =>
+      isLined(ownSheet, point) && farSide[point] > wall && farSide[point] < Infinity) > patch.length / 2;
     // A collar: it lies over its own layer with the garment between, and got there round the border, not through the cloth.
     const hasEdge = patch.some((point) => inner.onBorder[point]);
-    const isFolded = count((point) => isLined(ownSheet, point) || (hasEdge && farSide[point] < under.distances[point] + 2 * wall)) > patch.length / 2;
+    const isFolded = count((point) =>
+      isLined(ownSheet, point) || (hasEdge && farSide[point] < under.distances[point] + 2 * wall)) > patch.length / 2;
     const outline = count((point) => inner.onBorder[point] > 0 || someNeighbour(inner, point, (other) => !isOutside(other)));
     const crossing = count((point) => someNeighbour(inner, point, isBeneath));
     if (crossing < outline / 2 && (isLimb || isFolded)) for (const point of patch) shows[point] = 1;

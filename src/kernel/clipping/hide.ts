@@ -8,18 +8,20 @@ const RAYS_AT_REST = 48;
 const RAYS_IN_MOTION = 8;
 
 /**
- * 1 for each point of the inner layer that no line of sight reaches in any pose, with the layers moved by their depths.
+ * 1 for each point of the inner layer that no line of sight reaches in any pose, with the layers moved as given.
  * `pair` has the inner layer as its mover.
  */
-export function* findHidden(pair: Pair, innerDepths: Float32Array, outerDepths: Float32Array, settings: ClippingSettings): Work<Uint8Array> {
+export function* findHidden(
+  pair: Pair, innerMoved: Float32Array, outerMoved: Float32Array, settings: ClippingSettings,
+): Work<Uint8Array> {
   const { mover: inner, obstacle: outer } = pair;
   const { lift, rim } = lengthsOf(settings);
   const inward: ClippingSettings = { ...settings, move: "inner" };
   const poseCount = inner.data.poses.length;
   let unseen = pair.mobility.map((mobility) => Number(mobility === 1));
   for (let pose = 0; pose < poseCount; pose++) {
-    inner.pose(pose, innerDepths);
-    outer.pose(pose, outerDepths);
+    inner.pose(pose, innerMoved);
+    outer.pose(pose, outerMoved);
     // What still pokes through is in plain view, but hiding it shows the garment, not a hole.
     const { through } = probe(pair, pair.limits, pose > 0, inward);
     const mask = unseen.map((value, point) => (through[point] > -lift ? 0 : value));

@@ -84,7 +84,8 @@ export class Layer {
     for (let i = 0; i < ends.length; i++) if (sides[i | 1] < 0) this.onBorder[ends[i]] = 1;
 
     const at = (this.at = {
-      shape: arena.points(data.points), steps: arena.words(4 * count), depths: arena.words(count), matrices: arena.floats(data.poses[0]),
+      shape: arena.points(data.points), steps: arena.words(4 * count), depths: arena.words(count),
+      matrices: arena.floats(data.poses[0]),
       points: arena.words(4 * count), inward: arena.words(4 * count), facing: arena.words(triangles.length / 3),
     });
     const skin = [arena.ints(influences.starts), arena.ints(influences.joints), arena.floats(influences.weights)] as const;
@@ -115,7 +116,9 @@ export class Layer {
   pose(pose: number, distances?: Float32Array, slider = -1): void {
     const { at, data } = this;
     const moves = data.sliders[slider];
-    if (moves !== data.sliders[this.slider]) writePoints(at.shape, moves ? data.points.map((value, i) => value + moves[i]) : data.points);
+    if (moves !== data.sliders[this.slider]) {
+      writePoints(at.shape, moves ? data.points.map((value, i) => value + moves[i]) : data.points);
+    }
     this.slider = slider;
     if (distances) floats().set(this.way > 0 ? distances : distances.map((distance) => -distance), at.depths >>> 2);
     else floats().fill(0, at.depths >>> 2, (at.depths >>> 2) + this.count);
@@ -134,7 +137,8 @@ export class Layer {
     const { count } = this;
     return withArena((arena) => {
       const [distances, triangles, cosines] = [arena.words(count), arena.words(count), arena.words(count)];
-      wasm().layerCast(this.handle, onto.handle, onto.tree, mask ? arena.floats(mask) : 0, way, start, reach, facing, distances, triangles, cosines);
+      wasm().layerCast(this.handle, onto.handle, onto.tree, mask ? arena.floats(mask) : 0, way, start, reach, facing, distances,
+        triangles, cosines);
       return {
         distances: readFloats(distances, count),
         triangles: ints().slice(triangles >>> 2, (triangles >>> 2) + count),

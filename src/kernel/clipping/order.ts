@@ -14,7 +14,8 @@ export function guessOrder(data: LayerData[], settings: ClippingSettings): numbe
     const leans = layers.map((layer) =>
       layers.map((other) => {
         if (other === layer) return 0;
-        const [over, under] = [-1, 1].map((way) => layer.cast(other, way, 0, settings.maxDepth, FACING_SAME).triangles.filter((hit) => hit >= 0).length);
+        const [over, under] = [-1, 1].map((way) =>
+          layer.cast(other, way, 0, settings.maxDepth, FACING_SAME).triangles.filter((hit) => hit >= 0).length);
         return (over - under) / (over + under + FEW);
       }));
     const inside = (a: number, b: number): number => leans[a][b] - leans[b][a];

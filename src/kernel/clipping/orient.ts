@@ -25,7 +25,9 @@ export function* orient(layer: Layer, wearers: Layer[], lengths: Lengths): Work<
   const signs = new Float32Array(count).fill(1);
   const faces = new Float32Array(triangles.length / 3);
   const aim = (): void => {
-    for (let t = 0; t < faces.length; t++) faces[t] = signs[triangles[3 * t]] + signs[triangles[3 * t + 1]] + signs[triangles[3 * t + 2]] < 0 ? -1 : 1;
+    for (let t = 0; t < faces.length; t++) {
+      faces[t] = signs[triangles[3 * t]] + signs[triangles[3 * t + 1]] + signs[triangles[3 * t + 2]] < 0 ? -1 : 1;
+    }
     layer.aim(wound.map((value, i) => -value * signs[(i / 3) | 0]), faces);
   };
   const turnPieces = (voteOf: (point: number) => number): void => {
@@ -40,7 +42,8 @@ export function* orient(layer: Layer, wearers: Layer[], lengths: Lengths): Work<
   const guides = guidesOf(layer, wearers, lengths);
   const isGuided = (point: number): boolean => dotAt(guides, point, guides, point) > 0;
   const votes = wearers.length === 0 ? yield* vote(layer, lengths) : undefined;
-  turnPieces((point) => (votes ? votes[point] - INSIDE_OUT : isGuided(point) ? signs[point] * dotAt(wound, point, guides, point) - INSIDE_OUT : 0));
+  turnPieces((point) =>
+    (votes ? votes[point] - INSIDE_OUT : isGuided(point) ? signs[point] * dotAt(wound, point, guides, point) - INSIDE_OUT : 0));
   yield 0;
 
   const twins = layer.cast(layer, 1, lengths.lift, lengths.wall, FACING_OPPOSITE).triangles;

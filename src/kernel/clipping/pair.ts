@@ -25,7 +25,9 @@ export interface Probed {
 }
 
 /** Looks for clipping between two layers as they are posed. `room` is how far each point of the mover may go. */
-export function probe({ mover, obstacle, mobility, solid, slides }: Pair, room: Float32Array, moving: boolean, settings: ClippingSettings): Probed {
+export function probe(
+  { mover, obstacle, mobility, solid, slides }: Pair, room: Float32Array, moving: boolean, settings: ClippingSettings,
+): Probed {
   const { wall } = lengthsOf(settings);
   return withArena((arena) => {
     const [needs, through] = [arena.words(mover.count), arena.words(mover.count)];

@@ -71,7 +71,8 @@ export function* solvePush(task: Task, settings: ClippingSettings): Work<Distanc
   let allowance: Float32Array = new Float32Array(mover.count).fill(maxDepth);
   if (way > 0) {
     mover.pose(0, before);
-    const exposure = mover.exposure(task.poseCovers(), mobility, EXPOSURE_RAYS, 0, lift).map((share, point) => (mobility[point] ? share : 1));
+    const exposure = mover.exposure(task.poseCovers(), mobility, EXPOSURE_RAYS, 0, lift).map((share, point) =>
+      (mobility[point] ? share : 1));
     yield 0;
     const [least, seen] = mover.data.guessed ? [clearance / 2, SEEN_IF_GUESSED] : [clearance, SEEN];
     allowance = blur(mover.neighbours, exposure, 1).map((share) => least + (maxDepth * (1 - share) ** 2) / (1 + share / seen));
@@ -93,7 +94,9 @@ export function* solvePush(task: Task, settings: ClippingSettings): Work<Distanc
 }
 
 /** Where a whole limb passes through a garment, thinning it would only move the line at which it does, so it is left alone. */
-function dropHopeless({ neighbours: { starts, items } }: Layer, needs: Float32Array, through: Float32Array, room: Float32Array, slack: number): void {
+function dropHopeless(
+  { neighbours: { starts, items } }: Layer, needs: Float32Array, through: Float32Array, room: Float32Array, slack: number,
+): void {
   const patch: number[] = [];
   const take = (point: number): void => {
     patch.push(point);
@@ -123,21 +126,25 @@ export function larger(a: Float32Array, b: Float32Array): Float32Array {
 export function limitsOf(layer: Layer, mobility: Float32Array, settings: ClippingSettings): Float32Array {
   const { maxDepth } = settings;
   layer.pose(0);
-  const { distances } = layer.cast(layer, wayOf(settings), lengthsOf(settings).lift, maxDepth / LIMB_SHARE, FACING_OPPOSITE, mobility);
+  const { distances } =
+    layer.cast(layer, wayOf(settings), lengthsOf(settings).lift, maxDepth / LIMB_SHARE, FACING_OPPOSITE, mobility);
   return distances.map((distance, point) => (mobility[point] > 0 ? min(maxDepth, LIMB_SHARE * distance) : 0));
 }
 
 /** What a slider adds to a limb can be taken off it again. */
 function limitsWith({ mover, limits }: Pair, slider: number): Float32Array {
   const moves = mover.data.sliders[slider];
-  return moves ? limits.map((limit, point) => limit && limit + hypot(moves[3 * point], moves[3 * point + 1], moves[3 * point + 2])) : limits;
+  return moves ? limits.map((limit, point) =>
+    limit && limit + hypot(moves[3 * point], moves[3 * point + 1], moves[3 * point + 2])) : limits;
 }
 
 /**
  * Smooths what `wanted` adds to `before`, taking none of it away and keeping within `caps`. `leaders` names the triangle,
  * if any, that would run into each point from behind: a garment's other wall, which takes the point along.
  */
-function smooth({ mover, mobility }: Pair, before: Float32Array, wanted: Float32Array, caps: Float32Array, leaders: Int32Array): Float32Array {
+function smooth(
+  { mover, mobility }: Pair, before: Float32Array, wanted: Float32Array, caps: Float32Array, leaders: Int32Array,
+): Float32Array {
   const { triangles } = mover.data;
   const floor = wanted.map((distance, point) => {
     const first = 3 * leaders[point];

@@ -57,7 +57,8 @@ export class ClippingSearch {
     const couples = this.couples();
     for (const [i, [layer, other]] of couples.entries()) {
       const work = (): Work<Omit<Region, "layer" | "other">[]> => this.measure(layer, other);
-      const involved = unionOf([layer, other], ...this.pushes.filter((push) => push.layer === layer || push.layer === other).map(({ worn }) => worn));
+      const involved = unionOf([layer, other], ...this.pushes.filter((push) =>
+        push.layer === layer || push.layer === other).map(({ worn }) => worn));
       const role = `regions ${this.pushes.length > 0 ? "left" : "found"} ${involved.indexOf(layer)} ${involved.indexOf(other)}`;
       const found = yield* stage(this.memo(role, involved, -1, work), i / couples.length, (i + 1) / couples.length);
       regions.push(...found.map((region) => ({ ...region, layer, other })));
@@ -113,7 +114,8 @@ export class ClippingSearch {
     const [mover, obstacle] = [this.layers[layer], this.layers[other]];
     const [inner, outer] = unionOf([layer, other]);
     const { settings } = this;
-    const { covered, gaps } = yield* this.memo("cover", [inner, outer], -1, () => coverOf(this.layers[inner], this.layers[outer], settings));
+    const { covered, gaps } = yield* this.memo("cover", [inner, outer], -1, () =>
+      coverOf(this.layers[inner], this.layers[outer], settings));
     const whole = new Float32Array(this.layers[outer].count).fill(1);
     const [free, solid] = layer === inner ? [covered, whole] : [whole, covered];
     const mobility = free.map((value, point) => (mover.data.excluded[point] ? 0 : value));
@@ -143,7 +145,8 @@ export class ClippingSearch {
     const whole = yield* this.pairOf(layer, other);
     const obstacle = this.movedBy(other, worn, slider);
     // Where the obstacle has not moved, a smaller outfit has seen to it.
-    const pair = worn.length === 1 ? whole : { ...whole, solid: whole.solid.map((value, point) => (obstacle.total[point] > 0 ? value : 0)) };
+    const pair = worn.length === 1 ? whole : { ...whole, solid: whole.solid.map((value, point) =>
+      (obstacle.total[point] > 0 ? value : 0)) };
     const carried = this.pushes.some((push) => push.layer === other && push.slider === slider && isSubset(push.worn, worn));
     if (!pair.mobility.some(Boolean) || (slider >= 0 && !carried && !feels(pair, slider))) return undefined;
     const poseCovers = (): Layer[] =>
@@ -153,9 +156,11 @@ export class ClippingSearch {
       });
     const start = this.movedBy(layer, worn, slider);
     const { atRest, total } = yield* solvePush({ pair, start, obstacle, slider, poseCovers }, this.settings);
-    const added = (now: Float32Array, before: Float32Array): Float32Array => now.map((value, point) => (value > before[point] ? value : 0));
+    const added = (now: Float32Array, before: Float32Array): Float32Array =>
+      now.map((value, point) => (value > before[point] ? value : 0));
     // Measured from the rest pose's push, a slider's leaves whole the margin that was added for motion.
-    const extra = slider < 0 ? undefined : plus(atRest, this.movedBy(layer, worn, -1).atRest, -1).map((value, point) => (atRest[point] > start.atRest[point] ? value : 0));
+    const extra = slider < 0 ? undefined : plus(atRest, this.movedBy(layer, worn, -1).atRest, -1).map((value, point) =>
+      (atRest[point] > start.atRest[point] ? value : 0));
     const distances = { atRest: extra ?? added(atRest, start.atRest), total: extra ?? added(total, start.total) };
     return distances.total.some(Boolean) || distances.atRest.some(Boolean) ? distances : undefined;
   }
@@ -189,5 +194,6 @@ export class ClippingSearch {
 
 /** Whether a slider moves either layer where they meet. Most of a face's sliders do not. */
 function feels({ mover, obstacle, mobility }: Pair, slider: number): boolean {
-  return Boolean(obstacle.data.sliders[slider] ?? mover.data.sliders[slider]?.some((move, i) => move !== 0 && mobility[(i / 3) | 0] > 0));
+  return Boolean(obstacle.data.sliders[slider] ?? mover.data.sliders[slider]?.some((move, i) =>
+    move !== 0 && mobility[(i / 3) | 0] > 0));
 }

@@ -34,7 +34,7 @@ export interface Lengths {
 }
 
 export const lengthsOf = ({ maxDepth }: ClippingSettings): Lengths =>
-  ({ lift: maxDepth / 400, wall: maxDepth / 6, edge: maxDepth / 5, rim: maxDepth / 4, standOff: 5 * maxDepth });
+  ({ lift: maxDepth / 400, wall: maxDepth / 6, edge: maxDepth / 3, rim: maxDepth / 4, standOff: 5 * maxDepth });
 
 /** 1 if points move inward, and -1 if outward. */
 export const wayOf = ({ move }: ClippingSettings): number => (move === "inner" ? 1 : -1);

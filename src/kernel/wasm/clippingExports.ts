@@ -3,7 +3,8 @@ import type { Address } from "./exports.js";
 /** The functions of assembly/clipping/index.ts, where each is documented. */
 export interface ClippingExports {
   layerCreate(
-    count: number, shape: Address, steps: Address, depths: Address, starts: Address, joints: Address, weights: Address, matrices: Address,
+    count: number, shape: Address, steps: Address, depths: Address, starts: Address, joints: Address, weights: Address,
+    matrices: Address,
     points: Address, inward: Address, home: Address, facing: Address, samples: Address, sampleCount: number,
   ): Address;
   layerPose(layer: Address): void;
@@ -12,7 +13,9 @@ export interface ClippingExports {
     from: Address, onto: Address, tree: Address, mask: Address, way: number, start: number, reach: number, facing: number,
     distances: Address, triangles: Address, cosines: Address,
   ): void;
-  layerExposure(layer: Address, trees: Address, treeCount: number, mask: Address, rays: number, seed: number, lift: number, out: Address): void;
+  layerExposure(
+    layer: Address, trees: Address, treeCount: number, mask: Address, rays: number, seed: number, lift: number, out: Address,
+  ): void;
   layerProbe(
     mover: Address, moverTree: Address, obstacle: Address, obstacleTree: Address,
     way: number, clearance: number, wall: number, reach: number, moving: boolean,

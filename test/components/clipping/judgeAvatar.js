@@ -13,7 +13,8 @@ const UNSEEN = ["Sprint_Loop", "Dance_Loop", "Sitting_Enter", "Jump_Land"];
 
 const [mode, file, ...names] = process.argv.slice(2), full = mode === "full";
 const scene = newScene(), model = await addModel(scene, sharedPath(`models/avatars/${file}.glb`));
-const layers = names.map((name) => scene.getMeshByName(name)), clipOf = (name) => model.animationGroups.find((clip) => clip.name === name);
+const layers = names.map((name) => scene.getMeshByName(name)), clipOf = (name) =>
+  model.animationGroups.find((clip) => clip.name === name);
 const count = () => pokes(layers.map(shown)).pokes;
 
 function meanOver(clips) {
@@ -30,7 +31,8 @@ const measure = () => ({ rest: count(), given: meanOver(GIVEN), unseen: meanOver
 
 /** No garment of these avatars covers the top of the head, the fingertips or the toes. */
 function bareSkin([body]) {
-  const isBare = (joint) => /^(ball|(index|middle|ring|pinky)_03)/.test(body.skeleton.bones.find((bone) => bone.getIndex() === joint).name);
+  const isBare = (joint) =>
+    /^(ball|(index|middle|ring|pinky)_03)/.test(body.skeleton.bones.find((bone) => bone.getIndex() === joint).name);
   const joints = body.getVerticesData("matricesIndices"), base = body.getVerticesData("position");
   const crown = body.getBoundingInfo().maximum.y - 0.15, { positions } = shown(body);
   return positions.filter((_, i, __, vertex = Math.floor(i / 3)) => base[3 * vertex + 1] > crown || isBare(joints[4 * vertex]));

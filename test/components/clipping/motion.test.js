@@ -5,7 +5,8 @@ import {
 
 /** The sleeve is clear at rest. Its weights blend over more of the arm than the skin's, so it cuts the corner of a bend. */
 function elbow({ separate = false } = {}) {
-  const scene = newScene(), body = addMesh(scene, "Body", tube(0.05, 0.4, -0.4, 81, 25)), sleeve = addMesh(scene, "Sleeve", tube(0.055, 0.3, -0.3, 41, 25));
+  const scene = newScene(), body = addMesh(scene, "Body", tube(0.05, 0.4, -0.4, 81, 25)),
+    sleeve = addMesh(scene, "Sleeve", tube(0.055, 0.3, -0.3, 41, 25));
   skin(body, addSkeleton(scene), 0.08);
   skin(sleeve, separate ? addSkeleton(scene) : body.skeleton, 0.14);
   const crossingsAt = (angle) => {
@@ -15,7 +16,8 @@ function elbow({ separate = false } = {}) {
   return { scene, body, sleeve, crossingsAt, clip: addClip(body.skeleton, 0.9) };
 }
 
-test.each([["one skeleton", false], ["a skeleton each", true]])("an elbow stays in its sleeve all through a clip, with %s", async (_, separate) => {
+test.each([["one skeleton", false], ["a skeleton each", true]])("an elbow stays in its sleeve all through a clip, with %s",
+  async (_, separate) => {
   const { body, sleeve, clip, crossingsAt } = elbow({ separate });
   expect(crossingsAt(0)).toBe(0);
   expect(crossingsAt(0.9)).toBeGreaterThan(0);

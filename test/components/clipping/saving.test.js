@@ -15,7 +15,8 @@ function figure() {
 let text;
 const original = figure();
 beforeAll(async () => {
-  await fixClippingAsync([original.body, original.sleeve], { hideCovered: true, exclude: [{ mesh: original.body, vertices: [40 * 49 + 7] }] });
+  await fixClippingAsync([original.body, original.sleeve],
+    { hideCovered: true, exclude: [{ mesh: original.body, vertices: [40 * 49 + 7] }] });
   text = JSON.stringify(saveClippingFix(original.scene.meshes));
 });
 
@@ -35,7 +36,8 @@ test("a saved fix gives a fresh model the same shape, and switches as before", (
 });
 
 test.each([
-  ["a vertex has moved", '"Sleeve"', ({ sleeve }) => sleeve.setVerticesData("position", sleeve.getVerticesData("position").with(0, 0.001))],
+  ["a vertex has moved", '"Sleeve"', ({ sleeve }) =>
+    sleeve.setVerticesData("position", sleeve.getVerticesData("position").with(0, 0.001))],
   ["the garment has been moved", '"Sleeve"', ({ sleeve }) => (sleeve.position.y = 0.05)],
   ["a mesh is gone", '"Sleeve"', ({ sleeve }) => sleeve.dispose()],
   ["a slider is gone", '"heavy"', ({ body }) => (body.morphTargetManager = null)],
@@ -66,7 +68,8 @@ test("a damaged or newer file is refused", () => {
 });
 
 test("a version 1 file still applies", () => {
-  const scene = newScene(), [skin, patch] = [addMesh(scene, "Skin", square(3, 0.25)), addMesh(scene, "Patch", square(2, 0.5, -0.0078125))];
+  const scene = newScene(),
+    [skin, patch] = [addMesh(scene, "Skin", square(3, 0.25)), addMesh(scene, "Patch", square(2, 0.5, -0.0078125))];
   applyClippingFix(scene.meshes, JSON.parse(readFileSync(new URL("../../fixtures/clipping-v1.json", import.meta.url), "utf8")));
   for (const [, y] of drawn(skin)) expect(y).toBeCloseTo(-0.0078125 - 0.003, 5);
   patch.setEnabled(false);
@@ -78,7 +81,8 @@ test("the fix survives export to glTF", async () => {
   await fixClippingAsync([body, sleeve]);
   const { files } = await GLTF2Export.GLBAsync(scene, "fixed");
   const bytes = new Uint8Array(await files["fixed.glb"].arrayBuffer());
-  const { meshes } = await LoadAssetContainerAsync(bytes, newScene(), { pluginExtension: ".glb", pluginOptions: { gltf: { skipMaterials: true } } });
+  const { meshes } =
+    await LoadAssetContainerAsync(bytes, newScene(), { pluginExtension: ".glb", pluginOptions: { gltf: { skipMaterials: true } } });
   const [loadedBody, loadedSleeve] = ["Body", "Sleeve"].map((name) => meshes.find((mesh) => mesh.name === name));
   expect(largestMove(loadedBody)).toBeCloseTo(largestMove(body), 6);
   expect(crossings(loadedBody, loadedSleeve)).toBe(0);

@@ -2,7 +2,8 @@ import { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
 import { findClippingAsync, fixClippingAsync, guessLayerOrder } from "babylon-drape";
 import { grid } from "../../support/shapes.js";
 import {
-  addMesh, ARM, CLEARANCE, crossings, drawn, flipped, joined, largestMove, lathe, limbAndSleeve, moves, newScene, radiusOf, tube, waisted, waistOf,
+  addMesh, ARM, CLEARANCE, crossings, drawn, flipped, joined, largestMove, lathe, limbAndSleeve, moves, newScene, radiusOf, tube,
+  waisted, waistOf,
 } from "./support.js";
 
 const tight = () => tube(waisted(0.11, 0.095), 0.2, -0.2, 31, 37);
@@ -58,24 +59,29 @@ test("a layer that is only too near is moved to the clearance, and one that is c
   expect([clear.report.regions, clear.body.morphTargetManager]).toEqual([[], null]);
 });
 
+/** Too tight only between y = 0.025 and 0.125, where a limb with rows 0.15 apart has no vertex. */
+const pinched = tube((y) => waisted(0.11, 0.095)(2 * y - 0.15), 0.175, -0.025, 31);
+
 test.each([
-  ["a coarse inner face bulges between the garment's vertices", tube(ARM, 0.45, -0.45, 7, 25), tube(waisted(0.11, 0.095), 0.2, -0.2, 31).positions.map((v, i) => (i % 3 === 1 ? 0.5 * v + 0.075 : v))],
-  ["a coarse garment's faces cut through a fine limb", tube(ARM, 0.4, -0.4, 81), undefined],
-])("it is caught when %s", async (_, inner, positions) => {
-  const outer = positions ? { ...tube(0, 0.2, -0.2, 31), positions } : tube(0.104, 0.2, -0.2, 3, 9);
+  ["a garment's vertices dip through a coarse inner face", tube(ARM, 0.45, -0.45, 7, 25), pinched],
+  ["a coarse garment's faces cut through a fine limb", tube(ARM, 0.4, -0.4, 81), tube(0.104, 0.2, -0.2, 3, 9)],
+])("it is caught when %s", async (_, inner, outer) => {
   const { body, garment, before } = await fixOn(inner, outer);
   expect(before).toBeGreaterThan(0);
   expect(crossings(body, garment)).toBe(0);
 });
 
-const scrambled = ({ positions, indices }) => ({ positions, indices: indices.map((index, i) => (i % 15 === 1 ? indices[i + 1] : i % 15 === 2 ? indices[i - 1] : index)) });
-const lined = lathe((v) => (v <= 0.5 ? [waisted(0.115, 0.1)(0.2 - 0.8 * v), 0.2 - 0.8 * v] : [waisted(0.11, 0.095)(0.8 * v - 0.6), 0.8 * v - 0.6]), 61, 37);
+const scrambled = ({ positions, indices }) =>
+  ({ positions, indices: indices.map((index, i) => (i % 15 === 1 ? indices[i + 1] : i % 15 === 2 ? indices[i - 1] : index)) });
+const lined = lathe((v) =>
+  (v <= 0.5 ? [waisted(0.115, 0.1)(0.2 - 0.8 * v), 0.2 - 0.8 * v] : [waisted(0.11, 0.095)(0.8 * v - 0.6), 0.8 * v - 0.6]), 61, 37);
 
 test.each([
   ["inside out", flipped(tight())],
   ["wound both ways", scrambled(tight())],
   ["double-walled", lined],
-  ["in two pieces, one inside out", joined(tube(waisted(0.11, 0.095), 0.2, 0.001, 16, 37), flipped(tube(waisted(0.11, 0.095), -0.001, -0.2, 16, 37)))],
+  ["in two pieces, one inside out",
+    joined(tube(waisted(0.11, 0.095), 0.2, 0.001, 16, 37), flipped(tube(waisted(0.11, 0.095), -0.001, -0.2, 16, 37)))],
 ])("a garment that is %s is cleared like any other", async (_, outer) => {
   const { body, garment, before } = await fixOn(tube(ARM, 0.4, -0.4, 81), outer);
   expect(before).toBeGreaterThan(0);
@@ -98,7 +104,8 @@ test("a band that lies wholly under the skin comes to light, and the skin well p
 });
 
 test("a collar folded out over a jacket is not clipping", async () => {
-  const knots = [[0.125, 0.16], [0.125, 0.19], [0.122, 0.215], [0.111, 0.225], [0.1, 0.215], [0.1, 0.18], [0.1, 0.14], [0.1, 0.1], [0.1, 0], [0.1, -0.2]];
+  const knots = [[0.125, 0.16], [0.125, 0.19], [0.122, 0.215], [0.111, 0.225], [0.1, 0.215], [0.1, 0.18], [0.1, 0.14], [0.1, 0.1],
+    [0.1, 0], [0.1, -0.2]];
   const stand = lathe((v) => knots[Math.round(9 * v)], 10);
   const flap = tube((y) => 0.125 - 0.4 * Math.max(0, y - 0.2), 0.23, 0.15, 9);
   for (const shirt of [stand, joined(tube(ARM, 0.23, -0.2), flap)]) {
@@ -130,7 +137,8 @@ test('with move: "outer" the garment is let out instead', async () => {
 test("a mirrored figure in centimetres, far from the origin, gets the same fix", async () => {
   const scene = newScene(), root = new TransformNode("Root", scene);
   const inCentimetres = ({ positions, indices }) => ({ positions: positions.map((value) => 100 * value), indices });
-  const layers = [tube(ARM, 0.4, -0.4, 81), tight()].map((shape, i) => Object.assign(addMesh(scene, `Layer ${i}`, inCentimetres(shape)), { parent: root }));
+  const layers = [tube(ARM, 0.4, -0.4, 81), tight()].map((shape, i) =>
+    Object.assign(addMesh(scene, `Layer ${i}`, inCentimetres(shape)), { parent: root }));
   root.scaling.set(-0.01, 0.01, 0.01);
   root.position.x = 5000;
   await fixClippingAsync(layers);
@@ -148,7 +156,8 @@ test("a body in two meshes stays joined where they meet", async () => {
 
 test("guessLayerOrder sorts nested tubes, though each pokes through the next", () => {
   const scene = newScene();
-  const layers = [tube(ARM, 0.4, -0.4), tight(), tube(waisted(0.125, 0.092), 0.25, -0.25)].map((shape, i) => addMesh(scene, `Layer ${i}`, shape));
+  const layers = [tube(ARM, 0.4, -0.4), tight(), tube(waisted(0.125, 0.092), 0.25, -0.25)].map((shape, i) =>
+    addMesh(scene, `Layer ${i}`, shape));
   for (const order of [[2, 1, 0], [1, 2, 0], [0, 2, 1]]) {
     expect(guessLayerOrder(order.map((i) => layers[i])).map(({ name }) => name)).toEqual(["Layer 0", "Layer 1", "Layer 2"]);
   }

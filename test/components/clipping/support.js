@@ -47,7 +47,8 @@ export const waisted = (outer, inner) => (y) => outer + (inner - outer) * cos(5 
 export const flipped = ({ positions, indices }) => ({ positions, indices: indices.toReversed() });
 
 export const joined = (a, b) =>
-  ({ positions: Float32Array.of(...a.positions, ...b.positions), indices: [...a.indices, ...b.indices.map((i) => i + a.positions.length / 3)] });
+  ({ positions: Float32Array.of(...a.positions, ...b.positions),
+    indices: [...a.indices, ...b.indices.map((i) => i + a.positions.length / 3)] });
 
 export function addMesh(scene, name, { positions, indices }) {
   const normals = [], mesh = new Mesh(name, scene);
@@ -110,7 +111,8 @@ export const radiusOf = ([x, , z]) => hypot(x, z);
 /** How far the morph targets have moved each vertex. */
 export function moves(mesh) {
   const base = pointsOf(mesh.getVerticesData("position"));
-  return pointsOf(Float32Array.from(mesh.getPositionData(false, true))).map((p, i) => hypot(p[0] - base[i][0], p[1] - base[i][1], p[2] - base[i][2]));
+  return pointsOf(Float32Array.from(mesh.getPositionData(false, true))).map((p, i) =>
+    hypot(p[0] - base[i][0], p[1] - base[i][1], p[2] - base[i][2]));
 }
 
 export const largestMove = (mesh, where = () => true) => {
@@ -122,7 +124,8 @@ export const largestMove = (mesh, where = () => true) => {
 export const waistOf = (mesh) => max(...drawn(mesh).filter(([, y]) => max(y, -y) < 0.004).map(radiusOf));
 
 const minus = (a, b) => [a[0] - b[0], a[1] - b[1], a[2] - b[2]];
-const volume = (a, b, c) => a[0] * (b[1] * c[2] - b[2] * c[1]) + a[1] * (b[2] * c[0] - b[0] * c[2]) + a[2] * (b[0] * c[1] - b[1] * c[0]);
+const volume = (a, b, c) =>
+  a[0] * (b[1] * c[2] - b[2] * c[1]) + a[1] * (b[2] * c[0] - b[0] * c[2]) + a[2] * (b[0] * c[1] - b[1] * c[0]);
 
 function facesOf(mesh) {
   const points = drawn(mesh), indices = mesh.getIndices();
@@ -149,7 +152,8 @@ export function crossings(one, other) {
   for (const { corners, low, high } of facesOf(one)) {
     for (const face of others) {
       if (face.low[1] > high[1] || face.high[1] < low[1] || face.low[0] > high[0] || face.high[0] < low[0]) continue;
-      if (face.low[2] <= high[2] && face.high[2] >= low[2] && (piercedBy(corners, face.corners) || piercedBy(face.corners, corners))) count++;
+      if (face.low[2] <= high[2] && face.high[2] >= low[2] &&
+        (piercedBy(corners, face.corners) || piercedBy(face.corners, corners))) count++;
     }
   }
   return count;

@@ -3,7 +3,8 @@ import "@babylonjs/core/Meshes/instancedMesh.js";
 import { ClippingFixBehavior, ClothBehavior, fixClippingAsync } from "babylon-drape";
 import { wasmBytesInUse } from "../../../src/kernel/core.js";
 import {
-  addMesh, addSlider, ARM, CLEARANCE, crossings, drawn, expectRefusal, largestMove, limbAndSleeve, moves, newScene, pointsOf, tube, waisted, waistOf,
+  addMesh, addSlider, ARM, CLEARANCE, crossings, drawn, expectRefusal, largestMove, limbAndSleeve, moves, newScene, pointsOf, tube,
+  waisted, waistOf,
 } from "./support.js";
 
 /** Each garment is tighter at the waist than the one under it. */
@@ -21,9 +22,12 @@ test.each(["inner", "outer"])("no two layers cross in any subset of the garments
     garments.forEach((garment, i) => (garment.isVisible = Boolean(subset & (1 << i))));
     scene.render();
     const worn = layers.filter(({ isVisible }) => isVisible);
-    worn.forEach((inner, i) => worn.slice(i + 1).forEach((outer) => expect([subset, inner.name, crossings(inner, outer)]).toEqual([subset, inner.name, 0])));
+    worn.forEach((inner, i) =>
+      worn.slice(i + 1).forEach((outer) => expect([subset, inner.name, crossings(inner, outer)]).toEqual([subset, inner.name, 0])));
     // The outermost is untouched, and each layer under it takes one clearance, and up to 1.5 mm for its flat faces.
-    if (move === "inner") expect(waistOf(body)).toBeGreaterThan(waistOf(worn.at(-1)) - (worn.length - 1) * (CLEARANCE + 0.0015) - 1e-6);
+    if (move === "inner") {
+      expect(waistOf(body)).toBeGreaterThan(waistOf(worn.at(-1)) - (worn.length - 1) * (CLEARANCE + 0.0015) - 1e-6);
+    }
     expect(largestMove(move === "inner" ? worn.at(-1) : body)).toBe(0);
   }
 });
@@ -44,7 +48,8 @@ test.each([
 
 test("garments listed as one layer come off one by one", async () => {
   const scene = newScene(), body = addMesh(scene, "Body", tube(ARM, 0.4, -0.4));
-  const [glove, boot] = [tube(0.098, 0.3, 0.1, 11), tube(0.098, -0.1, -0.3, 11)].map((shape, i) => addMesh(scene, `Part ${i}`, shape));
+  const [glove, boot] = [tube(0.098, 0.3, 0.1, 11), tube(0.098, -0.1, -0.3, 11)].map((shape, i) =>
+    addMesh(scene, `Part ${i}`, shape));
   await fixClippingAsync([body, [glove, boot]]);
   glove.setEnabled(false);
   expect([largestMove(body, ([, y]) => y > 0), crossings(body, boot)]).toEqual([0, 0]);
@@ -112,6 +117,10 @@ test("excluded vertices stay, through a rerun too, until they are let go", async
   expect(largestMove(body, ([, , z]) => z > 0.05)).toBe(0);
   expect(largestMove(body)).toBeGreaterThan(0.005);
 
+  body.behaviors[0].excluded = [];
+  await fixClippingAsync([body, sleeve]);
+  body.behaviors[0].excluded = [40 * 49];
+  expect(moves(body)[40 * 49 + 48]).toBe(0); // its twin across the seam
   body.behaviors[0].excluded = [];
   await fixClippingAsync([body, sleeve]);
   expect(crossings(body, sleeve)).toBe(0);
@@ -200,7 +209,8 @@ describe("a search that does not finish", () => {
     const { body, layers } = outfit(), controller = new AbortController();
     await fixClippingAsync(layers.slice(0, 2));
     const before = layers.map(drawn), bytes = wasmBytesInUse();
-    await expectRefusal(fixClippingAsync(layers, { signal: controller.signal, onProgress: (done) => done >= at && controller.abort() }), "ABORTED");
+    await expectRefusal(fixClippingAsync(layers, { signal: controller.signal, onProgress: (done) =>
+      done >= at && controller.abort() }), "ABORTED");
     expect(layers.map(drawn)).toEqual(before);
     expect([body.morphTargetManager.numTargets, layers[1].behaviors, wasmBytesInUse()]).toEqual([1, [], bytes]);
   });

@@ -12,7 +12,9 @@ const TURN_SINE: f32 = 0.6754903;
  * For each point that `mask` does not give 0, the share of `rays` over its outward half of the sky that meet none of
  * `trees`. The pattern turns from point to point and with `seed`, so that neighbours look through different gaps.
  */
-export function layerExposure(layer: Layer, trees: usize, treeCount: i32, mask: usize, rays: i32, seed: f32, lift: f32, out: usize): void {
+export function layerExposure(
+  layer: Layer, trees: usize, treeCount: i32, mask: usize, rays: i32, seed: f32, lift: f32, out: usize,
+): void {
   let cosine = Mathf.cos(seed), sine = Mathf.sin(seed), jitter = seed;
   for (let i = 0; i < layer.count; i++) {
     setFloat(out, i, 0);

@@ -83,7 +83,8 @@ export function layerProbe(
 }
 
 @inline function mostAtHit(values: usize, tree: Tree): f32 {
-  return most(floatAt(values, cornerOfHit(tree, 0)), most(floatAt(values, cornerOfHit(tree, 1)), floatAt(values, cornerOfHit(tree, 2))));
+  return most(floatAt(values, cornerOfHit(tree, 0)),
+    most(floatAt(values, cornerOfHit(tree, 1)), floatAt(values, cornerOfHit(tree, 2))));
 }
 
 @inline function atHit(points: usize, tree: Tree): v128 {
@@ -136,7 +137,8 @@ function probeFromObstacle(probe: Probe, sample: Sample): void {
   const own = normalize(atHit(probe.mover.inward, tree)), outward = probe.mover.outwardOf(tree, hit().triangle), q = hitPoint(tree);
   const cosine = -dot(own, outward), through = probe.way * dot(sub(q, p), outward);
   if (cosine < LEAST_COSINE || -dot(inward, outward) < LEAST_COSINE || through <= -probe.clearance) return;
-  if (isAtBorder(probe, a, b, c) ? through <= 0 || isSheltered(probe, q, own) : through > probe.hidden && isSheltered(probe, q, own)) return;
+  if (isAtBorder(probe, a, b, c) ? through <= 0 || isSheltered(probe, q, own) : through > probe.hidden &&
+    isSheltered(probe, q, own)) return;
   demand(probe, a, b, c, 1 - v - w, v, w, (through + probe.clearance) / cosine, through);
 }
 
