@@ -64,6 +64,7 @@ for (let round = 0; round < ROUNDS; round++) {
 console.log(`${cpus()[0].model}, Node ${process.versions.node}, load ${loadavg()[0].toFixed(1)} on ${cpus().length} cores`);
 contenders.forEach(({ name, allowed }, i) => {
   const ratio = best[i] / best[0];
-  console.log(`${name.padEnd(42)} ${best[i].toFixed(0).padStart(6)} ms${allowed ? `  ${ratio.toFixed(2)} × the peer (at most ${allowed})` : ""}`);
+  const verdict = allowed ? `  ${ratio.toFixed(2)} × the peer (at most ${allowed})` : "";
+  console.log(`${name.padEnd(42)} ${best[i].toFixed(0).padStart(6)} ms${verdict}`);
   if (ratio > allowed) process.exitCode = 1;
 });

@@ -29,7 +29,8 @@ export class SearchMemory {
         `${seeThrough} ${meshesIn(surfaces[i]).map((mesh) => `${mesh.uniqueId} ${fingerprints.get(mesh)}`)}`]));
     const poses = labels.slice(0, labels.length - sliders.length).map(({ description, animationGroup }) =>
       `${description} ${animationGroup?.uniqueId}`);
-    this.runKey = `${settings.clearance} ${settings.maxDepth} ${settings.move} ${hashOf(poses)} ${this.layerKeys.filter((_, i) => layers[i].rank === 0)}`;
+    const wearer = this.layerKeys.filter((_, i) => layers[i].rank === 0);
+    this.runKey = `${settings.clearance} ${settings.maxDepth} ${settings.move} ${hashOf(poses)} ${wearer}`;
   }
 
   readonly memo: Memo = (what, layers, slider, work) => this.recall(this.keyOf(what, layers, slider), work);

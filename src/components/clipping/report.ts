@@ -49,7 +49,8 @@ export function makeReport(facts: Omit<ClippingReport, "toString">): ClippingRep
   const list = (title: string, all: ClippingRegion[]): string[] => [
     `${title}: ${all.length} regions, ${area(all.reduce((sum, region) => sum + region.area, 0))}`,
     ...all.slice(0, REGIONS_LISTED).map(({ mesh, against, depth, worstPose, ...region }) =>
-      `  "${mesh.name}" against "${against[0].name}": ${area(region.area)}, ${(1000 * depth).toFixed(1)} mm deep in ${worstPose.description}`),
+      `  "${mesh.name}" against "${against[0].name}": ${area(region.area)}, ` +
+      `${(1000 * depth).toFixed(1)} mm deep in ${worstPose.description}`),
   ];
   const lines = (): string[] =>
     [`${poses} poses in ${Math.round(milliseconds)} ms`, ...list("Found", regions),

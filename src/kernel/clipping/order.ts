@@ -1,8 +1,14 @@
 import { finish } from "../fit/work.js";
+import { boundsOf } from "../mesh/measure.js";
 import { FACING_SAME } from "../wasm/clippingLayout.js";
 import { Layer, type LayerData } from "./layer.js";
 import { orient } from "./orient.js";
 import { type ClippingSettings, lengthsOf } from "./settings.js";
+
+/** Layers that meet at about this many points say little about their order. */
+const FEW = 20;
+/** A body may be open at the eyes or the neck, but no more of its points than this are on a border. */
+const OPEN_SHARE = 0.03;
 
 /** The indices of the layers, innermost first, judged in the rest pose. Layers that do not meet keep their order. */
 export function guessOrder(data: LayerData[], settings: ClippingSettings): number[] {
@@ -20,7 +26,13 @@ export function guessOrder(data: LayerData[], settings: ClippingSettings): numbe
       }));
     const inside = (a: number, b: number): number => leans[a][b] - leans[b][a];
     const left = [...layers.keys()];
-    return layers.map(() => {
+    // A whole body goes first even if an outfit made for a slimmer one lies partly under its skin.
+    const sizes = layers.map(({ home }) => boundsOf(home).diagonal);
+    const largest = sizes.indexOf(Math.max(...sizes));
+    const { onBorder } = layers[largest];
+    const isBody = onBorder.filter(Boolean).length < OPEN_SHARE * onBorder.length && left.some((other) => inside(largest, other) > 0);
+    return layers.map((_, place) => {
+      if (place === 0 && isBody) return left.splice(largest, 1)[0];
       const doubts = left.map((a) => left.reduce((sum, b) => sum + Math.max(0, inside(b, a)), 0));
       return left.splice(doubts.indexOf(Math.min(...doubts)), 1)[0];
     });
@@ -28,6 +40,3 @@ export function guessOrder(data: LayerData[], settings: ClippingSettings): numbe
     for (const layer of layers) layer.dispose();
   }
 }
-
-/** Layers that meet at about this many points say little about their order. */
-const FEW = 20;

@@ -1,3 +1,5 @@
+import { Animation } from "@babylonjs/core/Animations/animation.js";
+import { AnimationGroup } from "@babylonjs/core/Animations/animationGroup.js";
 import { findClippingAsync, fixClippingAsync } from "babylon-drape";
 import {
   addClip, addMesh, addSkeleton, addSlider, ARM, bendOf, crossings, drawn, largestMove, limbAndSleeve, newScene, skin, tube, waistOf,
@@ -67,4 +69,27 @@ test("the fix follows a slider, and takes nothing for it while it is at 0", asyn
   expect((await findClippingAsync([body, sleeve])).regions).toEqual([]);
   sleeve.setEnabled(false);
   expect(waistOf(body)).toBeCloseTo(1.2 * ARM, 6);
+});
+
+test("a cuff that hangs from a bone is fixed where it sits at rest, whatever the pose during the search", async () => {
+  const scene = newScene(), body = addMesh(scene, "Body", tube(0.05, 0.4, -0.4, 81, 25));
+  const cuff = addMesh(scene, "Cuff", tube(0.047, -0.2, -0.3, 11, 25));
+  skin(body, addSkeleton(scene), 0.08);
+  cuff.attachToBone(body.skeleton.bones[1], body);
+  body.skeleton.bones[1].rotationQuaternion = bendOf(1);
+  await fixClippingAsync([body, cuff]);
+  body.skeleton.bones[1].rotationQuaternion = bendOf(0);
+  expect(crossings(body, cuff)).toBe(0);
+  expect(largestMove(body)).toBeLessThan(0.008);
+});
+
+test("a clip that moves an unskinned garment is followed too", async () => {
+  const scene = newScene(), body = addMesh(scene, "Body", tube(ARM, 0.4, -0.4)),
+    ring = addMesh(scene, "Ring", tube(0.11, 0.1, -0.1, 11));
+  const slide = new Animation("slide", "position.x", 30, Animation.ANIMATIONTYPE_FLOAT), clip = new AnimationGroup("Slide", scene);
+  slide.setKeys([{ frame: 0, value: 0 }, { frame: 30, value: 0.015 }]);
+  clip.addTargetedAnimation(slide, ring);
+  const { regions } = await findClippingAsync([body, ring], { animationGroups: [clip] });
+  expect(regions[0].depth).toBeCloseTo(ARM + 0.015 - 0.11, 3);
+  expect([regions[0].worstPose.frame, ring.position.x]).toEqual([30, 0]);
 });

@@ -1,6 +1,6 @@
 import { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
 import { findClippingAsync, fixClippingAsync, guessLayerOrder } from "babylon-drape";
-import { grid } from "../../support/shapes.js";
+import { ball, grid } from "../../support/shapes.js";
 import {
   addMesh, ARM, CLEARANCE, crossings, drawn, flipped, joined, largestMove, lathe, limbAndSleeve, moves, newScene, radiusOf, tube,
   waisted, waistOf,
@@ -161,4 +161,21 @@ test("guessLayerOrder sorts nested tubes, though each pokes through the next", (
   for (const order of [[2, 1, 0], [1, 2, 0], [0, 2, 1]]) {
     expect(guessLayerOrder(order.map((i) => layers[i])).map(({ name }) => name)).toEqual(["Layer 0", "Layer 1", "Layer 2"]);
   }
+});
+
+test("the parent of a mesh's primitives gets one Behavior for all of them", async () => {
+  const scene = newScene(), sleeve = addMesh(scene, "Sleeve", tight()), parent = new TransformNode("Body", scene);
+  const parts = [tube(ARM, 0.4, 0), tube(ARM, 0, -0.4)].map((shape, i) =>
+    Object.assign(addMesh(scene, `Part ${i}`, shape), { parent }));
+  await fixClippingAsync([parent, sleeve]);
+  expect(parts.map((part) => crossings(part, sleeve))).toEqual([0, 0]);
+  parent.removeBehavior(parent.getBehaviorByName("ClippingFix"));
+  expect(parts.map((part) => part.morphTargetManager)).toEqual([null, null]);
+});
+
+test("guessLayerOrder puts a whole body first, though one garment lies under its skin", () => {
+  const scene = newScene(), body = addMesh(scene, "Body", ball(0.2));
+  const [sunk, loose] = [0.19, 0.21].map((radius) =>
+    addMesh(scene, `Cap ${radius}`, lathe((v) => [radius * Math.sin(v), radius * Math.cos(v)], 13)));
+  expect(guessLayerOrder([loose, sunk, body]).map(({ name }) => name)).toEqual(["Body", "Cap 0.19", "Cap 0.21"]);
 });
