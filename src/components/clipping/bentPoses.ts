@@ -10,7 +10,7 @@ import { placementOf, type Rig } from "./rig.js";
 
 const DEGREE = Math.PI / 180;
 const LIMB_BEND = 80 * DEGREE;
-const LEAST_BEND = 12 * DEGREE;
+const LEAST_BEND = 22 * DEGREE;
 /** A bone this share of the skeleton's diagonal, or longer, is a limb's. */
 const LIMB_SHARE = 1 / 8;
 /** Steps of two sequences that fill the unit square evenly (Roberts 2018). */
