@@ -9,6 +9,7 @@ import { Constraints } from "./constraints.js";
 import { type Fabric, resolveFabric } from "./fabric.js";
 import type { ClothSettings } from "./options.js";
 import { type Pattern, patternOf } from "./pattern.js";
+import { Sleep } from "./sleep.js";
 import { Ties } from "./ties.js";
 
 const { abs, ceil, fround, hypot, max, min, round } = Math;
@@ -20,18 +21,6 @@ export const STEPS_PER_SECOND = 60;
 const SHORTEST_STEP = 1e-5;
 /** The origin follows the cloth once it is this many metres away. */
 const ORIGIN_LEASH = 4;
-/** Cloth sleeps after moving slower than this, in m/s, for this many seconds. */
-const SLEEP_SPEED = 0.001;
-const SLEEP_DELAY = 0.5;
-/**
- * Cloth that is tethered all over within a few metres, as a garment is, has nowhere to fall. If it still moves this many seconds after
- * everything round it stopped, it is caught between limbs and shaking. It is then damped ever harder, at this many
- * 1/s², and put to sleep.
- */
-const LONGEST_TETHER = 2;
-const HUSH_DELAY = 1.5;
-const HUSH_RATE = 60;
-const HUSH_END = 2.5;
 const SELF_DISTANCE_PER_EDGE = 0.3;
 const WIDEST_SELF_DISTANCE = 0.01;
 
@@ -61,6 +50,7 @@ export class ClothSolver {
   private readonly targetsBefore: Address;
   private readonly restPoints: Address;
   private readonly ties: Ties;
+  private readonly sleep = new Sleep();
   private readonly origin = new Float64Array(3);
   private readonly rest: Float32Array;
   private readonly pinned: Uint8Array;
@@ -69,10 +59,6 @@ export class ClothSolver {
   private fabric: Fabric;
   private edge: number;
   private targetsMoved = false;
-  private allTethered = false;
-  /** Seconds for which the cloth has hardly moved, and for which nothing has disturbed it. */
-  private calmTime = 0;
-  private undisturbedTime = 0;
   /** How far the particles are ahead of the caller's time, in seconds. See {@link advance}. */
   private lead = 0;
 
@@ -97,7 +83,7 @@ export class ClothSolver {
   }
 
   get isAsleep(): boolean {
-    return this.settings.sleep && (this.calmTime >= SLEEP_DELAY || (this.allTethered && this.undisturbedTime >= HUSH_END));
+    return this.sleep.isAsleep;
   }
 
   configure(settings: SolverSettings): void {
@@ -126,7 +112,7 @@ export class ClothSolver {
     const isLimit = (limit: number, particle: number): boolean => limit < Infinity && !pinned[particle];
     this.setSetting(layout.SETTING_HAS_TETHERS, Number(maxDistance.some(isLimit)));
     this.setSetting(layout.SETTING_HAS_BACKSTOPS, Number(backstop.some(isLimit)));
-    this.allTethered = maxDistance.every((limit) => limit < LONGEST_TETHER);
+    this.sleep.setTethers(maxDistance);
     if (pinsChanged) this.rebuild();
   }
 
@@ -142,12 +128,12 @@ export class ClothSolver {
 
   addCollider(body: ColliderBody): void {
     this.ties.add(body);
-    this.wake();
+    this.sleep.wake();
   }
 
   removeCollider(body: ColliderBody): void {
     this.ties.remove(body);
-    this.wake();
+    this.sleep.wake();
   }
 
   /** The pose that pins and tethers reach by the end of the next step. */
@@ -235,7 +221,7 @@ export class ClothSolver {
         memory[wordOf(particles, particle) + layout.PARTICLE_BASE + k] += memory[(targets >>> 2) + at] - memory[(targetsBefore >>> 2) + at];
       }
     }
-    this.wake();
+    this.sleep.wake();
     this.finishStep();
   }
 
@@ -276,11 +262,9 @@ export class ClothSolver {
   private simulate(substeps: number, h: number, dt: number): boolean {
     const { wind, airDrag } = this.settings;
     const windy = airDrag > 0 && (wind[0] !== 0 || wind[1] !== 0 || wind[2] !== 0);
-    if (windy || this.targetsMoved || this.ties.anyMoved()) this.wake();
+    if (windy || this.targetsMoved || this.ties.anyMoved()) this.sleep.wake();
     if (this.isAsleep) return true;
-    this.undisturbedTime += dt;
-    const hush = this.allTethered && this.settings.sleep ? HUSH_RATE * max(0, this.undisturbedTime - HUSH_DELAY) : 0;
-    floats()[(this.settingsAddress >>> 2) + layout.SETTING_DAMPING] = this.settings.damping + hush;
+    floats()[(this.settingsAddress >>> 2) + layout.SETTING_DAMPING] = this.settings.damping + this.sleep.hush;
     // Normals are found once a call, so a long frame takes several.
     const calls = max(1, round(substeps / this.settings.substeps));
     for (let call = 0, done = 0; call < calls; call++) {
@@ -290,7 +274,7 @@ export class ClothSolver {
         this.restart();
         return false;
       }
-      this.calmTime = farthest < SLEEP_SPEED * count * h ? this.calmTime + count * h : 0;
+      this.sleep.note(count * h, farthest);
       done += count;
     }
     const lead = this.lead + substeps * h - dt;
@@ -324,7 +308,7 @@ export class ClothSolver {
     wasm().clothRestart(this.address);
     this.ties.forget();
     this.lead = 0;
-    this.wake();
+    this.sleep.wake();
     this.targetsMoved = true;
     this.finishStep();
   }
@@ -350,6 +334,7 @@ export class ClothSolver {
 
   private writeSettings(): void {
     const { settings, fabric } = this;
+    this.sleep.allowed = settings.sleep;
     floats().set(settings.gravity, (this.settingsAddress >>> 2) + layout.SETTING_GRAVITY);
     floats().set(settings.wind, (this.settingsAddress >>> 2) + layout.SETTING_WIND);
     this.setSetting(layout.SETTING_GUSTINESS, settings.gustiness);
@@ -361,13 +346,9 @@ export class ClothSolver {
     this.setSetting(layout.SETTING_FRICTION, settings.friction ?? fabric.friction);
   }
 
-  private wake(): void {
-    this.calmTime = this.undisturbedTime = 0;
-  }
-
   /** Any change of a setting wakes the cloth. */
   private setSetting(which: number, value: number): void {
     floats()[(this.settingsAddress >>> 2) + which] = value;
-    this.wake();
+    this.sleep.wake();
   }
 }
