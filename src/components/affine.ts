@@ -28,7 +28,8 @@ export function invert(m: ArrayLike<number>, out: Affine = identity()): Affine {
     for (let k = 0; k < 3; k++) {
       const a = 4 * ((k + 1) % 3);
       const b = 4 * ((k + 2) % 3);
-      out[4 * row + k] = (m[a + ((row + 1) % 3)] * m[b + ((row + 2) % 3)] - m[a + ((row + 2) % 3)] * m[b + ((row + 1) % 3)]) * scale;
+      out[4 * row + k] =
+        (m[a + ((row + 1) % 3)] * m[b + ((row + 2) % 3)] - m[a + ((row + 2) % 3)] * m[b + ((row + 1) % 3)]) * scale;
     }
   }
   for (let k = 0; k < 3; k++) out[12 + k] = -(m[12] * out[k] + m[13] * out[4 + k] + m[14] * out[8 + k]);
@@ -36,7 +37,14 @@ export function invert(m: ArrayLike<number>, out: Affine = identity()): Affine {
 }
 
 /** Transforms the point at `from` in `points`, less `origin`, to the place `to` in `out`. */
-export function transformPoint(m: ArrayLike<number>, points: ArrayLike<number>, from: number, out: Out | number[], to: number, origin?: ArrayLike<number>): void {
+export function transformPoint(
+  m: ArrayLike<number>,
+  points: ArrayLike<number>,
+  from: number,
+  out: Out | number[],
+  to: number,
+  origin?: ArrayLike<number>,
+): void {
   const x = points[from];
   const y = points[from + 1];
   const z = points[from + 2];
@@ -48,7 +56,8 @@ export function transformPoint(m: ArrayLike<number>, points: ArrayLike<number>, 
  * that it reads, so this one takes doubles only.
  */
 export function transformDoubles(m: Affine, points: Float64Array, from: number, out: Float64Array, to: number): void {
-  for (let k = 0; k < 3; k++) out[to + k] = points[from] * m[k] + points[from + 1] * m[4 + k] + points[from + 2] * m[8 + k] + m[12 + k];
+  for (let k = 0; k < 3; k++)
+    out[to + k] = points[from] * m[k] + points[from + 1] * m[4 + k] + points[from + 2] * m[8 + k] + m[12 + k];
 }
 
 /** Transforms the direction at `from` in `vectors` to unit length, or to zero if it has none. */

@@ -41,7 +41,8 @@ export abstract class DrapeBehavior<Options extends object, Work extends Running
   protected constructor(name: string, table: ParameterTable<Options>, options: Options) {
     this.name = name;
     this.table = table;
-    const { enabled = true, ...rest } = typeof options === "object" && options && !isList(options) ? (options as { enabled?: boolean }) : {};
+    const { enabled = true, ...rest } =
+      typeof options === "object" && options && !isList(options) ? (options as { enabled?: boolean }) : {};
     if (typeof options !== "object" || !options || isList(options)) checkOptions(table, options, this.subject);
     this.options = {} as Options;
     this.check(rest as Options);
@@ -170,9 +171,15 @@ export abstract class DrapeBehavior<Options extends object, Work extends Running
     const self = (): this => this;
     return {
       meshes,
-      get order() { return self().stackOrder; },
-      get pending() { return self().backgroundWork?.pending; },
-      get follows() { return self().backgroundWork?.follows ?? []; },
+      get order() {
+        return self().stackOrder;
+      },
+      get pending() {
+        return self().backgroundWork?.pending;
+      },
+      get follows() {
+        return self().backgroundWork?.follows ?? [];
+      },
       pause: () => this.stop(),
       resume: () => {
         if (this.node === node && !node.isDisposed() && !meshes.every((mesh) => mesh.isDisposed())) this.restart(node);

@@ -39,7 +39,11 @@ export function flagParameter(spec: Described<boolean>): Parameter<boolean> {
 }
 
 export function choiceParameter<T extends string>(spec: Described<T> & { choices: readonly T[] }): Parameter<T> {
-  return { ...spec, expects: `one of ${spec.choices.map(describe).join(", ")}`, accepts: (value) => spec.choices.includes(value as T) };
+  return {
+    ...spec,
+    expects: `one of ${spec.choices.map(describe).join(", ")}`,
+    accepts: (value) => spec.choices.includes(value as T),
+  };
 }
 
 export function vectorParameter<T extends Vec3 | undefined>(spec: Described<T> & { max: number }): Parameter<T> {
@@ -69,7 +73,10 @@ export function isVector(value: unknown, length: number, max: number): boolean {
 /** Refuses unknown names and bad values. `undefined` stands for the default. `subject` starts each message. */
 export function checkOptions<Options>(table: ParameterTable<Options>, options: unknown, subject: string): void {
   if (typeof options !== "object" || options === null || isList(options)) {
-    throw new DrapeError("INVALID_OPTION", `${subject}: the options are ${describe(options)}. Give an object, or leave them out.`);
+    throw new DrapeError(
+      "INVALID_OPTION",
+      `${subject}: the options are ${describe(options)}. Give an object, or leave them out.`,
+    );
   }
   for (const [name, value] of Object.entries(options)) {
     if (!Object.hasOwn(table, name)) {
@@ -94,7 +101,10 @@ export function withDefaults<Options>(table: ParameterTable<Options>, options: O
 
 export function checkOnePerVertex(value: unknown, vertexCount: number, subject: string, name: string): void {
   if (!isList(value) || value.length === vertexCount) return;
-  throw new DrapeError("INVALID_OPTION", `${subject}: ${name} has ${value.length} values for ${vertexCount} vertices. Give one per vertex.`);
+  throw new DrapeError(
+    "INVALID_OPTION",
+    `${subject}: ${name} has ${value.length} values for ${vertexCount} vertices. Give one per vertex.`,
+  );
 }
 
 /** A shallow copy of a list or a plain object, of the same type; anything else as it is. */

@@ -150,7 +150,8 @@ export class Cloth implements Client, LiveCloth {
     const { surface } = this.garment;
     const points = Array.from(resolvePins(pins, surface, this.subject), (vertex) => surface.welded.pointOfVertex[vertex]);
     const holder = holderOf(node, this.scheduler, this.subject);
-    if (this.pending === "start" && this.posed.update()) this.simulation.solver.reset(this.simulation.targetsFor(this.posed.points, this.posed.origin), this.posed.origin);
+    if (this.pending === "start" && this.posed.update())
+      this.simulation.solver.reset(this.simulation.targetsFor(this.posed.points, this.posed.origin), this.posed.origin);
     return this.simulation.holdPoints(points, this.posed.origin, holder);
   }
 
@@ -159,7 +160,9 @@ export class Cloth implements Client, LiveCloth {
     const toLocal = invert(node.computeWorldMatrix(true).m);
     transformPoint(toLocal, this.posed.origin, 0, toLocal, 12);
     const positions = new Float32Array(3 * surface.vertexCount);
-    surface.welded.pointOfVertex.forEach((point, vertex) => transformPoint(toLocal, this.points, 3 * point, positions, 3 * vertex));
+    surface.welded.pointOfVertex.forEach((point, vertex) =>
+      transformPoint(toLocal, this.points, 3 * point, positions, 3 * vertex),
+    );
     return { positions, indices: surface.triangles.slice() };
   }
 
@@ -173,7 +176,10 @@ export class Cloth implements Client, LiveCloth {
 
   /** Starts a simulation of the current cut, in place of any other. */
   private simulate(): void {
-    const { cut, garment: { surface, triangles, outfit } } = this;
+    const {
+      cut,
+      garment: { surface, triangles, outfit },
+    } = this;
     const { positions } = surface.welded;
     const previous: Simulation | undefined = this.simulation;
     const proxy = cut.proxy && new ClothProxy(cut.proxy, { positions, indices: triangles }, outfit);
@@ -187,7 +193,12 @@ export class Cloth implements Client, LiveCloth {
   }
 
   private settings(proxy = this.simulation?.proxy): SolverSettings {
-    return settingsOf(this.options, this.weather, this.garment.size(this.cut.proxy, Math.abs(this.scale)), (proxy?.inset ?? 0) * Math.abs(this.scale));
+    return settingsOf(
+      this.options,
+      this.weather,
+      this.garment.size(this.cut.proxy, Math.abs(this.scale)),
+      (proxy?.inset ?? 0) * Math.abs(this.scale),
+    );
   }
 
   private draw(): void {
@@ -198,7 +209,11 @@ export class Cloth implements Client, LiveCloth {
 
   /** The rest shape is the bind shape, morphed and scaled as the mesh is now. */
   private measureRest(): void {
-    const { rest, garment: { surface }, posed: { carriage, origin } } = this;
+    const {
+      rest,
+      garment: { surface },
+      posed: { carriage, origin },
+    } = this;
     surface.readPoints(rest, surface.bindMatrices);
     for (let i = 0; i < rest.length; i += 3) transformPoint(carriage, rest, i, rest, i, origin);
     const scale = Math.cbrt(determinant(carriage));

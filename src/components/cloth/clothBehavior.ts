@@ -4,7 +4,14 @@ import { checkClothOptions, DrapeError, type Fabric, type FabricName, type MeshD
 import { DrapeBehavior } from "../drapeBehavior.js";
 import type { VectorLike } from "../vectors.js";
 import { Cloth } from "./cloth.js";
-import { CLOTH_BEHAVIOR_PARAMETERS, type ClothBehaviorOptions, type ColliderEntry, type ExplicitPins, type Limit, type Pins } from "./clothOptions.js";
+import {
+  CLOTH_BEHAVIOR_PARAMETERS,
+  type ClothBehaviorOptions,
+  type ColliderEntry,
+  type ExplicitPins,
+  type Limit,
+  type Pins,
+} from "./clothOptions.js";
 import type { Grab, Hold } from "./holds.js";
 
 /**
@@ -66,7 +73,10 @@ export class ClothBehavior extends DrapeBehavior<ClothBehaviorOptions, Cloth> {
   /** Pins vertices, where they are now, to a node or a bone, until the hold is released or the node is disposed. */
   pinTo(pins: ExplicitPins, node: TransformNode | Bone): Hold {
     if (pins === undefined || (pins as Pins) === "auto") {
-      throw new DrapeError("INVALID_ARGUMENT", `${this.subject}: pinTo needs vertices. Give a side, a list of indices or a function.`);
+      throw new DrapeError(
+        "INVALID_ARGUMENT",
+        `${this.subject}: pinTo needs vertices. Give a side, a list of indices or a function.`,
+      );
     }
     this.check({ pins });
     return this.running("pin").pinTo(pins, node);
@@ -92,6 +102,9 @@ export class ClothBehavior extends DrapeBehavior<ClothBehaviorOptions, Cloth> {
 
   private running(action: string): Cloth {
     if (this.work) return this.work;
-    throw new DrapeError("INVALID_STATE", `${this.subject}: there is no cloth to ${action}. Add it to a mesh, enable it, and await whenReadyAsync().`);
+    throw new DrapeError(
+      "INVALID_STATE",
+      `${this.subject}: there is no cloth to ${action}. Add it to a mesh, enable it, and await whenReadyAsync().`,
+    );
   }
 }

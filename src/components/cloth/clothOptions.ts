@@ -1,7 +1,14 @@
 import type { Skeleton } from "@babylonjs/core/Bones/skeleton.js";
 import type { Vector3 } from "@babylonjs/core/Maths/math.vector.js";
 import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
-import { CLOTH_PARAMETERS, type ClothOptions, isList, numberParameter, type Parameter, type ParameterTable } from "../../kernel/core.js";
+import {
+  CLOTH_PARAMETERS,
+  type ClothOptions,
+  isList,
+  numberParameter,
+  type Parameter,
+  type ParameterTable,
+} from "../../kernel/core.js";
 import type { ColliderShape } from "../colliders/shapeCollider.js";
 import { orVector3, type VectorLike } from "../vectors.js";
 
@@ -19,7 +26,10 @@ export type Limit = "auto" | number | ArrayLike<number>;
 export type ColliderEntry = TransformNode | Skeleton | ColliderShape | { kind: "mesh"; mesh: TransformNode };
 
 /** {@link CLOTH_BEHAVIOR_PARAMETERS} gives units, ranges and defaults. */
-export interface ClothBehaviorOptions extends Omit<ClothOptions, "pins" | "maxDistance" | "backstop" | "thickness" | "gravity" | "wind"> {
+export interface ClothBehaviorOptions extends Omit<
+  ClothOptions,
+  "pins" | "maxDistance" | "backstop" | "thickness" | "gravity" | "wind"
+> {
   pins?: Pins;
   maxDistance?: Limit;
   backstop?: Limit;
@@ -55,27 +65,59 @@ export const CLOTH_BEHAVIOR_PARAMETERS: ParameterTable<ClothBehaviorOptions> = {
     expects: `"auto", ${SIDES.map((side) => `"${side}"`).join(", ")}, a list of vertex indices, or a function of position and index`,
     accepts: (value) => value === "auto" || SIDES.includes(value as Side) || isList(value) || typeof value === "function",
   },
-  maxDistance: orAuto(CLOTH_PARAMETERS.maxDistance, '"auto" grows towards what hangs loose; with automatic pins, one number sets its largest value.'),
+  maxDistance: orAuto(
+    CLOTH_PARAMETERS.maxDistance,
+    '"auto" grows towards what hangs loose; with automatic pins, one number sets its largest value.',
+  ),
   backstop: orAuto(CLOTH_PARAMETERS.backstop, '"auto" keeps a garment from falling into its wearer.'),
-  thickness: orAuto(CLOTH_PARAMETERS.thickness, '"auto" is 8 mm; on a garment it grows with the wearer\'s size and with coarse faces.'),
+  thickness: orAuto(
+    CLOTH_PARAMETERS.thickness,
+    '"auto" is 8 mm; on a garment it grows with the wearer\'s size and with coarse faces.',
+  ),
   colliders: {
     default: "auto",
     help: '"auto" is the wearer, the garments under this one, every ColliderBehavior and any physics bodies. A list replaces all that.',
     expects: '"auto", or a list of meshes, skeletons and shapes',
-    accepts: (value) => value === "auto" || (Array.isArray(value) && value.every((entry) => typeof entry === "object" && entry !== null)),
+    accepts: (value) =>
+      value === "auto" || (Array.isArray(value) && value.every((entry) => typeof entry === "object" && entry !== null)),
   },
   proxy: {
     default: "auto",
     help: 'A simpler mesh to simulate, which the drawn one follows. "auto" makes one for a dense, thick or many-piece garment.',
     expects: '"auto", false, an edge length in metres, or a mesh',
-    accepts: (value) => value === "auto" || value === false || (typeof value === "number" ? value > 0 && value < Infinity : "getScene" in Object(value)),
+    accepts: (value) =>
+      value === "auto" ||
+      value === false ||
+      (typeof value === "number" ? value > 0 && value < Infinity : "getScene" in Object(value)),
   },
-  inertia: numberParameter({ default: 1, min: 0, max: 1, help: "The share of the wearer's travel through the world that the cloth feels." }),
+  inertia: numberParameter({
+    default: 1,
+    min: 0,
+    max: 1,
+    help: "The share of the wearer's travel through the world that the cloth feels.",
+  }),
   turnInertia: numberParameter({ default: 1, min: 0, max: 1, help: "The share of the wearer's turning that the cloth feels." }),
   maxSpeed: numberParameter({ default: 6, min: 0, max: Infinity, unit: "m/s", help: "Faster travel is felt as this fast." }),
-  maxTurnSpeed: numberParameter({ default: 12, min: 0, max: Infinity, unit: "rad/s", help: "Faster turning is felt as this fast." }),
-  blend: numberParameter({ default: 1, min: 0, max: 1, help: "Fades what is drawn from the skinned shape, at 0, to the simulated one." }),
-  settleTime: numberParameter({ default: 0, min: 0, max: 30, unit: "s", help: "Time simulated before the first drawn frame, and after reset()." }),
+  maxTurnSpeed: numberParameter({
+    default: 12,
+    min: 0,
+    max: Infinity,
+    unit: "rad/s",
+    help: "Faster turning is felt as this fast.",
+  }),
+  blend: numberParameter({
+    default: 1,
+    min: 0,
+    max: 1,
+    help: "Fades what is drawn from the skinned shape, at 0, to the simulated one.",
+  }),
+  settleTime: numberParameter({
+    default: 0,
+    min: 0,
+    max: 30,
+    unit: "s",
+    help: "Time simulated before the first drawn frame, and after reset().",
+  }),
   gravity: orVector3(CLOTH_PARAMETERS.gravity),
   wind: orVector3(CLOTH_PARAMETERS.wind),
 };

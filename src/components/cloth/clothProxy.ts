@@ -1,4 +1,14 @@
-import { chooseProxy, compact, DrapeError, type Limits, MAX_CLOTH_VERTICES, MeshBVH, type MeshData, SurfaceDeform, windAlike } from "../../kernel/core.js";
+import {
+  chooseProxy,
+  compact,
+  DrapeError,
+  type Limits,
+  MAX_CLOTH_VERTICES,
+  MeshBVH,
+  type MeshData,
+  SurfaceDeform,
+  windAlike,
+} from "../../kernel/core.js";
 import { compose, invert, transformPoint } from "../affine.js";
 import { meshesOf } from "../mesh/findMeshes.js";
 import { Surface } from "../mesh/surface.js";
@@ -26,7 +36,12 @@ export interface ProxyPlan {
 
 /** What to simulate in place of the drawn mesh, if anything. Refuses a bad `proxy` option. */
 export function planProxy(
-  surface: Surface, triangles: Uint32Array, limits: Limits, outfit: Outfit | undefined, { proxy = "auto" }: ClothBehaviorOptions, subject: string,
+  surface: Surface,
+  triangles: Uint32Array,
+  limits: Limits,
+  outfit: Outfit | undefined,
+  { proxy = "auto" }: ClothBehaviorOptions,
+  subject: string,
 ): ProxyPlan | undefined {
   if (proxy === false || (proxy === "auto" && !outfit)) return undefined;
   const { positions: points } = surface.welded;
@@ -37,12 +52,23 @@ export function planProxy(
       throw new DrapeError("INVALID_OPTION", `${subject}: it cannot be its own proxy. Give another mesh, or proxy: false.`);
     }
     // The cloth may have moved since it was read, so the two are read together.
-    const now = new Surface(surface.sources.map(({ mesh }) => mesh), subject, MAX_CLOTH_VERTICES);
+    const now = new Surface(
+      surface.sources.map(({ mesh }) => mesh),
+      subject,
+      MAX_CLOTH_VERTICES,
+    );
     const { welded } = new Surface(meshes, subject, MAX_CLOTH_VERTICES, now.anchor);
-    const { positions, indices } = compact(rebase(welded.positions, now, surface), windAlike(welded.triangles, welded.positions.length / 3));
+    const { positions, indices } = compact(
+      rebase(welded.positions, now, surface),
+      windAlike(welded.triangles, welded.positions.length / 3),
+    );
     return { mesh: { positions, indices }, edge };
   }
-  const choice = chooseProxy({ points, triangles, maxDistance: limits.maxDistance, outward: outfit?.outward }, edge, proxy === "auto" ? MOST_PARTICLES : Infinity);
+  const choice = chooseProxy(
+    { points, triangles, maxDistance: limits.maxDistance, outward: outfit?.outward },
+    edge,
+    proxy === "auto" ? MOST_PARTICLES : Infinity,
+  );
   if (!choice) return undefined;
   const { used, positions, indices } = compact(points, choice.triangles);
   return { mesh: { positions, indices }, own: { points: used, rides: choice.rides }, edge };
@@ -62,7 +88,8 @@ function nearestPoints(mesh: MeshData, queries: Float32Array): { nearest: Uint32
   const tree = new MeshBVH(mesh);
   const { triangles, barycentrics: b, points } = tree.closestPoints(queries);
   tree.dispose();
-  const heaviest = (i: number): number => (b[3 * i] >= Math.max(b[3 * i + 1], b[3 * i + 2]) ? 0 : b[3 * i + 1] >= b[3 * i + 2] ? 1 : 2);
+  const heaviest = (i: number): number =>
+    b[3 * i] >= Math.max(b[3 * i + 1], b[3 * i + 2]) ? 0 : b[3 * i + 1] >= b[3 * i + 2] ? 1 : 2;
   return { nearest: Uint32Array.from(triangles, (triangle, i) => tree.triangles[3 * triangle + heaviest(i)]), closest: points };
 }
 
@@ -91,20 +118,32 @@ export class ClothProxy {
     this.toDrawn = new SurfaceDeform(drawn, mesh);
     this.toProxy = own ? undefined : new SurfaceDeform(mesh, drawn);
     this.weights = new Float32Array(nearest.length);
-    this.leashes = Float32Array.from(nearest, (particle, point) =>
-      LEASH * Math.hypot(...[0, 1, 2].map((k) => drawn.positions[3 * point + k] - mesh.positions[3 * particle + k])));
+    this.leashes = Float32Array.from(
+      nearest,
+      (particle, point) =>
+        LEASH * Math.hypot(...[0, 1, 2].map((k) => drawn.positions[3 * point + k] - mesh.positions[3 * particle + k])),
+    );
     this.particles = new Float32Array(mesh.positions.length);
     this.points = new Float32Array(drawn.positions.length);
     const depthOf = (point: number): number =>
-      [0, 1, 2].reduce((sum, k) => sum + (closest[3 * point + k] - drawn.positions[3 * point + k]) * outfit!.outward[3 * point + k], 0);
-    const depths = Float32Array.from(Array.from(nearest.keys()).filter((point) => outfit && outfit.freedom[point] > 0), depthOf).sort();
+      [0, 1, 2].reduce(
+        (sum, k) => sum + (closest[3 * point + k] - drawn.positions[3 * point + k]) * outfit!.outward[3 * point + k],
+        0,
+      );
+    const depths = Float32Array.from(
+      Array.from(nearest.keys()).filter((point) => outfit && outfit.freedom[point] > 0),
+      depthOf,
+    ).sort();
     this.inset = Math.min(plan.edge / 2, Math.max(0, depths[Math.floor((1 - INSET_OUTLIERS) * depths.length)] ?? 0));
   }
 
   /** The proxy's limits for the drawn mesh's. A rider's own count only if they are `explicit`. */
   takeLimits({ maxDistance, backstop }: Limits, explicit: boolean, scale: number): Limits {
     const { pointOfParticle, particleOfPoint, plan } = this;
-    const limits = { maxDistance: Float32Array.from(pointOfParticle, (point) => maxDistance[point]), backstop: Float32Array.from(pointOfParticle, (point) => backstop[point]) };
+    const limits = {
+      maxDistance: Float32Array.from(pointOfParticle, (point) => maxDistance[point]),
+      backstop: Float32Array.from(pointOfParticle, (point) => backstop[point]),
+    };
     particleOfPoint.forEach((particle, point) => {
       const rides = !plan.own || plan.own.rides[point] === 1;
       if (explicit && rides && maxDistance[point] === 0) limits.maxDistance[particle] = 0;
@@ -129,7 +168,8 @@ export class ClothProxy {
     for (let point = 0, i = 0; point < weights.length; point++, i += 3) {
       // Past the proxy's border a binding extrapolates, and a face that folds there would throw out a spike.
       const near = 3 * particleOfPoint[point];
-      const squared = (out[i] - particles[near]) ** 2 + (out[i + 1] - particles[near + 1]) ** 2 + (out[i + 2] - particles[near + 2]) ** 2;
+      const squared =
+        (out[i] - particles[near]) ** 2 + (out[i + 1] - particles[near + 1]) ** 2 + (out[i + 2] - particles[near + 2]) ** 2;
       const leash = leashes[point] * scale;
       const share = Math.min(1, Math.sqrt((leash * leash + 1e-20) / (squared + 1e-20)));
       for (let k = 0; k < 3; k++) {
@@ -146,7 +186,13 @@ export class ClothProxy {
 }
 
 /** A binding's heights are fixed lengths, so it is evaluated at the size it was made at. A negative `scale` is a mirror. */
-function evaluateScaled(deform: SurfaceDeform, target: Float32Array, scratch: Float32Array, out: Float32Array, scale: number): Float32Array {
+function evaluateScaled(
+  deform: SurfaceDeform,
+  target: Float32Array,
+  scratch: Float32Array,
+  out: Float32Array,
+  scale: number,
+): Float32Array {
   if (scale === 1) return deform.evaluate(target, out);
   for (let i = 0; i < target.length; i++) scratch[i] = target[i] / scale;
   deform.evaluate(scratch, out);

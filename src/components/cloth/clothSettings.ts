@@ -35,7 +35,8 @@ export class Weather {
     let changed = false;
     for (let k = 0; k < 3; k++) {
       const speed = componentOf(wind, k) + componentOf(shared, k);
-      if (!(abs(speed) <= 2 * CLOTH_PARAMETERS.wind.max! && abs(componentOf(gravity, k)) <= CLOTH_PARAMETERS.gravity.max!)) return "invalid";
+      if (!(abs(speed) <= 2 * CLOTH_PARAMETERS.wind.max! && abs(componentOf(gravity, k)) <= CLOTH_PARAMETERS.gravity.max!))
+        return "invalid";
       changed ||= speed !== this.wind[k] || componentOf(gravity, k) !== this.gravity[k];
     }
     for (let k = 0; k < 3; k++) {
@@ -50,7 +51,12 @@ export class Weather {
  * The solver's settings for a Behavior's options. `size` is missing for cloth that no one wears; `inset` is how far
  * the drawn mesh reaches under the simulated one.
  */
-export function settingsOf(options: Required<ClothBehaviorOptions>, weather: Weather, size: GarmentSize | undefined, inset: number): SolverSettings {
+export function settingsOf(
+  options: Required<ClothBehaviorOptions>,
+  weather: Weather,
+  size: GarmentSize | undefined,
+  inset: number,
+): SolverSettings {
   const fabric = { ...resolveFabric(options.fabric) };
   let thickness = CLOTH_PARAMETERS.thickness.default!;
   if (size) {

@@ -1,6 +1,15 @@
 import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
 import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
-import { boundsOf, DrapeError, flipTriangles, type Limits, MAX_CLOTH_VERTICES, meanEdge, vertexNormals, windAlike } from "../../kernel/core.js";
+import {
+  boundsOf,
+  DrapeError,
+  flipTriangles,
+  type Limits,
+  MAX_CLOTH_VERTICES,
+  meanEdge,
+  vertexNormals,
+  windAlike,
+} from "../../kernel/core.js";
 import { compose, determinant, invert, transformDirection } from "../affine.js";
 import { meshesOf } from "../mesh/findMeshes.js";
 import { MeshBinding } from "../mesh/meshBinding.js";
@@ -62,14 +71,22 @@ export class Garment {
     const { surface, triangles, outfit, subject } = this;
     const limits = findLimits(surface, triangles, outfit, options, subject, scale);
     const samePins = before?.limits.maxDistance.every((limit, point) => (limit === 0) === (limits.maxDistance[point] === 0));
-    const proxy = samePins || (before && typeof options.proxy === "object") ? before!.proxy : planProxy(surface, triangles, limits, outfit, options, subject);
+    const proxy =
+      samePins || (before && typeof options.proxy === "object")
+        ? before!.proxy
+        : planProxy(surface, triangles, limits, outfit, options, subject);
     return { limits, explicit: options.pins !== "auto" || typeof options.maxDistance === "object", proxy };
   }
 
   /** Undefined if no one wears it. */
   size(proxy: ProxyPlan | undefined, scale: number): GarmentSize | undefined {
     const { outfit, surface, triangles } = this;
-    return outfit && { height: scale * outfit.height, edge: scale * meanEdge(proxy?.mesh.positions ?? surface.welded.positions, proxy?.mesh.indices ?? triangles) };
+    return (
+      outfit && {
+        height: scale * outfit.height,
+        edge: scale * meanEdge(proxy?.mesh.positions ?? surface.welded.positions, proxy?.mesh.indices ?? triangles),
+      }
+    );
   }
 
   /** Reads the outfit again if the wearer has gained or lost a mesh. True if it has. */
@@ -107,6 +124,9 @@ function windWithNormals(surface: Surface): Uint32Array {
   const { positions, triangles, vertexOfPoint } = surface.welded;
   const wound = windAlike(triangles, surface.pointCount);
   const { normals } = surface.drawnVertices();
-  const agreement = vertexNormals(positions, wound).reduce((sum, value, i) => sum + value * normals[3 * vertexOfPoint[(i / 3) | 0] + (i % 3)], 0);
+  const agreement = vertexNormals(positions, wound).reduce(
+    (sum, value, i) => sum + value * normals[3 * vertexOfPoint[(i / 3) | 0] + (i % 3)],
+    0,
+  );
   return agreement < 0 ? flipTriangles(wound) : wound;
 }

@@ -28,14 +28,20 @@ interface Held {
 export function checkPoint(point: VectorLike, subject: string): number[] {
   const tuple = isVectorObject(point) ? toTuple(point) : point;
   if (isVector(tuple, 3, 1e9)) return Array.from(tuple);
-  throw new DrapeError("INVALID_ARGUMENT", `${subject}: the point is ${describe(tuple)}. Give a Vector3 or three finite numbers.`);
+  throw new DrapeError(
+    "INVALID_ARGUMENT",
+    `${subject}: the point is ${describe(tuple)}. Give a Vector3 or three finite numbers.`,
+  );
 }
 
 const STILL = identity();
 
 export function holderOf(node: TransformNode | Bone, scheduler: Scheduler, subject: string): Holder {
   if (typeof node?.getScene !== "function") {
-    throw new DrapeError("INVALID_ARGUMENT", `${subject}: it cannot be pinned to ${describe(node)}. Give a node, a mesh or a bone.`);
+    throw new DrapeError(
+      "INVALID_ARGUMENT",
+      `${subject}: it cannot be pinned to ${describe(node)}. Give a node, a mesh or a bone.`,
+    );
   }
   const driver = "getSkeleton" in node ? node.getTransformNode() : node;
   if (driver) return (matrix) => !driver.isDisposed() && isSound(compose(STILL, driver.computeWorldMatrix(true).m, matrix));
@@ -67,7 +73,15 @@ export class Holds {
     const held = { particles, places, holder };
     if (holder(this.matrix)) {
       const toHolder = invert(this.matrix);
-      particles.forEach((particle, i) => transformPoint(toHolder, [0, 1, 2].map((k) => positions[3 * particle + k] + origin[k]), 0, places, 3 * i));
+      particles.forEach((particle, i) =>
+        transformPoint(
+          toHolder,
+          [0, 1, 2].map((k) => positions[3 * particle + k] + origin[k]),
+          0,
+          places,
+          3 * i,
+        ),
+      );
       this.held.push(held);
       this.onChange();
     }
@@ -90,7 +104,8 @@ export class Holds {
     for (let h = this.held.length - 1; h >= 0; h--) {
       const { particles, places, holder } = this.held[h];
       if (!holder(this.matrix)) this.release(this.held[h]);
-      else for (let i = 0; i < particles.length; i++) transformPoint(this.matrix, places, 3 * i, targets, 3 * particles[i], origin);
+      else
+        for (let i = 0; i < particles.length; i++) transformPoint(this.matrix, places, 3 * i, targets, 3 * particles[i], origin);
     }
   }
 

@@ -38,7 +38,9 @@ export function readOutfit(garment: Surface, meshes: AbstractMesh[], subject: st
   const { positions: points, triangles } = garment.welded;
   const others = readSurfaces(meshes, garment, subject).filter((other) => !isCopyOf(other, garment));
   const { body } = findBody(others);
-  const trees = new Map(others.map((surface) => [surface, new MeshBVH({ positions: surface.welded.positions, indices: surface.welded.triangles })]));
+  const trees = new Map(
+    others.map((surface) => [surface, new MeshBVH({ positions: surface.welded.positions, indices: surface.welded.triangles })]),
+  );
   try {
     const { height, waist } = measureFigure([garment, ...body]);
     const skin = nearestOn(body, trees, points);
@@ -50,12 +52,32 @@ export function readOutfit(garment: Surface, meshes: AbstractMesh[], subject: st
       const above = pointsUnder(hits, skin, (queries) => nearestOn(body, trees, queries).distances);
       if (!above) return true;
       const shown = isShown(layer.sources[0].mesh);
-      for (const point of above) if (shown && skin.distances[point] < COVER_REACH * height && isStraightAbove(hits, points, outward, point, COVER_REACH * height)) fixed[point] = 1;
+      for (const point of above)
+        if (
+          shown &&
+          skin.distances[point] < COVER_REACH * height &&
+          isStraightAbove(hits, points, outward, point, COVER_REACH * height)
+        )
+          fixed[point] = 1;
       return false;
     });
-    const { distances } = nearestOn(under.filter(({ sources }) => isShown(sources[0].mesh)), trees, points, LAYER_REACH * height);
+    const { distances } = nearestOn(
+      under.filter(({ sources }) => isShown(sources[0].mesh)),
+      trees,
+      points,
+      LAYER_REACH * height,
+    );
     const gaps = skin.distances.map((gap, point) => Math.min(gap, distances[point]));
-    const freedom = findFreedom({ points, triangles, height, waist, gaps, outward, spansLimbs: spansLimbs(garment, skin.bones), fixed });
+    const freedom = findFreedom({
+      points,
+      triangles,
+      height,
+      waist,
+      gaps,
+      outward,
+      spansLimbs: spansLimbs(garment, skin.bones),
+      fixed,
+    });
     return { meshes, body, under, height, freedom, gaps: skin.distances, outward };
   } finally {
     for (const tree of trees.values()) tree.dispose();
@@ -71,7 +93,9 @@ function isCopyOf({ welded: { positions } }: Surface, garment: Surface): boolean
 
 /** The height is the longest side of the box round the surfaces, which makes it an animal's length. */
 function measureFigure(surfaces: Surface[]): { height: number; waist: number } {
-  const { min, max } = boundsOf(surfaces.map(({ welded }) => boundsOf(welded.positions)).flatMap((box) => [...box.min, ...box.max]));
+  const { min, max } = boundsOf(
+    surfaces.map(({ welded }) => boundsOf(welded.positions)).flatMap((box) => [...box.min, ...box.max]),
+  );
   return { height: Math.max(...max.map((value, k) => value - min[k])), waist: min[1] + WAIST * (max[1] - min[1]) };
 }
 
@@ -121,8 +145,14 @@ function spansLimbs({ welded: { triangles }, pointCount }: Surface, bones: (Bone
  */
 function standsInForBody(garment: Surface, others: Surface[]): Uint8Array {
   const { fleshOf } = findBody([...others, garment]);
-  const fleshed = others.flatMap((surface) => [...new Set(mainBones(surface))].filter((bone) => bone && fleshOf.get(identityOf(bone)) === surface));
+  const fleshed = others.flatMap((surface) =>
+    [...new Set(mainBones(surface))].filter((bone) => bone && fleshOf.get(identityOf(bone)) === surface),
+  );
   const bones = mainBones(garment);
-  const trunk = new Set([...new Set(bones)].filter((bone) => bone && fleshOf.get(identityOf(bone)) === garment && fleshed.some((other) => isAncestor(bone, other!))));
+  const trunk = new Set(
+    [...new Set(bones)].filter(
+      (bone) => bone && fleshOf.get(identityOf(bone)) === garment && fleshed.some((other) => isAncestor(bone, other!)),
+    ),
+  );
   return Uint8Array.from(bones, (bone) => Number(garment.sources[0].skeleton !== undefined && trunk.has(bone)));
 }

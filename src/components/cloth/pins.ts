@@ -18,10 +18,16 @@ export function resolvePins(pins: ExplicitPins, surface: Surface, subject: strin
   try {
     return surface.sources.flatMap(({ positions, vertexCount }, s) => {
       const first = surface.firstVertices[s];
-      return Array.from({ length: vertexCount }, (_, i) => first + i).filter((vertex) => pins(position.fromArray(positions, 3 * (vertex - first)), vertex));
+      return Array.from({ length: vertexCount }, (_, i) => first + i).filter((vertex) =>
+        pins(position.fromArray(positions, 3 * (vertex - first)), vertex),
+      );
     });
   } catch (cause) {
-    throw new DrapeError("INVALID_OPTION", `${subject}: the pins function threw ${String(cause)}. Have it return true or false.`, { cause });
+    throw new DrapeError(
+      "INVALID_OPTION",
+      `${subject}: the pins function threw ${String(cause)}. Have it return true or false.`,
+      { cause },
+    );
   }
 }
 
@@ -33,15 +39,27 @@ function verticesAlong(side: Side, surface: Surface): number[] {
   const { positions, triangles, pointOfVertex } = surface.welded;
   const own = (axis: number): Float64Array => {
     const direction = new Float64Array(3);
-    transformDirection(surface.bindMatrices[0], [0, 1, 2].map((k) => Number(k === axis)), 0, direction, 0);
+    transformDirection(
+      surface.bindMatrices[0],
+      [0, 1, 2].map((k) => Number(k === axis)),
+      0,
+      direction,
+      0,
+    );
     return direction;
   };
-  const directions = side === "top" || side === "bottom" ? [[0, 1, 0], own(1), own(2)] : side === "left" || side === "right" ? [own(0), own(2), own(1)] : [own(2), own(1), own(0)];
+  const directions =
+    side === "top" || side === "bottom"
+      ? [[0, 1, 0], own(1), own(2)]
+      : side === "left" || side === "right"
+        ? [own(0), own(2), own(1)]
+        : [own(2), own(1), own(0)];
   const sign = side === "top" || side === "right" || side === "front" ? 1 : -1;
   const used = Array.from(new Set(triangles));
   const { diagonal } = boundsOf(positions);
   const candidates = directions.map((d) => {
-    const heightOf = (point: number): number => sign * (positions[3 * point] * d[0] + positions[3 * point + 1] * d[1] + positions[3 * point + 2] * d[2]);
+    const heightOf = (point: number): number =>
+      sign * (positions[3 * point] * d[0] + positions[3 * point + 1] * d[1] + positions[3 * point + 2] * d[2]);
     const heights = used.map(heightOf);
     const [lowest, highest] = [heights.reduce((a, b) => Math.min(a, b)), heights.reduce((a, b) => Math.max(a, b))];
     return { heightOf, highest, extent: highest - lowest };
@@ -52,8 +70,11 @@ function verticesAlong(side: Side, surface: Surface): number[] {
   const inner = new Uint8Array(surface.pointCount);
   triangles.forEach((point, corner) => {
     for (let other = corner - (corner % 3), end = other + 3; other < end; other++) {
-      if (heightOf(triangles[other]) - heightOf(point) > 0.5 * distanceBetween(positions, point, triangles[other])) inner[point] = 1;
+      if (heightOf(triangles[other]) - heightOf(point) > 0.5 * distanceBetween(positions, point, triangles[other]))
+        inner[point] = 1;
     }
   });
-  return Array.from(pointOfVertex.keys()).filter((vertex) => !inner[pointOfVertex[vertex]] && heightOf(pointOfVertex[vertex]) >= highest - 0.1 * extent);
+  return Array.from(pointOfVertex.keys()).filter(
+    (vertex) => !inner[pointOfVertex[vertex]] && heightOf(pointOfVertex[vertex]) >= highest - 0.1 * extent,
+  );
 }

@@ -55,7 +55,16 @@ export class PoseWatcher {
 
   /** Compares the pose with that of the last call. */
   watch(dt: number, height: number): PoseChange {
-    const { motion, from, to, samples, carried, steadyVelocity, lastVelocity, posed: { carriage, points, origin } } = this;
+    const {
+      motion,
+      from,
+      to,
+      samples,
+      carried,
+      steadyVelocity,
+      lastVelocity,
+      posed: { carriage, points, origin },
+    } = this;
     const time = max(dt, 1 / 60);
     compose(this.undo, carriage, motion);
     invert(carriage, this.undo);
@@ -101,7 +110,8 @@ export class PoseWatcher {
       transformDoubles(motion, joints, 3 * i, carried, 0);
       compose(bones[i].getFinalMatrix().m, skinned.getWorldMatrix().m, placed);
       for (let k = 0; k < 3; k++) joints[3 * i + k] = placed[12 + k];
-      const squared = (joints[3 * i] - carried[0]) ** 2 + (joints[3 * i + 1] - carried[1]) ** 2 + (joints[3 * i + 2] - carried[2]) ** 2;
+      const squared =
+        (joints[3 * i] - carried[0]) ** 2 + (joints[3 * i + 1] - carried[1]) ** 2 + (joints[3 * i + 2] - carried[2]) ** 2;
       if (squared > farthest) farthest = squared;
     }
     return Math.sqrt(farthest);
@@ -109,10 +119,14 @@ export class PoseWatcher {
 
   /** True if the surface has been scaled or mirrored since this last returned true. */
   hasRescaled(): boolean {
-    const { scaled, posed: { carriage } } = this;
+    const {
+      scaled,
+      posed: { carriage },
+    } = this;
     let changed = determinant(carriage) * determinant(scaled) < 0;
     for (let a = 0; a < 3; a++) {
-      for (let b = a; b < 3; b++) changed ||= abs(axisDot(carriage, a, b) - axisDot(scaled, a, b)) > SCALE_TOLERANCE * axisDot(scaled, a, a);
+      for (let b = a; b < 3; b++)
+        changed ||= abs(axisDot(carriage, a, b) - axisDot(scaled, a, b)) > SCALE_TOLERANCE * axisDot(scaled, a, a);
     }
     if (changed) scaled.set(carriage);
     return changed;

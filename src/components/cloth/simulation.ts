@@ -20,7 +20,13 @@ export class Simulation {
   private limits: Limits;
 
   /** It owns `proxy`. */
-  constructor(rest: Float32Array, triangles: Uint32Array, proxy: ClothProxy | undefined, settings: SolverSettings, scheduler: Scheduler) {
+  constructor(
+    rest: Float32Array,
+    triangles: Uint32Array,
+    proxy: ClothProxy | undefined,
+    settings: SolverSettings,
+    scheduler: Scheduler,
+  ) {
     const positions = proxy?.mesh.positions ?? rest;
     const pinned = new Float32Array(positions.length / 3);
     this.proxy = proxy;
@@ -59,17 +65,35 @@ export class Simulation {
   /** Holds the particles that stand for some of the drawn points. */
   holdPoints(points: number[], origin: ArrayLike<number>, holder: Holder): Hold {
     this.solver.read(this.particles, origin);
-    return this.holds.add([...new Set(points.map((point) => this.proxy?.particleOfPoint[point] ?? point))], this.particles, origin, holder);
+    return this.holds.add(
+      [...new Set(points.map((point) => this.proxy?.particleOfPoint[point] ?? point))],
+      this.particles,
+      origin,
+      holder,
+    );
   }
 
   /** Holds the free particles within `radius` of a place in the world, and the nearest one in any case. */
   holdNear(place: number[], radius: number, origin: ArrayLike<number>, holder: Holder): Hold {
-    const { particles, limits: { maxDistance } } = this;
+    const {
+      particles,
+      limits: { maxDistance },
+    } = this;
     this.solver.read(particles, origin);
     const free = Array.from(maxDistance.keys()).filter((particle) => maxDistance[particle] > 0);
-    const distances = free.map((particle) => Math.hypot(...place.map((value, k) => particles[3 * particle + k] + origin[k] - value)));
-    const reach = Math.max(radius, distances.reduce((a, b) => Math.min(a, b), Infinity));
-    return this.holds.add(free.filter((_, i) => distances[i] <= reach), particles, origin, holder);
+    const distances = free.map((particle) =>
+      Math.hypot(...place.map((value, k) => particles[3 * particle + k] + origin[k] - value)),
+    );
+    const reach = Math.max(
+      radius,
+      distances.reduce((a, b) => Math.min(a, b), Infinity),
+    );
+    return this.holds.add(
+      free.filter((_, i) => distances[i] <= reach),
+      particles,
+      origin,
+      holder,
+    );
   }
 
   releaseHolds(): void {

@@ -35,7 +35,8 @@ export class Surroundings {
 
   /** Refuses a bad list, with nothing changed. */
   setList(colliders: "auto" | readonly ColliderEntry[]): void {
-    this.listed = colliders === "auto" ? undefined : listedRequests(colliders, this.garment.surface, this.scheduler, this.subject);
+    this.listed =
+      colliders === "auto" ? undefined : listedRequests(colliders, this.garment.surface, this.scheduler, this.subject);
   }
 
   /** Whether `requests` has a new answer. */
@@ -47,16 +48,25 @@ export class Surroundings {
 
   requests(): ColliderRequest[] {
     if (this.listed) return this.listed;
-    const { scheduler, garment: { outfit, surface, wearerMesh } } = this;
+    const {
+      scheduler,
+      garment: { outfit, surface, wearerMesh },
+    } = this;
     const { offered, version } = scheduler.colliders;
     this.offersSeen = version;
     const worn = outfit ? wearerRequests(outfit, scheduler) : [];
     const isTaken = (node: object): boolean =>
-      worn.some(({ owner }) => owner === node) || surface.sources.some(({ mesh }) => mesh === node || (mesh.parent === node && !isMeshWithVertices(mesh.parent)));
+      worn.some(({ owner }) => owner === node) ||
+      surface.sources.some(({ mesh }) => mesh === node || (mesh.parent === node && !isMeshWithVertices(mesh.parent)));
     // A body that carries the wearer is its character controller, which would sweep the garment away.
-    const collides = (node: Node): boolean => !offered.has(node) && !isTaken(node) && !(outfit && wearerMesh.isDescendantOf(node));
+    const collides = (node: Node): boolean =>
+      !offered.has(node) && !isTaken(node) && !(outfit && wearerMesh.isDescendantOf(node));
     const bodies = physicsBodiesOf(wearerMesh.getScene()).filter(({ transformNode }) => collides(transformNode));
-    return [...worn, ...[...offered.values()].filter(({ owner }) => !isTaken(owner)), ...bodies.flatMap((body) => requestForBody(body) ?? [])];
+    return [
+      ...worn,
+      ...[...offered.values()].filter(({ owner }) => !isTaken(owner)),
+      ...bodies.flatMap((body) => requestForBody(body) ?? []),
+    ];
   }
 }
 
@@ -74,7 +84,11 @@ function wearerRequests({ body, under }: Outfit, scheduler: Scheduler): Collider
 }
 
 function capsuleRequest(surface: Surface, scheduler: Scheduler, underSkin: boolean): ColliderRequest {
-  return { owner: surface.sources[0].mesh, variant: underSkin ? "cores" : "capsules", create: () => new BoneCapsules(surface, scheduler, underSkin) };
+  return {
+    owner: surface.sources[0].mesh,
+    variant: underSkin ? "cores" : "capsules",
+    create: () => new BoneCapsules(surface, scheduler, underSkin),
+  };
 }
 
 /** A sleeve or a limb is open at its ends, yet has an inside: its faces' normals nearly cancel. A panel's do not. */
@@ -90,21 +104,41 @@ function goesRound({ welded: { positions, triangles }, pointCount }: Surface): b
 }
 
 /** Checks an explicit list, and says how to make each collider in it. */
-function listedRequests(list: readonly ColliderEntry[], cloth: Surface, scheduler: Scheduler, subject: string): ColliderRequest[] {
+function listedRequests(
+  list: readonly ColliderEntry[],
+  cloth: Surface,
+  scheduler: Scheduler,
+  subject: string,
+): ColliderRequest[] {
   const isOwn = (node: Node): boolean => cloth.sources.some(({ mesh }) => mesh === node);
   return list.flatMap((item): ColliderRequest[] => {
     const entry = "kind" in item && item.kind === "mesh" && "getScene" in Object(item.mesh) ? (item.mesh as Node) : item;
     if ("bones" in entry) {
-      const { body } = findBody(readSurfaces(meshesSkinnedBy(entry as Skeleton).filter((mesh) => !isOwn(mesh)), cloth, subject));
+      const { body } = findBody(
+        readSurfaces(
+          meshesSkinnedBy(entry as Skeleton).filter((mesh) => !isOwn(mesh)),
+          cloth,
+          subject,
+        ),
+      );
       if (body.length > 0) return body.map((surface) => capsuleRequest(surface, scheduler, false));
-      throw new DrapeError("INVALID_OPTION", `${subject}: the skeleton "${entry.name}" skins no body to fit capsules to. List shapes or meshes instead.`);
+      throw new DrapeError(
+        "INVALID_OPTION",
+        `${subject}: the skeleton "${entry.name}" skins no body to fit capsules to. List shapes or meshes instead.`,
+      );
     }
     if ("getScene" in entry) {
       if (isOwn(entry)) return [];
       const { physicsBody } = entry as TransformNode;
-      return [scheduler.colliders.offered.get(entry) ?? (physicsBody && requestForBody(physicsBody)) ?? requestFor(entry, "auto", subject)];
+      return [
+        scheduler.colliders.offered.get(entry) ??
+          (physicsBody && requestForBody(physicsBody)) ??
+          requestFor(entry, "auto", subject),
+      ];
     }
     new ShapedBody(toKernelShape(entry as ColliderShape), subject).body.dispose(); // refuses a bad shape now, not in mid-frame
-    return [{ owner: entry, variant: (entry as ColliderShape).kind, create: () => new ShapeCollider(entry as ColliderShape, subject) }];
+    return [
+      { owner: entry, variant: (entry as ColliderShape).kind, create: () => new ShapeCollider(entry as ColliderShape, subject) },
+    ];
   });
 }

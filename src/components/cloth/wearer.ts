@@ -66,9 +66,17 @@ export function mainBones(surface: Surface): (Bone | undefined)[] {
 export function findBody(surfaces: Surface[]): { body: Surface[]; fleshOf: Map<Node, Surface> } {
   const ranked = surfaces
     .map((surface) => {
-      const bones = mainBones(surface).filter((bone) => bone !== undefined).map(identityOf);
+      const bones = mainBones(surface)
+        .filter((bone) => bone !== undefined)
+        .map(identityOf);
       const { mesh } = surface.sources[0];
-      return { surface, bones, reach: new Set(bones).size, enabled: Number(mesh.isEnabled()), size: boundsOf(surface.welded.positions).diagonal };
+      return {
+        surface,
+        bones,
+        reach: new Set(bones).size,
+        enabled: Number(mesh.isEnabled()),
+        size: boundsOf(surface.welded.positions).diagonal,
+      };
     })
     .sort((a, b) => b.reach - a.reach || b.enabled - a.enabled || b.size - a.size);
   const fleshOf = new Map<Node, Surface>();
@@ -79,7 +87,8 @@ export function findBody(surfaces: Surface[]): { body: Surface[]; fleshOf: Map<N
     // A bone that a mesh only brushes is left for the mesh that covers it.
     const counts = new Map<Node, number>();
     for (const bone of bones) counts.set(bone, (counts.get(bone) ?? 0) + 1);
-    for (const [bone, count] of counts) if (!fleshOf.has(bone) && count >= (0.1 * bones.length) / counts.size) fleshOf.set(bone, surface);
+    for (const [bone, count] of counts)
+      if (!fleshOf.has(bone) && count >= (0.1 * bones.length) / counts.size) fleshOf.set(bone, surface);
   }
   return { body, fleshOf };
 }

@@ -26,7 +26,13 @@ export class BoneCapsules extends SceneCollider {
   private readonly capsules: BoneCapsule[] = [];
   private readonly posedEnds = new Float64Array(6);
   private readonly matrix = identity();
-  private readonly shape = { kind: "capsule" as const, a: [0, 0, 0] as [number, number, number], b: [0, 0, 0] as [number, number, number], radius: 0, radiusB: 0 };
+  private readonly shape = {
+    kind: "capsule" as const,
+    a: [0, 0, 0] as [number, number, number],
+    b: [0, 0, 0] as [number, number, number],
+    radius: 0,
+    radiusB: 0,
+  };
 
   constructor(surface: Surface, scheduler: Scheduler, underSkin: boolean) {
     super();
@@ -35,24 +41,41 @@ export class BoneCapsules extends SceneCollider {
     const { positions } = surface.welded;
     const areas = pointAreas(surface);
     const { starts, items } = placesOf(surface.mainJoints, surface.jointCount);
-    const skins = Array.from({ length: surface.jointCount }, (_, joint) => Array.from(items.subarray(starts[joint], starts[joint + 1])));
+    const skins = Array.from({ length: surface.jointCount }, (_, joint) =>
+      Array.from(items.subarray(starts[joint], starts[joint + 1])),
+    );
     const skinAreas = skins.map((skin) => skin.reduce((sum, point) => sum + areas[point], 0));
     skins.forEach((skin, joint) => {
       const source = surface.sourceOfJoint(joint);
       if (!surface.sources[source].bones[joint - surface.firstJoints[source]]) return;
       if (skinAreas[joint] < LEAST_SKIN_SHARE * Math.max(...skinAreas)) return;
       const points = skin.map((point): Vec3 => [positions[3 * point], positions[3 * point + 1], positions[3 * point + 2]]);
-      const fitted = fitCapsule(points, skin.map((point) => areas[point]), underSkin ? 0.9 : 0.4);
+      const fitted = fitCapsule(
+        points,
+        skin.map((point) => areas[point]),
+        underSkin ? 0.9 : 0.4,
+      );
       if (!fitted) return;
       const body = new PrimitiveBody(this.shape, !underSkin);
       const own = toMeshSpace(fitted, surface, source);
-      this.capsules.push({ source, joint: joint - surface.firstJoints[source], fitted: own, ends: Float64Array.of(...own.a, ...own.b), body });
+      this.capsules.push({
+        source,
+        joint: joint - surface.firstJoints[source],
+        fitted: own,
+        ends: Float64Array.of(...own.a, ...own.b),
+        body,
+      });
       this.bodies.push(body);
     });
   }
 
   protected pose(): boolean {
-    const { matrix, shape, posedEnds, surface: { sources } } = this;
+    const {
+      matrix,
+      shape,
+      posedEnds,
+      surface: { sources },
+    } = this;
     for (let s = 0; s < sources.length; s++) {
       const { mesh, skeleton } = sources[s];
       if (mesh.isDisposed()) return false;
@@ -93,7 +116,13 @@ function toMeshSpace({ a, b, radius, radiusB }: FittedCapsule, surface: Surface,
   const scale = Math.cbrt(Math.abs(determinant(matrix)));
   const place = (point: Vec3): Vec3 => {
     const out: [number, number, number] = [0, 0, 0];
-    transformPoint(matrix, point.map((value, k) => value + surface.anchor[k]), 0, out, 0);
+    transformPoint(
+      matrix,
+      point.map((value, k) => value + surface.anchor[k]),
+      0,
+      out,
+      0,
+    );
     return out;
   };
   return { a: place(a), b: place(b), radius: scale * radius, radiusB: scale * radiusB };

@@ -1,7 +1,14 @@
 import { Vector3 } from "@babylonjs/core/Maths/math.vector.js";
 import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
 import type { Node } from "@babylonjs/core/node.js";
-import { choiceParameter, COLLIDER_BODY_PARAMETERS, DrapeError, isClosed, MAX_TREE_VERTICES, type ParameterTable } from "../../kernel/core.js";
+import {
+  choiceParameter,
+  COLLIDER_BODY_PARAMETERS,
+  DrapeError,
+  isClosed,
+  MAX_TREE_VERTICES,
+  type ParameterTable,
+} from "../../kernel/core.js";
 import { DrapeBehavior, type Running } from "../drapeBehavior.js";
 import { meshesOf } from "../mesh/findMeshes.js";
 import { authoredOf } from "../mesh/meshBinding.js";
@@ -35,7 +42,10 @@ export function requestFor(node: Node, kind: ColliderKind, subject: string): Col
   const { morphTargetManager, geometry } = authoredOf(source.mesh);
   const rigid = surface.sources.length === 1 && !source.skeleton;
   if (!rigid && kind !== "auto" && kind !== "mesh") {
-    throw new DrapeError("INVALID_OPTION", `${subject}: a ${kind} cannot follow a mesh that is skinned or in several parts. Use the shape "mesh".`);
+    throw new DrapeError(
+      "INVALID_OPTION",
+      `${subject}: a ${kind} cannot follow a mesh that is skinned or in several parts. Use the shape "mesh".`,
+    );
   }
   const keepsShape = rigid && !morphTargetManager && !geometry!.isVertexBufferUpdatable("position");
   const chosen = kind === "auto" ? (keepsShape && recognise(source)) || "mesh" : kind;
@@ -69,7 +79,8 @@ export class ColliderBehavior extends DrapeBehavior<ColliderBehaviorOptions, Run
 
   protected start(node: TransformNode): Running {
     const { colliders } = Scheduler.of(node.getScene());
-    if (colliders.offered.has(node)) throw new DrapeError("INVALID_STATE", `${this.subject}: it has one already. Remove that first.`);
+    if (colliders.offered.has(node))
+      throw new DrapeError("INVALID_STATE", `${this.subject}: it has one already. Remove that first.`);
     colliders.offer(node, this.request(node, this.options));
     return { dispose: () => colliders.offer(node, undefined) };
   }

@@ -22,7 +22,10 @@ interface Extent {
 
 function extentOf(positions: Float32Array): Extent {
   const { min: low, max: high } = boundsOf(positions);
-  return { centre: low.map((value, k) => (value + high[k]) / 2) as Triple, half: low.map((value, k) => (high[k] - value) / 2) as Triple };
+  return {
+    centre: low.map((value, k) => (value + high[k]) / 2) as Triple,
+    half: low.map((value, k) => (high[k] - value) / 2) as Triple,
+  };
 }
 
 /** The primitive that a rigid mesh is, if any. */
@@ -31,12 +34,23 @@ export function recognise({ mesh, positions, triangles }: MeshSource): "sphere" 
   const world = mesh.computeWorldMatrix(true).m;
   const near = (a: number, b: number): boolean => abs(a - b) <= TOLERANCE * max(a, b);
   const size = sqrt(axisDot(world, 0, 0) + axisDot(world, 1, 1) + axisDot(world, 2, 2));
-  if ([0, 1, 2].some((k) => half[k] === 0 || abs(axisDot(world, k, (k + 1) % 3)) > TOLERANCE * size * min(...[0, 1, 2].map((j) => sqrt(axisDot(world, j, j)))))) {
+  if (
+    [0, 1, 2].some(
+      (k) =>
+        half[k] === 0 ||
+        abs(axisDot(world, k, (k + 1) % 3)) > TOLERANCE * size * min(...[0, 1, 2].map((j) => sqrt(axisDot(world, j, j)))),
+    )
+  ) {
     return undefined;
   }
   const offsets = Array.from({ length: positions.length / 3 }, (_, i) => centre.map((value, k) => positions[3 * i + k] - value));
   const corners = new Set(offsets.map((offset) => offset.map(Math.sign).join()));
-  if (triangles.length === 36 && corners.size === 8 && offsets.every((offset) => offset.every((value, k) => near(abs(value), half[k])))) return "box";
+  if (
+    triangles.length === 36 &&
+    corners.size === 8 &&
+    offsets.every((offset) => offset.every((value, k) => near(abs(value), half[k])))
+  )
+    return "box";
   const even = [1, 2].every((k) => near(axisDot(world, k, k), axisDot(world, 0, 0)) && abs(half[k] - half[0]) < 0.05 * half[0]);
   const round = offsets.every((offset) => near(hypot(...offset), max(...half)));
   // A cylinder's vertices lie on a sphere too, but on one larger than its box.
@@ -70,7 +84,17 @@ export class FittedPrimitive extends SceneCollider {
     this.half = half;
     this.axis = [1, 2, 0].find((k) => half[k] === (kind === "plane" ? min(...half) : max(...half)))!;
     this.facing = facing;
-    this.shape = { kind, center, point: center, halfExtents: this.scaled, a: triple(), b: triple(), normal: triple(), radius: 0, rotation };
+    this.shape = {
+      kind,
+      center,
+      point: center,
+      halfExtents: this.scaled,
+      a: triple(),
+      b: triple(),
+      normal: triple(),
+      radius: 0,
+      rotation,
+    };
     this.bodies.push((this.body = new PrimitiveBody(this.shape)));
   }
 
@@ -78,7 +102,9 @@ export class FittedPrimitive extends SceneCollider {
     const { mesh } = source;
     const extent = extentOf(source.positions);
     const facing = Math.sign(source.attribute("normal")?.[extent.half.indexOf(0)] ?? 1) || 1;
-    return new FittedPrimitive(kind, { ...extent, facing }, () => (mesh.isDisposed() || !mesh.isEnabled() ? undefined : mesh.computeWorldMatrix(true).m));
+    return new FittedPrimitive(kind, { ...extent, facing }, () =>
+      mesh.isDisposed() || !mesh.isEnabled() ? undefined : mesh.computeWorldMatrix(true).m,
+    );
   }
 
   protected pose(): boolean {

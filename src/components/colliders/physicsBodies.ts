@@ -44,7 +44,10 @@ export function requestForBody(body: PhysicsBody): ColliderRequest | undefined {
     const extent = { centre: center.asArray(), half: extendSize.asArray() };
     const collider = kind
       ? new FittedPrimitive(kind, extent, frame)
-      : new RigidMesh({ ...geometry!, positions: CONVEX.includes(shape.type) ? filling(geometry!.positions, extent) : geometry!.positions }, frame);
+      : new RigidMesh(
+          { ...geometry!, positions: CONVEX.includes(shape.type) ? filling(geometry!.positions, extent) : geometry!.positions },
+          frame,
+        );
     collider.pusher = pusherOf(body);
     return collider;
   };
@@ -53,7 +56,10 @@ export function requestForBody(body: PhysicsBody): ColliderRequest | undefined {
 
 function filling(positions: ArrayLike<number>, { centre, half }: { centre: number[]; half: number[] }): Float32Array {
   const { min, max } = boundsOf(positions);
-  return Float32Array.from(positions, (value, i) => centre[i % 3] + half[i % 3] * ((2 * (value - min[i % 3])) / (max[i % 3] - min[i % 3] || 1) - 1));
+  return Float32Array.from(
+    positions,
+    (value, i) => centre[i % 3] + half[i % 3] * ((2 * (value - min[i % 3])) / (max[i % 3] - min[i % 3] || 1) - 1),
+  );
 }
 
 function pusherOf(body: PhysicsBody): Pusher | undefined {
@@ -76,7 +82,10 @@ class RigidMesh extends SceneCollider {
   private readonly frame: () => Affine | undefined;
   private readonly posedBy = new Float64Array(16);
 
-  constructor({ positions, indices }: { positions: ArrayLike<number>; indices: ArrayLike<number> }, frame: () => Affine | undefined) {
+  constructor(
+    { positions, indices }: { positions: ArrayLike<number>; indices: ArrayLike<number> },
+    frame: () => Affine | undefined,
+  ) {
     super();
     this.frame = frame;
     this.local = Float32Array.from(positions);

@@ -5,7 +5,8 @@ import type { SliceOptions } from "../runInSlices.js";
 /** "bind": skeletons are taken as they stand in their bind pose. "current": meshes are taken as they are drawn. */
 export type FitPose = "auto" | "bind" | "current";
 
-export const isNode = (value: unknown): value is TransformNode => typeof (value as TransformNode | null)?.getChildMeshes === "function";
+export const isNode = (value: unknown): value is TransformNode =>
+  typeof (value as TransformNode | null)?.getChildMeshes === "function";
 
 export function nodeParameter(help: string): Parameter<TransformNode | undefined> {
   return { default: undefined, help, expects: "a mesh, or the parent of a mesh's primitives", accepts: isNode };

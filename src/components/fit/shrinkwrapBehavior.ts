@@ -2,7 +2,13 @@ import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
 import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
 import type { MorphTarget } from "@babylonjs/core/Morph/morphTarget.js";
 import {
-  checkOnePerVertex, describe, DrapeError, resolveShrinkwrapOptions, SHRINKWRAP_PARAMETERS, type ShrinkwrapOptions, type Work,
+  checkOnePerVertex,
+  describe,
+  DrapeError,
+  resolveShrinkwrapOptions,
+  SHRINKWRAP_PARAMETERS,
+  type ShrinkwrapOptions,
+  type Work,
 } from "../../kernel/core.js";
 import { layerFrom } from "../mesh/meshLayer.js";
 import { pendingUnder, restack, STAGES } from "../mesh/stack.js";
@@ -54,7 +60,8 @@ export class ShrinkwrapBehavior extends FitBehavior<ShrinkwrapBehaviorOptions, S
   keepAsMorphTarget(name = "Shrinkwrap"): MorphTarget[] {
     const { work, subject } = this;
     const refuse = (why: string): DrapeError => new DrapeError("INVALID_STATE", `${subject}: there is no result to keep. ${why}`);
-    if (typeof name !== "string") throw new DrapeError("INVALID_ARGUMENT", `${subject}: the name is ${describe(name)}. Give a string.`);
+    if (typeof name !== "string")
+      throw new DrapeError("INVALID_ARGUMENT", `${subject}: the name is ${describe(name)}. Give a string.`);
     if (this.live) throw refuse("Set live to false, and await whenReadyAsync().");
     if (!work?.isCurrent) throw refuse("Add it to a mesh, enable it, and await whenReadyAsync().");
     const { meshes, order } = work.job;

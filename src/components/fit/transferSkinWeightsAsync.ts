@@ -1,7 +1,13 @@
 import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
 import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
 import {
-  checkOptions, describe, DrapeError, MAX_FIT_VERTICES, type ParameterTable, SKIN_TRANSFER_PARAMETERS, type SkinTransferOptions,
+  checkOptions,
+  describe,
+  DrapeError,
+  MAX_FIT_VERTICES,
+  type ParameterTable,
+  SKIN_TRANSFER_PARAMETERS,
+  type SkinTransferOptions,
   transferSkinWeightsInSteps,
 } from "../../kernel/core.js";
 import { meshesOf } from "../mesh/findMeshes.js";
@@ -30,7 +36,9 @@ const PARAMETERS: ParameterTable<TransferSkinWeightsOptions> = { ...SKIN_TRANSFE
  * dress.addBehavior(new ClothBehavior());
  */
 export async function transferSkinWeightsAsync(
-  body: TransformNode, garment: TransformNode, options: TransferSkinWeightsOptions = {},
+  body: TransformNode,
+  garment: TransformNode,
+  options: TransferSkinWeightsOptions = {},
 ): Promise<void> {
   for (const node of [body, garment]) {
     if (isNode(node)) continue;
@@ -57,15 +65,20 @@ export async function transferSkinWeightsAsync(
   const to = { positions: fitted.welded.positions, indices: outwardTriangles(fitted) };
   const rig = await runInSlices(transferSkinWeightsInSteps(from, to, settings), subject, { onProgress, signal });
 
-  const changed = bodyMeshes.find((mesh) => mesh.isDisposed()) ?? meshes.find((mesh, s) =>
-    authoredUnder(mesh, -Infinity).geometry !== geometries[s] || geometries[s]!.getTotalVertices() !== bare.sources[s].vertexCount);
+  const changed =
+    bodyMeshes.find((mesh) => mesh.isDisposed()) ??
+    meshes.find(
+      (mesh, s) =>
+        authoredUnder(mesh, -Infinity).geometry !== geometries[s] ||
+        geometries[s]!.getTotalVertices() !== bare.sources[s].vertexCount,
+    );
   if (changed) throw meshChangedError(subject, changed, "Call it again.");
   restack(meshes, -Infinity, () => rigGarment(garment, bare, body, worn, rig, fitted.welded.pointOfVertex));
   await settled(meshes);
 }
 
 async function settled(meshes: AbstractMesh[]): Promise<void> {
-  for (let pending; (pending = pendingUnder(meshes, STAGES.last)); ) await pending;
+  for (let pending; (pending = pendingUnder(meshes, STAGES.last));) await pending;
 }
 
 function readBody(meshes: AbstractMesh[], subject: string): Surface {
@@ -73,5 +86,8 @@ function readBody(meshes: AbstractMesh[], subject: string): Surface {
   const odd = surface.sources.find(({ skeleton }) => !skeleton || skeleton !== surface.sources[0].skeleton);
   if (!odd) return surface;
   const fault = odd.skeleton ? `has another skeleton than "${meshes[0].name}"` : "is not skinned";
-  throw new DrapeError("INVALID_MESH", `${subject}: "${odd.mesh.name}" ${fault}. Give the skinned body first, and the garment second.`);
+  throw new DrapeError(
+    "INVALID_MESH",
+    `${subject}: "${odd.mesh.name}" ${fault}. Give the skinned body first, and the garment second.`,
+  );
 }

@@ -10,7 +10,7 @@ export const isMeshWithVertices = (node: Node): node is AbstractMesh => (node as
 
 /** The mesh whose geometry this one draws: itself, or an instance's source. */
 export const ownerOf = (mesh: AbstractMesh): Mesh =>
-  (mesh.isAnInstance ? (mesh as unknown as { sourceMesh: Mesh }).sourceMesh : (mesh as Mesh));
+  mesh.isAnInstance ? (mesh as unknown as { sourceMesh: Mesh }).sourceMesh : (mesh as Mesh);
 
 export const drawsTriangles = (mesh: AbstractMesh): boolean =>
   !mesh.getClassName().endsWith("LinesMesh") && (mesh.material?.fillMode ?? 0) < FIRST_UNSUPPORTED_FILL_MODE;
@@ -22,21 +22,31 @@ export function rootOf(node: Node): Node {
 /** The meshes that a Behavior on `node` treats as one surface: the node itself, or the primitives under it. */
 export function meshesAt(node: Node): AbstractMesh[] {
   const under = (parent: Node): AbstractMesh[] =>
-    (isMeshWithVertices(parent) ? [parent] : parent.getChildMeshes().filter(isMeshWithVertices));
+    isMeshWithVertices(parent) ? [parent] : parent.getChildMeshes().filter(isMeshWithVertices);
   const meshes = under(node);
   // The glTF loader leaves an empty node of the same name beside a skinned mesh, and look-ups by name find that first.
-  return meshes.length > 0 ? meshes : rootOf(node).getDescendants(false, (other) => other.name === node.name).flatMap(under);
+  return meshes.length > 0
+    ? meshes
+    : rootOf(node)
+        .getDescendants(false, (other) => other.name === node.name)
+        .flatMap(under);
 }
 
 /** {@link meshesAt}, refusing a node with nothing to work on. */
 export function meshesOf(node: Node, subject: string): AbstractMesh[] {
   const meshes = meshesAt(node);
   if (meshes.length === 0) {
-    throw new DrapeError("INVALID_MESH", `${subject}: "${node.name}" has no vertices. Use a mesh, or the parent of a mesh's primitives.`);
+    throw new DrapeError(
+      "INVALID_MESH",
+      `${subject}: "${node.name}" has no vertices. Use a mesh, or the parent of a mesh's primitives.`,
+    );
   }
   const unsupported = meshes.find((mesh) => !drawsTriangles(mesh));
   if (unsupported) {
-    throw new DrapeError("INVALID_MESH", `${subject}: "${unsupported.name}" is drawn as points, lines or strips. Export it as triangles.`);
+    throw new DrapeError(
+      "INVALID_MESH",
+      `${subject}: "${unsupported.name}" is drawn as points, lines or strips. Export it as triangles.`,
+    );
   }
   return meshes;
 }

@@ -25,7 +25,8 @@ export class MeshBinding extends MeshLayer {
 
   static check(mesh: AbstractMesh, subject: string): void {
     checkNotInstanced(mesh, subject);
-    if (bindingOf(mesh)) throw new DrapeError("INVALID_STATE", `${subject}: "${mesh.name}" is cloth already. Remove that Behavior first.`);
+    if (bindingOf(mesh))
+      throw new DrapeError("INVALID_STATE", `${subject}: "${mesh.name}" is cloth already. Remove that Behavior first.`);
   }
 
   constructor(mesh: Mesh, firstVertex: number) {

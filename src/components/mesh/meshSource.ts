@@ -35,7 +35,9 @@ export class MeshSource {
     const geometry = (this.seenGeometry = this.authored.geometry!);
     const about = `${subject}, mesh "${mesh.name}"`;
     this.base = Float32Array.from(geometry.getVerticesData("position") ?? []);
-    const indices = geometry.getIndices()?.length ? geometry.getIndices()! : Array.from({ length: this.base.length / 3 }, (_, i) => i);
+    const indices = geometry.getIndices()?.length
+      ? geometry.getIndices()!
+      : Array.from({ length: this.base.length / 3 }, (_, i) => i);
     checkMesh({ positions: this.base, indices }, about, maxVertices);
     this.triangles = Uint32Array.from(indices);
     this.positions = this.base.slice();
@@ -43,7 +45,10 @@ export class MeshSource {
     checkMesh({ positions: this.positions, indices }, `${about} with its morph targets`, maxVertices);
 
     for (const suffix of numBoneInfluencers > 4 ? ["", "Extra"] : numBoneInfluencers > 0 ? [""] : []) {
-      const [joints, weights] = [geometry.getVerticesData(`matricesIndices${suffix}`), geometry.getVerticesData(`matricesWeights${suffix}`)];
+      const [joints, weights] = [
+        geometry.getVerticesData(`matricesIndices${suffix}`),
+        geometry.getVerticesData(`matricesWeights${suffix}`),
+      ];
       if (mesh.skeleton && joints && weights) this.skinning.push({ joints, weights });
     }
     this.skeleton = this.skinning.length > 0 ? mesh.skeleton! : undefined;
@@ -67,13 +72,16 @@ export class MeshSource {
 
   attribute(kind: "normal" | "tangent"): ArrayLike<number> | undefined {
     const geometry = this.authored.geometry!;
-    return geometry.getVertexBuffer(kind)?.getSize() === (kind === "normal" ? 3 : 4) ? geometry.getVerticesData(kind)! : undefined;
+    return geometry.getVertexBuffer(kind)?.getSize() === (kind === "normal" ? 3 : 4)
+      ? geometry.getVerticesData(kind)!
+      : undefined;
   }
 
   /** Calls `use` for each joint that moves a vertex. The weights add up to 1, whatever the file's do. */
   forEachInfluence(vertex: number, use: (joint: number, weight: number) => void): void {
     let total = 0;
-    for (const { weights } of this.skinning) for (let i = 4 * vertex; i < 4 * vertex + 4; i++) if (weights[i] > 0) total += weights[i];
+    for (const { weights } of this.skinning)
+      for (let i = 4 * vertex; i < 4 * vertex + 4; i++) if (weights[i] > 0) total += weights[i];
     if (total === 0) use(this.bones.length, 1);
     for (const { joints, weights } of this.skinning) {
       for (let i = 4 * vertex; i < 4 * vertex + 4; i++) if (weights[i] > 0) use(joints[i], weights[i] / total);
@@ -89,7 +97,12 @@ export class MeshSource {
     if (!carrier) return world;
     // Undo the bone's present pose, as seen through a mesh that it skins.
     const skinnedWorld = carrier.skinned.computeWorldMatrix(true).m;
-    const posed = compose(carrier.skeleton.getTransformMatrices(carrier.skinned), skinnedWorld, identity(), 16 * carrier.bone.getIndex());
+    const posed = compose(
+      carrier.skeleton.getTransformMatrices(carrier.skinned),
+      skinnedWorld,
+      identity(),
+      16 * carrier.bone.getIndex(),
+    );
     return compose(compose(world, invert(posed)), compose(restPoseOf(carrier.skeleton, carrier.skinned), skinnedWorld));
   }
 
@@ -143,7 +156,10 @@ export class MeshSource {
     for (const { joints, weights } of this.skinning) {
       for (let i = 0; i < 4 * this.vertexCount; i++) {
         if (!Number.isFinite(weights[i])) {
-          throw new DrapeError("NON_FINITE", `${about}: vertex ${i >> 2} has the skin weight ${weights[i]}. Repaint or normalise its weights.`);
+          throw new DrapeError(
+            "NON_FINITE",
+            `${about}: vertex ${i >> 2} has the skin weight ${weights[i]}. Repaint or normalise its weights.`,
+          );
         }
         if (weights[i] <= 0 || (Number.isInteger(joints[i]) && joints[i] >= 0 && joints[i] < this.jointCount)) continue;
         throw new DrapeError(

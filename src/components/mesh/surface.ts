@@ -31,7 +31,10 @@ export class Surface {
     const { firstVertices, firstJoints } = this;
     const total = countVertices(meshes, under);
     if (total > maxVertices) {
-      throw new DrapeError("LIMIT_EXCEEDED", `${subject}: ${total} vertices are past the limit of ${maxVertices}. Simplify or split the mesh.`);
+      throw new DrapeError(
+        "LIMIT_EXCEEDED",
+        `${subject}: ${total} vertices are past the limit of ${maxVertices}. Simplify or split the mesh.`,
+      );
     }
     this.sources = meshes.map((mesh) => new MeshSource(mesh, subject, maxVertices, under));
     this.bindMatrices = this.sources.map((source) => soundBindMatrix(source, subject));
@@ -41,14 +44,18 @@ export class Surface {
     let corner = 0;
     this.sources.forEach((source, s) => {
       const first = firstVertices[s];
-      for (let i = 0; i < source.positions.length; i += 3) transformPoint(this.bindMatrices[s], source.positions, i, vertices, 3 * first + i, this.anchor);
+      for (let i = 0; i < source.positions.length; i += 3)
+        transformPoint(this.bindMatrices[s], source.positions, i, vertices, 3 * first + i, this.anchor);
       for (const vertex of source.triangles) this.triangles[corner++] = first + vertex;
       firstVertices.push(first + source.vertexCount);
       firstJoints.push(firstJoints[s] + source.jointCount);
     });
     this.welded = weld(vertices, this.triangles);
     if (this.welded.triangles.length === 0) {
-      throw new DrapeError("INVALID_MESH", `${subject}: every face of "${meshes[0].name}" has collapsed. Give it faces with three distinct corners.`);
+      throw new DrapeError(
+        "INVALID_MESH",
+        `${subject}: every face of "${meshes[0].name}" has collapsed. Give it faces with three distinct corners.`,
+      );
     }
     this.sourceOfPoint = this.welded.vertexOfPoint.map((vertex) => firstVertices.findIndex((first) => first > vertex) - 1);
     this.mainJoints = new Uint32Array(this.pointCount);
@@ -79,7 +86,12 @@ export class Surface {
 
   /** Each point, morphed as it is now, in its own mesh's space; or through that mesh's entry of `matrices`, less `anchor`. */
   readPoints(out: Float32Array, matrices?: Affine[]): Float32Array {
-    const { sources, firstVertices, sourceOfPoint, welded: { vertexOfPoint } } = this;
+    const {
+      sources,
+      firstVertices,
+      sourceOfPoint,
+      welded: { vertexOfPoint },
+    } = this;
     for (let point = 0; point < vertexOfPoint.length; point++) {
       const s = sourceOfPoint[point];
       const from = 3 * (vertexOfPoint[point] - firstVertices[s]);

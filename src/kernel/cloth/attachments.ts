@@ -16,7 +16,13 @@ export class Attachments {
   private readonly parents: Int32Array;
   private readonly distances: Float64Array;
 
-  constructor(arena: Arena, particles: Particles, { count, triangles, edges, isDiagonal }: Pattern, rest: Float32Array, pinned: Uint8Array) {
+  constructor(
+    arena: Arena,
+    particles: Particles,
+    { count, triangles, edges, isDiagonal }: Pattern,
+    rest: Float32Array,
+    pinned: Uint8Array,
+  ) {
     const steps = Array.from(edges.ends);
     isDiagonal.forEach((diagonal, edge) => diagonal && steps.push(...cornersAround(triangles, edges, edge).slice(2)));
     const start = Float64Array.from(pinned, (pin) => (pin ? 0 : Infinity));
@@ -29,7 +35,14 @@ export class Attachments {
     this.distances = distances;
     const shape = { arity: 2, rows: ATTACHMENT_ROWS };
     free.sort((a, b) => a - b);
-    this.batches = new Batches(arena, particles, shape, free, (particle) => [particle, anchors[particle]], (particle) => !pinned[particle]);
+    this.batches = new Batches(
+      arena,
+      particles,
+      shape,
+      free,
+      (particle) => [particle, anchors[particle]],
+      (particle) => !pinned[particle],
+    );
   }
 
   /** `strainPerMetre` is the strain under one metre of the fabric's own weight: that much stretch is left alone. */

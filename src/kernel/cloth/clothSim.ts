@@ -6,7 +6,14 @@ import { windAlike } from "../mesh/winding.js";
 import { checkOnePerVertex, checkOptions, copyOption, withDefaults } from "../parameters.js";
 import { disposedError } from "../wasm/arena.js";
 import { applyPins, limitPerPoint } from "./limits.js";
-import { checkClothOptions, CLOTH_PARAMETERS, type ClothOptions, COLLIDER_BODY_PARAMETERS, type ColliderOptions, MAX_CLOTH_VERTICES } from "./options.js";
+import {
+  checkClothOptions,
+  CLOTH_PARAMETERS,
+  type ClothOptions,
+  COLLIDER_BODY_PARAMETERS,
+  type ColliderOptions,
+  MAX_CLOTH_VERTICES,
+} from "./options.js";
 import { ShapedBody } from "./shapedBody.js";
 import type { Collider } from "./shapes.js";
 import { ClothSolver, type Limits, STEPS_PER_SECOND } from "./solver.js";
@@ -60,7 +67,12 @@ export class ClothSim {
     if (this.welded.triangles.length === 0) {
       throw new DrapeError("INVALID_MESH", `${SUBJECT}: every face has collapsed. Give it faces with three distinct corners.`);
     }
-    this.solver = new ClothSolver(this.points, windAlike(this.welded.triangles, this.points.length / 3), this.options, this.limits());
+    this.solver = new ClothSolver(
+      this.points,
+      windAlike(this.welded.triangles, this.points.length / 3),
+      this.options,
+      this.limits(),
+    );
     this.reset();
   }
 
@@ -76,7 +88,10 @@ export class ClothSim {
   setTargets(positions: Float32Array): void {
     const solver = this.live();
     checkPositions(positions, this.positions.length / 3, SUBJECT, "the targets");
-    const { points, welded: { vertexOfPoint } } = this;
+    const {
+      points,
+      welded: { vertexOfPoint },
+    } = this;
     for (let point = 0; point < vertexOfPoint.length; point++) {
       for (let k = 0; k < 3; k++) points[3 * point + k] = positions[3 * vertexOfPoint[point] + k];
     }
@@ -125,14 +140,22 @@ export class ClothSim {
       shaped.body.rest();
     }
     solver.read(this.points, WORLD_ORIGIN);
-    const { points, positions, welded: { pointOfVertex } } = this;
+    const {
+      points,
+      positions,
+      welded: { pointOfVertex },
+    } = this;
     for (let vertex = 0; vertex < pointOfVertex.length; vertex++) {
       const from = 3 * pointOfVertex[vertex];
       positions[3 * vertex] = points[from];
       positions[3 * vertex + 1] = points[from + 1];
       positions[3 * vertex + 2] = points[from + 2];
     }
-    if (!sound) throw new DrapeError("NON_FINITE", `${SUBJECT}: the motion overflowed, and the cloth is back on its targets. Check that sizes are in metres.`);
+    if (!sound)
+      throw new DrapeError(
+        "NON_FINITE",
+        `${SUBJECT}: the motion overflowed, and the cloth is back on its targets. Check that sizes are in metres.`,
+      );
   }
 
   /** Advances in steps of 1/60 s, as many as come nearest to `seconds`. */

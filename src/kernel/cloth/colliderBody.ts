@@ -32,7 +32,8 @@ export abstract class ColliderBody {
 
   /** Writes the momentum that cloth has given the body in the current move, in N·s. Read it before `rest()`. */
   readImpulse(out: number[]): void {
-    for (let k = 0; k < 3; k++) out[k] = this.mass < Infinity ? this.mass * floats()[(this.address >>> 2) + layout.COLLIDER_RECOIL + k] : 0;
+    for (let k = 0; k < 3; k++)
+      out[k] = this.mass < Infinity ? this.mass * floats()[(this.address >>> 2) + layout.COLLIDER_RECOIL + k] : 0;
   }
 
   /** The farthest that any point goes in the current move. */
@@ -111,8 +112,14 @@ export class MeshBody extends ColliderBody {
     const count = points.length / 3;
     const { starts, items } = placesOf(triangles, count);
     wasm().colliderSetMesh(
-      this.address, arena.points(points), arena.words(4 * count), count,
-      arena.ints(triangles), triangles.length / 3, arena.ints(starts), arena.ints(items),
+      this.address,
+      arena.points(points),
+      arena.words(4 * count),
+      count,
+      arena.ints(triangles),
+      triangles.length / 3,
+      arena.ints(starts),
+      arena.ints(items),
     );
     this.moveTo(points, origin);
     this.rest();
@@ -134,7 +141,9 @@ export function isClosed(points: Float32Array, triangles: Uint32Array): boolean 
   const normal = new Float64Array(3);
   let rim = 0;
   let area = 0;
-  for (let edge = 0; edge < count; edge++) if (sides[2 * edge + 1] < 0) rim += distanceBetween(points, ends[2 * edge], ends[2 * edge + 1]);
-  for (let t = 0; t < triangles.length; t += 3) area += areaNormal(points, triangles[t], triangles[t + 1], triangles[t + 2], normal) / 2;
+  for (let edge = 0; edge < count; edge++)
+    if (sides[2 * edge + 1] < 0) rim += distanceBetween(points, ends[2 * edge], ends[2 * edge + 1]);
+  for (let t = 0; t < triangles.length; t += 3)
+    area += areaNormal(points, triangles[t], triangles[t + 1], triangles[t + 2], normal) / 2;
   return rim < MAX_RIM * sqrt(area);
 }

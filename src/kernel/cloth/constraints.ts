@@ -85,7 +85,14 @@ export class Constraints {
       wasm().clothSetList(cloth, which, batches?.address ?? 0, batches?.batchCount ?? 0);
     setList(layout.LIST_FREE, inClusters(rest, this.free, layout.CLUSTER), 1);
     setList(layout.LIST_PINNED, inClusters(rest, [...bordering], layout.CLUSTER), 1);
-    setList(layout.LIST_EDGES, all.map(endsOf).filter((ends) => ends.some(isFree)).flat(), 2);
+    setList(
+      layout.LIST_EDGES,
+      all
+        .map(endsOf)
+        .filter((ends) => ends.some(isFree))
+        .flat(),
+      2,
+    );
     setList(layout.LIST_FACES, faces, 3);
     setBatches(layout.LIST_LINKS, this.links);
     setBatches(layout.LIST_SHEARS, this.shears);
@@ -107,7 +114,10 @@ export class Constraints {
   }
 
   private isPinnedFace(corner: number): boolean {
-    const { pinned, pattern: { triangles } } = this;
+    const {
+      pinned,
+      pattern: { triangles },
+    } = this;
     const first = corner - (corner % 3);
     return (pinned[triangles[first]] & pinned[triangles[first + 1]] & pinned[triangles[first + 2]]) === 1;
   }
@@ -163,7 +173,11 @@ export class Constraints {
       const squared = length * length || 1;
       const buckling = min(
         stretchStiffness,
-        max((BUCKLING_STIFFNESS * bendStiffness) / squared, density * length * BUCKLING_PER_WEIGHT, BUCKLING_PER_SHEAR * shearStiffness),
+        max(
+          (BUCKLING_STIFFNESS * bendStiffness) / squared,
+          density * length * BUCKLING_PER_WEIGHT,
+          BUCKLING_PER_SHEAR * shearStiffness,
+        ),
       );
       memory[links.wordOf(i, layout.LINK_REST)] = length;
       memory[links.wordOf(i, layout.LINK_COMPLIANCE)] = 1 / (stretchStiffness * shape);
@@ -210,7 +224,8 @@ export class Constraints {
         sin += oneNormal[k] * (rest[3 * otherTip + k] - rest[3 * start + k]) * length;
       }
       // A pinned face does not bend, so the hinge beside it spans half the distance and is twice as stiff.
-      const area = ((this.isPinnedFace(edges.sides[2 * edge]) ? 0 : one) + (this.isPinnedFace(edges.sides[2 * edge + 1]) ? 0 : other)) / 2;
+      const area =
+        ((this.isPinnedFace(edges.sides[2 * edge]) ? 0 : one) + (this.isPinnedFace(edges.sides[2 * edge + 1]) ? 0 : other)) / 2;
       const quadSides = inQuad[(edges.sides[2 * edge] / 3) | 0] + inQuad[(edges.sides[2 * edge + 1] / 3) | 0];
       const factor = isDiagonal[edge] ? DIAGONAL_HINGE : 1 + ((QUAD_HINGE - 1) * quadSides) / 2;
       const stiffness = (factor * bendStiffness * length * length) / area;

@@ -23,7 +23,10 @@ export class ShapedBody {
     const { positions, indices } = shape.mesh;
     const { positions: points, triangles, vertexOfPoint } = weld(positions, triangulate(shape.mesh));
     if (triangles.length === 0) {
-      throw new DrapeError("INVALID_MESH", `${subject}, mesh collider: every face has collapsed. Give it faces with three distinct corners.`);
+      throw new DrapeError(
+        "INVALID_MESH",
+        `${subject}, mesh collider: every face has collapsed. Give it faces with three distinct corners.`,
+      );
     }
     this.mesh = { indices: Uint32Array.from(indices), vertexCount: positions.length / 3, vertexOfPoint, points };
     this.gather(positions);
@@ -58,7 +61,8 @@ export class ShapedBody {
     const { points, vertexOfPoint } = this.mesh!;
     for (let k = 0; k < 3; k++) {
       const origin = (this.origin[k] = Math.round(positions[k]));
-      for (let point = 0; point < vertexOfPoint.length; point++) points[3 * point + k] = positions[3 * vertexOfPoint[point] + k] - origin;
+      for (let point = 0; point < vertexOfPoint.length; point++)
+        points[3 * point + k] = positions[3 * vertexOfPoint[point] + k] - origin;
     }
   }
 }

@@ -75,7 +75,14 @@ export class ClothSolver {
     this.targetsBefore = arena.words(4 * count);
     this.restPoints = arena.points(rest);
     this.edge = meanEdge(rest, triangles);
-    this.address = wasm().clothCreate(count, this.particles.address, this.settingsAddress, this.targets, this.targetsBefore, this.restPoints);
+    this.address = wasm().clothCreate(
+      count,
+      this.particles.address,
+      this.settingsAddress,
+      this.targets,
+      this.targetsBefore,
+      this.restPoints,
+    );
     this.ties = new Ties(this.address, count);
     this.writeSettings();
     this.setSetting(layout.SETTING_FACING, 1);
@@ -200,7 +207,11 @@ export class ClothSolver {
     const memory = floats();
     let moving = false;
     for (let k = 0, at = this.settingsAddress >>> 2; k < 3; k++, at++) {
-      moving ||= velocity[k] !== 0 || spin[k] !== 0 || memory[at + layout.SETTING_CARRY_VELOCITY] !== 0 || memory[at + layout.SETTING_CARRY_SPIN] !== 0;
+      moving ||=
+        velocity[k] !== 0 ||
+        spin[k] !== 0 ||
+        memory[at + layout.SETTING_CARRY_VELOCITY] !== 0 ||
+        memory[at + layout.SETTING_CARRY_SPIN] !== 0;
       memory[at + layout.SETTING_CARRY_CENTRE] = centre[k] - this.origin[k];
       memory[at + layout.SETTING_CARRY_VELOCITY_CHANGE] = velocity[k] - memory[at + layout.SETTING_CARRY_VELOCITY];
       memory[at + layout.SETTING_CARRY_SPIN_CHANGE] = spin[k] - memory[at + layout.SETTING_CARRY_SPIN];
@@ -218,7 +229,8 @@ export class ClothSolver {
     for (let particle = 0; particle < particles.count; particle++) {
       for (let k = 0; k < 3; k++) {
         const at = 4 * particle + k;
-        memory[wordOf(particles, particle) + layout.PARTICLE_BASE + k] += memory[(targets >>> 2) + at] - memory[(targetsBefore >>> 2) + at];
+        memory[wordOf(particles, particle) + layout.PARTICLE_BASE + k] +=
+          memory[(targets >>> 2) + at] - memory[(targetsBefore >>> 2) + at];
       }
     }
     this.sleep.wake();
@@ -232,7 +244,9 @@ export class ClothSolver {
   teleport(rotation: ArrayLike<number>, from: ArrayLike<number>, to: ArrayLike<number>): void {
     this.setOrigin(from[0], from[1], from[2]);
     this.setOrigin(to[0], to[1], to[2], false);
-    withArena((arena) => wasm().clothTransform(this.address, arena.floats(Array.from({ length: 16 }, (_, i) => (i < 12 ? rotation[i] : 0)))));
+    withArena((arena) =>
+      wasm().clothTransform(this.address, arena.floats(Array.from({ length: 16 }, (_, i) => (i < 12 ? rotation[i] : 0)))),
+    );
     this.ties.forget();
     this.targetsMoved = true;
   }
@@ -244,8 +258,14 @@ export class ClothSolver {
     for (let k = 0; k < 3; k++) {
       const shift = this.origin[k] - origin[k];
       let at = wordOf(particles, 0) + k;
-      for (let i = 0, target = (this.targetsBefore >>> 2) + k; i < particles.count; i++, at += layout.PARTICLE_WORDS, target += 4) {
-        const position = pinned[i] ? memory[target] : memory[at + layout.PARTICLE_BASE] - lead * memory[at + layout.PARTICLE_VELOCITY];
+      for (
+        let i = 0, target = (this.targetsBefore >>> 2) + k;
+        i < particles.count;
+        i++, at += layout.PARTICLE_WORDS, target += 4
+      ) {
+        const position = pinned[i]
+          ? memory[target]
+          : memory[at + layout.PARTICLE_BASE] - lead * memory[at + layout.PARTICLE_VELOCITY];
         out[3 * i + k] = position + shift;
       }
     }
@@ -304,7 +324,11 @@ export class ClothSolver {
 
   private restart(): void {
     for (let particle = 0; particle <= this.particles.count; particle++) this.place(particle, this.targets);
-    floats().fill(0, (this.settingsAddress >>> 2) + layout.SETTING_CARRY_CENTRE, (this.settingsAddress >>> 2) + layout.SETTING_WORDS);
+    floats().fill(
+      0,
+      (this.settingsAddress >>> 2) + layout.SETTING_CARRY_CENTRE,
+      (this.settingsAddress >>> 2) + layout.SETTING_WORDS,
+    );
     wasm().clothRestart(this.address);
     this.ties.forget();
     this.lead = 0;
@@ -318,18 +342,29 @@ export class ClothSolver {
     const memory = floats();
     const at = wordOf(this.particles, particle);
     memory.fill(0, at, at + layout.PARTICLE_INVERSE_MASS);
-    for (let k = 0; k < 3 && particle < this.particles.count; k++) memory[at + layout.PARTICLE_BASE + k] = memory[(pose >>> 2) + 4 * particle + k];
+    for (let k = 0; k < 3 && particle < this.particles.count; k++)
+      memory[at + layout.PARTICLE_BASE + k] = memory[(pose >>> 2) + 4 * particle + k];
   }
 
   private rebuild(): void {
     this.constraints?.dispose();
-    this.constraints = new Constraints(this.address, this.particles, this.pattern, this.rest, this.pinned, this.settings.longRangeAttachments);
+    this.constraints = new Constraints(
+      this.address,
+      this.particles,
+      this.pattern,
+      this.rest,
+      this.pinned,
+      this.settings.longRangeAttachments,
+    );
     this.measure();
   }
 
   private measure(): void {
     const { gravity } = this.settings;
-    this.setSetting(layout.SETTING_BEND_INTERVAL, this.constraints.measure(this.rest, this.fabric, hypot(gravity[0], gravity[1], gravity[2])));
+    this.setSetting(
+      layout.SETTING_BEND_INTERVAL,
+      this.constraints.measure(this.rest, this.fabric, hypot(gravity[0], gravity[1], gravity[2])),
+    );
   }
 
   private writeSettings(): void {

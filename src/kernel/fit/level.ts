@@ -31,7 +31,10 @@ export class Level {
   static ofCage(cage: AttributedMesh, subject: string, pointOfVertex = weld(cage.positions, []).pointOfVertex): Level {
     const faces = withoutCollapsedSides(facesOf(cage), pointOfVertex);
     if (faces.items.length === 0) {
-      throw new DrapeError("INVALID_MESH", `${subject}: every face of the cage has collapsed to a line or a point. Give it some area.`);
+      throw new DrapeError(
+        "INVALID_MESH",
+        `${subject}: every face of the cage has collapsed to a line or a point. Give it some area.`,
+      );
     }
     const pointFaces = { starts: faces.starts, items: faces.items.map((vertex) => pointOfVertex[vertex]) };
     return new Level(faces, pointFaces, pointOfVertex, pointOfVertex.reduce((a, b) => Math.max(a, b)) + 1);
@@ -112,7 +115,10 @@ export class Level {
 /** Refuses a count of levels that is not one, or that would make too many faces from a cage with `cornerCount` corners. */
 export function checkLevels(levels: number, cornerCount: number, subject: string): void {
   if (!Number.isInteger(levels) || levels < 0) {
-    throw new DrapeError("INVALID_ARGUMENT", `${subject}: levels is ${describe(levels)}. Give a whole number from 0 to ${MAX_LEVELS}.`);
+    throw new DrapeError(
+      "INVALID_ARGUMENT",
+      `${subject}: levels is ${describe(levels)}. Give a whole number from 0 to ${MAX_LEVELS}.`,
+    );
   }
   const most = mostLevels(cornerCount);
   if (levels <= most) return;

@@ -24,14 +24,23 @@ export interface ReprojectResult {
 
 export const REPROJECT_PARAMETERS: ParameterTable<ReprojectOptions> = {
   levels: numberParameter({
-    default: undefined, min: 0, max: MAX_LEVELS, whole: true,
+    default: undefined,
+    min: 0,
+    max: MAX_LEVELS,
+    whole: true,
     help: "How often to subdivide the cage. Left out, as often as the old sculpt, or until it is about as dense as the old mesh.",
   }),
   maxDistance: numberParameter({
-    default: undefined, unit: "m", min: 0, max: MAX_LENGTH,
+    default: undefined,
+    unit: "m",
+    min: 0,
+    max: MAX_LENGTH,
     help: "How far a vertex looks along its normal, both ways. Left out, a tenth of the cage's diagonal.",
   }),
-  spread: flagParameter({ default: false, help: "Give each level its share of the detail, instead of putting it all in the top one." }),
+  spread: flagParameter({
+    default: false,
+    help: "Give each level its share of the detail, instead of putting it all in the top one.",
+  }),
 };
 
 const REACH_PER_DIAGONAL = 0.1;
@@ -48,7 +57,9 @@ export function reproject(old: MultiresSculpt | MeshData, newCage: AttributedMes
 }
 
 export function* reprojectInSteps(
-  old: MultiresSculpt | MeshData, newCage: AttributedMesh, options: ReprojectOptions = {},
+  old: MultiresSculpt | MeshData,
+  newCage: AttributedMesh,
+  options: ReprojectOptions = {},
 ): Work<ReprojectResult> {
   checkOptions(REPROJECT_PARAMETERS, options, "reproject");
   if (!(old instanceof MultiresSculpt)) checkMesh(old, "reproject source", MAX_FIT_VERTICES);

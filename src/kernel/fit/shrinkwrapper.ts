@@ -12,11 +12,18 @@ import { resolveShrinkwrapOptions, type ShrinkwrapOptions } from "./shrinkwrapOp
 import { SLICE, type Work } from "./work.js";
 
 const METHODS = {
-  nearestSurface: codes.NEAREST_SURFACE, nearestVertex: codes.NEAREST_VERTEX, project: codes.PROJECT, targetNormal: codes.TARGET_NORMAL,
+  nearestSurface: codes.NEAREST_SURFACE,
+  nearestVertex: codes.NEAREST_VERTEX,
+  project: codes.PROJECT,
+  targetNormal: codes.TARGET_NORMAL,
 };
 const SNAPS = {
-  onSurface: codes.ON_SURFACE, inside: codes.INSIDE, outside: codes.OUTSIDE, outsideSurface: codes.OUTSIDE_SURFACE,
-  aboveSurface: codes.ABOVE_SURFACE, auto: codes.OUTSIDE_SURFACE,
+  onSurface: codes.ON_SURFACE,
+  inside: codes.INSIDE,
+  outside: codes.OUTSIDE,
+  outsideSurface: codes.OUTSIDE_SURFACE,
+  aboveSurface: codes.ABOVE_SURFACE,
+  auto: codes.OUTSIDE_SURFACE,
 };
 
 const MENDING_PASSES = 64;
@@ -79,7 +86,9 @@ export class Shrinkwrapper {
     const [x, y, z] = Array.from(direction, (component) => component / (Math.hypot(...direction) || 1));
     wasm().wrapConfigure(this.wrap, METHODS[method], flags, snapCode, offset, maxDistance, x, y, z);
 
-    const ofPoint = floats().subarray(this.weights / 4, this.weights / 4 + this.source.pointCount).fill(1);
+    const ofPoint = floats()
+      .subarray(this.weights / 4, this.weights / 4 + this.source.pointCount)
+      .fill(1);
     this.source.welded.pointOfVertex.forEach((point, vertex) => {
       ofPoint[point] = Math.min(ofPoint[point], typeof weights === "number" ? weights : weights[vertex]);
     });

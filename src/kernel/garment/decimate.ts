@@ -14,13 +14,19 @@ const MOST_TURN = 0.75;
  * Simplifies a welded mesh towards edges of about `length`, by collapsing the shortest edges onto one of their ends.
  * The result uses a subset of the same points. Borders keep their corners, and a `pinned` point goes only onto another.
  */
-export function decimate(positions: Float32Array, triangles: Uint32Array, length: number, pinned: (point: number) => boolean): Uint32Array {
+export function decimate(
+  positions: Float32Array,
+  triangles: Uint32Array,
+  length: number,
+  pinned: (point: number) => boolean,
+): Uint32Array {
   const faces = triangles.slice();
   const alive = new Uint8Array(faces.length / 3).fill(1);
   const facesAt = Array.from({ length: positions.length / 3 }, (): number[] => []);
   faces.forEach((point, corner) => facesAt[point].push((corner / 3) | 0));
   const apart = (a: number, b: number): number => distanceBetween(positions, a, b);
-  const has = (face: number, point: number): boolean => faces[3 * face] === point || faces[3 * face + 1] === point || faces[3 * face + 2] === point;
+  const has = (face: number, point: number): boolean =>
+    faces[3 * face] === point || faces[3 * face + 1] === point || faces[3 * face + 2] === point;
   const [before, after] = [new Float64Array(3), new Float64Array(3)];
 
   /** A point's neighbours, and how many faces it shares with each. */
@@ -42,21 +48,25 @@ export function decimate(positions: Float32Array, triangles: Uint32Array, length
 
   const staysUpright = (face: number, from: number, to: number, detail: boolean): boolean => {
     const corner = (k: number): number => (faces[3 * face + k] === from ? to : faces[3 * face + k]);
-    const areas = areaNormal(positions, faces[3 * face], faces[3 * face + 1], faces[3 * face + 2], before) * areaNormal(positions, corner(0), corner(1), corner(2), after);
+    const areas =
+      areaNormal(positions, faces[3 * face], faces[3 * face + 1], faces[3 * face + 2], before) *
+      areaNormal(positions, corner(0), corner(1), corner(2), after);
     return before[0] * after[0] + before[1] * after[1] + before[2] * after[2] > (detail ? -MOST_TILT : MOST_TILT) * areas;
   };
 
   const tryCollapse = (from: number, to: number): boolean => {
     if (pinned(from) && !pinned(to)) return false;
     const [ring, otherRing, detail] = [ringOf(from), ringOf(to), apart(from, to) < DETAIL * length];
-    if (!ring.has(to) || facesAt[from].length + facesAt[to].length <= 2 * ring.get(to)! || !keepsBorder(from, to, ring, detail)) return false;
+    if (!ring.has(to) || facesAt[from].length + facesAt[to].length <= 2 * ring.get(to)! || !keepsBorder(from, to, ring, detail))
+      return false;
     let shared = 0;
     for (const point of ring.keys()) {
       if (otherRing.has(point)) shared++;
       else if (apart(point, to) > Math.max(LONG * length, apart(point, from) + DETAIL * length * Number(detail))) return false;
     }
     // Neighbours in common beyond the edge's own faces would be folded onto each other.
-    if (shared !== ring.get(to) || !facesAt[from].every((face) => has(face, to) || staysUpright(face, from, to, detail))) return false;
+    if (shared !== ring.get(to) || !facesAt[from].every((face) => has(face, to) || staysUpright(face, from, to, detail)))
+      return false;
     for (const face of facesAt[from].splice(0)) {
       if (has(face, to)) {
         alive[face] = 0;

@@ -64,7 +64,11 @@ export function findFreedom(fit: Fit): Float32Array {
   }
   fixed.forEach((isFixed, point) => (carried[point] |= isFixed));
 
-  const { distances } = shortestPaths(points, neighbours, Float64Array.from(carried, (isCarried) => (isCarried ? 0 : Infinity)));
+  const { distances } = shortestPaths(
+    points,
+    neighbours,
+    Float64Array.from(carried, (isCarried) => (isCarried ? 0 : Infinity)),
+  );
   const { partOfPoint, widest, longest } = measureHangingParts(fit, edges, carried, distances);
   return Float32Array.from(distances, (distance, point) => {
     const part = partOfPoint[point];
@@ -90,7 +94,9 @@ function dropsBelowTop({ points, height }: Fit, edges: Edges, neighbours: Lists)
   return Float64Array.from(pieceOfPoint, (piece, point) => {
     const drop = highest[piece] - y(point);
     if (drop > min(TOP_DEPTH * height, (highest[piece] - lowest[piece]) / 4)) return Infinity;
-    return around(neighbours, point).some((next) => y(next) - y(point) > 0.5 * distanceBetween(points, point, next)) ? Infinity : drop;
+    return around(neighbours, point).some((next) => y(next) - y(point) > 0.5 * distanceBetween(points, point, next))
+      ? Infinity
+      : drop;
   });
 }
 
@@ -107,7 +113,11 @@ function growOverShoulders({ gaps, outward, height }: Fit, neighbours: Lists, ca
 }
 
 /** Marks the points just above each ring that fits. */
-function findFittingRings({ triangles, height, gaps, outward, spansLimbs, points, waist }: Fit, edges: Edges, depths: Float64Array): Uint8Array {
+function findFittingRings(
+  { triangles, height, gaps, outward, spansLimbs, points, waist }: Fit,
+  edges: Edges,
+  depths: Float64Array,
+): Uint8Array {
   const { ends, edgeOfSide } = edges;
   const spacing = RING_SPACING * height;
   const levelOf = (point: number): number => floor(depths[point] / spacing);
@@ -168,7 +178,12 @@ interface HangingParts {
   longest: Float32Array;
 }
 
-function measureHangingParts({ gaps, spansLimbs, height }: Fit, { ends }: Edges, carried: Uint8Array, distances: Float64Array): HangingParts {
+function measureHangingParts(
+  { gaps, spansLimbs, height }: Fit,
+  { ends }: Edges,
+  carried: Uint8Array,
+  distances: Float64Array,
+): HangingParts {
   const hanging = ends.filter((_, i) => !carried[ends[i]] && !carried[ends[i ^ 1]]);
   const { count, pieceOfPoint } = piecesOf(hanging, gaps.length);
   const widest = new Float32Array(count);

@@ -45,18 +45,28 @@ export function chooseProxy(garment: Garment, shortest: number, mostPoints: numb
     return piecesIn(wall, rides.length);
   });
   const kept = Uint32Array.from(dropRiders(garment, walls, RIDING_REACH * shortest, rides).flatMap((piece) => Array.from(piece)));
-  const freeArea = areaOf(points, facesWhere(kept, (a, b, c) => isFree(a) || isFree(b) || isFree(c)));
+  const freeArea = areaOf(
+    points,
+    facesWhere(kept, (a, b, c) => isFree(a) || isFree(b) || isFree(c)),
+  );
   const length = Math.max(shortest, Math.sqrt(freeArea / (0.87 * mostPoints)));
   const { ends, count } = edgesOf(kept, rides.length);
-  const free = Array.from({ length: count }, (_, edge) => edge).filter((edge) => isFree(ends[2 * edge]) || isFree(ends[2 * edge + 1]));
-  const dense = free.filter((edge) => distanceBetween(points, ends[2 * edge], ends[2 * edge + 1]) < length / 2).length > DENSE_SHARE * free.length;
+  const free = Array.from({ length: count }, (_, edge) => edge).filter(
+    (edge) => isFree(ends[2 * edge]) || isFree(ends[2 * edge + 1]),
+  );
+  const dense =
+    free.filter((edge) => distanceBetween(points, ends[2 * edge], ends[2 * edge + 1]) < length / 2).length >
+    DENSE_SHARE * free.length;
   if (free.length === 0 || (!dense && !rides.includes(1))) return undefined;
   return { triangles: dense ? decimate(points, kept, length, (point) => !isFree(point)) : kept, rides };
 }
 
 function piecesIn(triangles: Uint32Array, pointCount: number): Uint32Array[] {
   const { count, pieceOfPoint } = piecesOf(edgesOf(triangles, pointCount).ends, pointCount);
-  const { starts, items } = placesOf(triangles.map((point) => pieceOfPoint[point]), count);
+  const { starts, items } = placesOf(
+    triangles.map((point) => pieceOfPoint[point]),
+    count,
+  );
   return Array.from({ length: count }, (_, piece) => items.subarray(starts[piece], starts[piece + 1]))
     .filter((corners) => corners.length > 0)
     .map((corners) => corners.map((corner) => triangles[corner]));
@@ -65,7 +75,8 @@ function piecesIn(triangles: Uint32Array, pointCount: number): Uint32Array[] {
 function areaOf(points: Float32Array, triangles: Uint32Array): number {
   const normal = new Float64Array(3);
   let area = 0;
-  for (let i = 0; i < triangles.length; i += 3) area += areaNormal(points, triangles[i], triangles[i + 1], triangles[i + 2], normal) / 2;
+  for (let i = 0; i < triangles.length; i += 3)
+    area += areaNormal(points, triangles[i], triangles[i + 1], triangles[i + 2], normal) / 2;
   return area;
 }
 
@@ -75,7 +86,10 @@ function facesWhere(triangles: Uint32Array, keep: (a: number, b: number, c: numb
 }
 
 /** A piece on its own points, numbered from 0, so that work on it costs its own size and not the garment's. */
-export function compact(points: Float32Array, piece: Uint32Array): { used: number[]; positions: Float32Array; indices: Uint32Array } {
+export function compact(
+  points: Float32Array,
+  piece: Uint32Array,
+): { used: number[]; positions: Float32Array; indices: Uint32Array } {
   const used = [...new Set(piece)];
   const numbers = new Map(used.map((point, i) => [point, i]));
   return { used, positions: pickPoints(points, used), indices: piece.map((point) => numbers.get(point)!) };
@@ -87,10 +101,16 @@ function outerWall({ points, outward, maxDistance }: Garment, piece: Uint32Array
   const { used, positions, indices } = compact(points, piece);
   if (!isClosed(positions, indices)) return piece;
   const normal = new Float64Array(3);
-  const wall = facesWhere(windOutward(positions, indices).map((i) => used[i]), (a, b, c) => {
-    const size = areaNormal(points, a, b, c, normal);
-    return normal.reduce((sum, value, k) => sum + value * (outward[3 * a + k] + outward[3 * b + k] + outward[3 * c + k]), 0) > 0.6 * size;
-  });
+  const wall = facesWhere(
+    windOutward(positions, indices).map((i) => used[i]),
+    (a, b, c) => {
+      const size = areaNormal(points, a, b, c, normal);
+      return (
+        normal.reduce((sum, value, k) => sum + value * (outward[3 * a + k] + outward[3 * b + k] + outward[3 * c + k]), 0) >
+        0.6 * size
+      );
+    },
+  );
   const share = areaOf(points, wall) / areaOf(points, piece);
   return share > 0.3 && share < 0.6 ? wall : piece;
 }

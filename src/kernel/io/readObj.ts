@@ -6,8 +6,10 @@ import { objText } from "./objText.js";
 
 /** Statements of the format that say nothing about polygons. */
 const IGNORED = new Set(
-  ("o g s mg l p vp usemtl mtllib usemap maplib cstype deg bmat step curv curv2 surf parm trim hole scrv sp end con bevel " +
-    "c_interp d_interp lod shadow_obj trace_obj ctech stech call csh").split(" "),
+  (
+    "o g s mg l p vp usemtl mtllib usemap maplib cstype deg bmat step curv curv2 surf parm trim hole scrv sp end con bevel " +
+    "c_interp d_interp lod shadow_obj trace_obj ctech stech call csh"
+  ).split(" "),
 );
 const NUMBER = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
 const CORNER = /^([+-]?\d+)(?:\/([+-]?\d+)?(?:\/([+-]?\d+)?)?)?$/;
@@ -31,7 +33,8 @@ export function readObj(file: string | Uint8Array | ArrayBuffer): AttributedMesh
     if (statement) reader.read(statement.split(/\s+/), first + 1);
   }
   const mesh = reader.finish();
-  if (mesh.indices.length === 0) throw new DrapeError("INVALID_FILE", "readObj: the file has no faces. Give an OBJ file with f lines.");
+  if (mesh.indices.length === 0)
+    throw new DrapeError("INVALID_FILE", "readObj: the file has no faces. Give an OBJ file with f lines.");
   checkMesh(mesh, "readObj", MAX_FIT_VERTICES);
   return mesh;
 }
@@ -81,7 +84,11 @@ class ObjReader {
     });
     // A corner with no UV or normal reads a row of zeros put before the file's own.
     const optional = (values: number[], width: number, picked: number[]): Float32Array =>
-      pickRows(Array(width).fill(0).concat(values), width, picked.map((index) => index + 1));
+      pickRows(
+        Array(width).fill(0).concat(values),
+        width,
+        picked.map((index) => index + 1),
+      );
     return {
       positions: pickRows(this.positions, 3, positionOf),
       indices,
@@ -113,8 +120,8 @@ class ObjReader {
     if (words.length < 3) this.fail(`the face has ${words.length} corners. Give three or more.`);
     const counts = this.counts();
     for (const word of words) {
-      const parts = CORNER.exec(word) ??
-        this.fail(`${quote(word)} is not a corner. Write v, v/vt, v//vn or v/vt/vn, in whole numbers.`);
+      const parts =
+        CORNER.exec(word) ?? this.fail(`${quote(word)} is not a corner. Write v, v/vt, v//vn or v/vt/vn, in whole numbers.`);
       counts.forEach((count, kind) => {
         const index = Number(parts[kind + 1]); // NaN where it is left out
         if (index === 0 || index < -count) {
@@ -135,7 +142,9 @@ class ObjReader {
       this.line = this.faceLines[face];
       for (const end = at + 3 * size; at < end; at++) {
         if (this.corners[at] < counts[at % 3]) continue;
-        this.fail(`there is no ${KINDS[at % 3]} ${this.corners[at] + 1}: the file has ${counts[at % 3]}. Export it again, whole.`);
+        this.fail(
+          `there is no ${KINDS[at % 3]} ${this.corners[at] + 1}: the file has ${counts[at % 3]}. Export it again, whole.`,
+        );
       }
     });
   }

@@ -28,7 +28,8 @@ export function distanceBetween(positions: ArrayLike<number>, a: number, b: numb
 
 export function meanEdge(positions: ArrayLike<number>, triangles: ArrayLike<number>): number {
   let sum = 0;
-  for (let corner = 0; corner < triangles.length; corner++) sum += distanceBetween(positions, triangles[corner], triangles[nextCorner(corner)]);
+  for (let corner = 0; corner < triangles.length; corner++)
+    sum += distanceBetween(positions, triangles[corner], triangles[nextCorner(corner)]);
   return sum / triangles.length;
 }
 

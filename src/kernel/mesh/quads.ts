@@ -33,8 +33,17 @@ export function findDiagonals(positions: ArrayLike<number>, triangles: ArrayLike
 }
 
 /** An inner edge's two ends, then the far corners of its two triangles. */
-export function cornersAround(triangles: ArrayLike<number>, { ends, sides }: Edges, edge: number): [number, number, number, number] {
-  return [ends[2 * edge], ends[2 * edge + 1], triangles[previousCorner(sides[2 * edge])], triangles[previousCorner(sides[2 * edge + 1])]];
+export function cornersAround(
+  triangles: ArrayLike<number>,
+  { ends, sides }: Edges,
+  edge: number,
+): [number, number, number, number] {
+  return [
+    ends[2 * edge],
+    ends[2 * edge + 1],
+    triangles[previousCorner(sides[2 * edge])],
+    triangles[previousCorner(sides[2 * edge + 1])],
+  ];
 }
 
 const oneNormal = new Float64Array(3);

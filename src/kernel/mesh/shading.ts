@@ -71,7 +71,8 @@ export class Shading {
     triangles.forEach((vertex, corner) => {
       const at = frameOf(vertex) + layout.FRAME_NEIGHBOUR;
       const next = pointOfVertex[triangles[nextCorner(corner)]];
-      if (distanceBetween(points, pointOfVertex[vertex], next) > distanceBetween(points, pointOfVertex[vertex], asInts[at])) asInts[at] = next;
+      if (distanceBetween(points, pointOfVertex[vertex], next) > distanceBetween(points, pointOfVertex[vertex], asInts[at]))
+        asInts[at] = next;
     });
     this.setPoints(points, false);
     wasm().measureVertices(this.vertices, count, this.frames);
@@ -89,8 +90,15 @@ export class Shading {
     const start = this.output + 32;
     floats().set(matrices, this.matrices >>> 2);
     wasm().shadeVertices(
-      this.vertices + 4 * layout.VERTEX_WORDS * firstVertex, count, this.points, this.frames, this.matrices,
-      start, normals ? start + block : 0, tangents ? start + 2 * block : 0, this.output,
+      this.vertices + 4 * layout.VERTEX_WORDS * firstVertex,
+      count,
+      this.points,
+      this.frames,
+      this.matrices,
+      start,
+      normals ? start + block : 0,
+      tangents ? start + 2 * block : 0,
+      this.output,
     );
     copyOut(this.output, bounds);
     copyOut(start, positions);
@@ -115,7 +123,13 @@ const scratch = new Float64Array(3);
 function agreement(points: Float32Array, { pointOfVertex, triangles, normals }: DrawnVertices, corner: number): number {
   const first = corner - (corner % 3);
   const at = 3 * triangles[corner];
-  const size = areaNormal(points, pointOfVertex[triangles[first]], pointOfVertex[triangles[first + 1]], pointOfVertex[triangles[first + 2]], scratch);
+  const size = areaNormal(
+    points,
+    pointOfVertex[triangles[first]],
+    pointOfVertex[triangles[first + 1]],
+    pointOfVertex[triangles[first + 2]],
+    scratch,
+  );
   return (scratch[0] * normals[at] + scratch[1] * normals[at + 1] + scratch[2] * normals[at + 2]) / size;
 }
 
