@@ -7,6 +7,8 @@ export const hasShared = existsSync(sharedPath("models")) && existsSync(sharedPa
 
 /** `test`, or a skipped test whose title gives the reason. */
 export function testWithShared(title, body, timeout) {
-  if (hasShared) test(title, body, timeout);
-  else test.skip(`${title} (needs the models in ../shared)`, body);
+  if (hasShared) return test(title, body, timeout);
+  const withReason = `${title} (needs the models in ../shared)`;
+  process.stderr.write(`SKIP ${withReason}\n`); // jest lists no titles for a file whose tests all skip
+  test.skip(withReason, body);
 }
