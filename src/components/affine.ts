@@ -7,6 +7,12 @@ type Out = Float64Array | Float32Array;
 
 export const identity = (): Affine => Float64Array.of(1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0);
 
+/** A copy of one of Babylon's matrices, or of one of these. */
+export function affineOf(m: ArrayLike<number>, out: Affine = identity()): Affine {
+  for (let row = 0; row < 16; row += 4) for (let k = 0; k < 3; k++) out[row + k] = m[row + k];
+  return out;
+}
+
 /** First `a` (from index `at`), then `b`. `out` must be neither. */
 export function compose(a: ArrayLike<number>, b: ArrayLike<number>, out: Affine = identity(), at = 0): Affine {
   for (let row = 0; row < 16; row += 4) {

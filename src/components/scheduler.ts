@@ -39,7 +39,7 @@ export class Scheduler {
 
   add(client: Client): void {
     this.clients.push(client);
-    this.sort();
+    this.clients.sort((a, b) => a.order - b.order);
     if (this.beforeRender) return;
     this.elapsed = 0;
     this.afterAnimations = this.scene.onAfterAnimationsObservable.add(() => this.countTime());
@@ -52,11 +52,6 @@ export class Scheduler {
     this.afterAnimations?.remove();
     this.beforeRender?.remove();
     this.afterAnimations = this.beforeRender = undefined;
-  }
-
-  /** Call after a client's order changes. */
-  sort(): void {
-    this.clients.sort((a, b) => a.order - b.order);
   }
 
   /** Until it draws, Babylon holds the bones of the frame before. */

@@ -4,7 +4,7 @@ import type { Skeleton } from "@babylonjs/core/Bones/skeleton.js";
 import { Matrix, Quaternion, Vector3 } from "@babylonjs/core/Maths/math.vector.js";
 import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
 import type { Node } from "@babylonjs/core/node.js";
-import { type Affine, compose, identity, invert } from "../affine.js";
+import { type Affine, affineOf, compose, invert } from "../affine.js";
 import { carrierOf, identityOf } from "../mesh/bones.js";
 import type { Surface } from "../mesh/surface.js";
 
@@ -72,7 +72,7 @@ export class Rig {
       let matrix = link.local;
       if (change) {
         const { scaling, rotationQuaternion, position } = { ...restIn(link), ...change };
-        matrix = compose(identity(), Matrix.Compose(scaling, rotationQuaternion, position).m);
+        matrix = affineOf(Matrix.Compose(scaling, rotationQuaternion, position).m);
       }
       for (const parent of parents) matrix = compose(matrix, matrixOf(parent));
       known.set(link, matrix);
@@ -99,14 +99,14 @@ export class Rig {
   private linkBone(bone: Bone): Link {
     const parent = bone.getParent();
     return this.links.get(bone) ?? this.keep(bone, {
-      node: identityOf(bone), parents: parent ? [this.linkBone(parent)] : [], local: compose(identity(), bone.getRestMatrix().m),
+      node: identityOf(bone), parents: parent ? [this.linkBone(parent)] : [], local: affineOf(bone.getRestMatrix().m),
       skeleton: bone.getSkeleton(),
     });
   }
 
   private linkNode(node: Node, mesh: AbstractMesh): Link {
     if (this.links.has(node)) return this.links.get(node)!;
-    const world = compose(identity(), node.computeWorldMatrix(true).m);
+    const world = affineOf(node.computeWorldMatrix(true).m);
     const { parent } = node;
     if (!parent) return this.keep(node, { node, parents: [], local: world });
     const carrier = parent.getClassName() === "Bone" ? carrierOf(mesh) : undefined;
@@ -118,7 +118,7 @@ export class Rig {
       );
     }
     const bone = this.boneOfNode.get(node);
-    const local = bone ? compose(identity(), bone.getRestMatrix().m) : compose(world, invert(parent.computeWorldMatrix(true).m));
+    const local = bone ? affineOf(bone.getRestMatrix().m) : compose(world, invert(parent.computeWorldMatrix(true).m));
     return this.keep(node, { node, parents: [this.linkNode(parent, mesh)], local, skeleton: bone?.getSkeleton() });
   }
 

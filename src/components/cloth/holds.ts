@@ -1,7 +1,7 @@
 import type { Bone } from "@babylonjs/core/Bones/bone.js";
 import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
 import { describe, DrapeError, isVector } from "../../kernel/core.js";
-import { type Affine, compose, identity, invert, isSound, transformPoint } from "../affine.js";
+import { type Affine, affineOf, compose, identity, invert, isSound, transformPoint } from "../affine.js";
 import type { Scheduler } from "../scheduler.js";
 import { isVectorObject, toTuple, type VectorLike } from "../vectors.js";
 
@@ -44,7 +44,7 @@ export function holderOf(node: TransformNode | Bone, scheduler: Scheduler, subje
     );
   }
   const driver = "getSkeleton" in node ? node.getTransformNode() : node;
-  if (driver) return (matrix) => !driver.isDisposed() && isSound(compose(STILL, driver.computeWorldMatrix(true).m, matrix));
+  if (driver) return (matrix) => !driver.isDisposed() && isSound(affineOf(driver.computeWorldMatrix(true).m, matrix));
   const bone = node as Bone;
   const mesh = bone.getScene().meshes.find(({ skeleton }) => skeleton === bone.getSkeleton());
   return (matrix) => {

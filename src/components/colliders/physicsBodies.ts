@@ -3,7 +3,7 @@ import { Vector3 } from "@babylonjs/core/Maths/math.vector.js";
 import type { PhysicsBody } from "@babylonjs/core/Physics/v2/physicsBody.js";
 import type { Scene } from "@babylonjs/core/scene.js";
 import { boundsOf, type Collider, type Primitive, ShapedBody } from "../../kernel/core.js";
-import { type Affine, axisDot, compose, determinant, identity, isSound, transformPoint } from "../affine.js";
+import { type Affine, affineOf, axisDot, determinant, identity, isSound, transformPoint } from "../affine.js";
 import type { ColliderRequest } from "./colliderPool.js";
 import { FittedPrimitive } from "./fittedPrimitive.js";
 import { type Pusher, SceneCollider } from "./sceneCollider.js";
@@ -14,7 +14,6 @@ const PRIMITIVES: Record<number, Primitive["kind"] | undefined> = { 0: "sphere",
 const CONVEX = [2, 4];
 const DYNAMIC = 2;
 const NONE: readonly PhysicsBody[] = [];
-const STILL = identity();
 
 export function physicsBodiesOf(scene: Scene): readonly PhysicsBody[] {
   return (scene.getPhysicsEngine?.() as { getBodies?(): PhysicsBody[] } | null)?.getBodies?.() ?? NONE;
@@ -31,7 +30,7 @@ export function requestForBody(body: PhysicsBody): ColliderRequest | undefined {
   // A physics shape has its node's scale built in.
   const frame = (): Affine | undefined => {
     if (body.isDisposed || transformNode.isDisposed()) return undefined;
-    compose(STILL, transformNode.computeWorldMatrix(true).m, world);
+    affineOf(transformNode.computeWorldMatrix(true).m, world);
     const flip = determinant(world) < 0 ? -1 : 1;
     for (let axis = 0; axis < 3; axis++) {
       const size = Math.sqrt(axisDot(world, axis, axis)) * (axis === 1 ? flip : 1); // as Matrix.decompose does

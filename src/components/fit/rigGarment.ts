@@ -5,7 +5,7 @@ import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
 import { MorphTarget } from "@babylonjs/core/Morph/morphTarget.js";
 import { MorphTargetManager } from "@babylonjs/core/Morph/morphTargetManager.js";
 import { flipTriangles, pickPoints, type SkinTransferResult } from "../../kernel/core.js";
-import { type Affine, compose, determinant, identity, invert, transformDirection, transformPoint, transpose } from "../affine.js";
+import { type Affine, affineOf, compose, determinant, identity, invert, transformDirection, transformPoint, transpose } from "../affine.js";
 import { isMeshWithVertices } from "../mesh/findMeshes.js";
 import { authoredUnder, buffersOf, dress, geometryWith, refreshBounds } from "../mesh/meshLayer.js";
 import type { MeshSource } from "../mesh/meshSource.js";
@@ -35,7 +35,7 @@ export function rigGarment(
     const rows = rowOfVertex.subarray(garment.firstVertices[s], garment.firstVertices[s + 1]);
     const matrix = compose(garment.bindMatrices[s], toBody);
     const followed = rig.morphs.flatMap((morph, i) => {
-      const shifts = transformed(pickPoints(morph, rows), compose(identity(), toBody).fill(0, 12), transformPoint, 3);
+      const shifts = transformed(pickPoints(morph, rows), affineOf(toBody).fill(0, 12), transformPoint, 3);
       const isOwn = mesh.morphTargetManager?.getTargetByName(leaders[i].name);
       return isOwn || !shifts.some(Boolean) ? [] : { leader: leaders[i], shifts };
     });

@@ -1,6 +1,6 @@
 import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
 import { DrapeError, flipTriangles, MAX_FIT_VERTICES, type MeshData } from "../../kernel/core.js";
-import { type Affine, compose, identity, transformPoint } from "../affine.js";
+import { type Affine, affineOf, transformPoint } from "../affine.js";
 import { identityOf } from "../mesh/bones.js";
 import { bindingOf, DRAWN, type MeshBinding } from "../mesh/meshBinding.js";
 import { PosedSurface } from "../mesh/posedSurface.js";
@@ -36,7 +36,7 @@ export class WorldShape {
     this.triangles = outwardTriangles(surface);
     this.points = surface.welded.positions.slice();
     this.origin.set(surface.anchor);
-    this.worlds = meshes.map((mesh) => compose(identity(), mesh.getWorldMatrix().m));
+    this.worlds = meshes.map((mesh) => affineOf(mesh.getWorldMatrix().m));
     this.stance = Array.from({ length: surface.jointCount }, (_, joint) => surface.bindMatrices[surface.sourceOfJoint(joint)]);
   }
 

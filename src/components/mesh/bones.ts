@@ -2,7 +2,7 @@ import type { Bone } from "@babylonjs/core/Bones/bone.js";
 import type { Skeleton } from "@babylonjs/core/Bones/skeleton.js";
 import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
 import type { Node } from "@babylonjs/core/node.js";
-import { type Affine, compose, identity } from "../affine.js";
+import { type Affine, affineOf, compose, identity } from "../affine.js";
 import { rootOf } from "./findMeshes.js";
 
 /** The bone that an unskinned mesh hangs from, and a mesh that the bone's skeleton skins. */
@@ -48,7 +48,7 @@ export function firstJointOf(skeleton: Skeleton): Bone | undefined {
 export function restPoseOf(skeleton: Skeleton, mesh: AbstractMesh): Affine {
   const first = firstJointOf(skeleton);
   if (!first) return identity();
-  let matrix = compose(identity(), first.getAbsoluteInverseBindMatrix().m);
+  let matrix = affineOf(first.getAbsoluteInverseBindMatrix().m);
   for (let bone: Bone | null = first; bone; bone = bone.getParent()) matrix = compose(matrix, bone.getRestMatrix().m);
   return skeleton.needInitialSkinMatrix ? compose(matrix, mesh.getPoseMatrix().m) : matrix;
 }

@@ -2,7 +2,7 @@ import type { Bone } from "@babylonjs/core/Bones/bone.js";
 import type { Skeleton } from "@babylonjs/core/Bones/skeleton.js";
 import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
 import { checkMesh, DrapeError } from "../../kernel/core.js";
-import { type Affine, compose, identity, invert } from "../affine.js";
+import { type Affine, affineOf, compose, identity, invert } from "../affine.js";
 import { type Carrier, carrierOf, restPoseOf } from "./bones.js";
 import { DRAWN } from "./meshBinding.js";
 import { type Authored, authoredUnder } from "./meshLayer.js";
@@ -92,7 +92,7 @@ export class MeshSource {
   bindMatrix(): Affine {
     const { mesh, skeleton, carrier } = this;
     (skeleton ?? carrier?.skeleton)?.prepare(true);
-    const world = compose(identity(), mesh.computeWorldMatrix(true).m);
+    const world = affineOf(mesh.computeWorldMatrix(true).m);
     if (skeleton) return compose(restPoseOf(skeleton, mesh), world);
     if (!carrier) return world;
     // Undo the bone's present pose, as seen through a mesh that it skins.

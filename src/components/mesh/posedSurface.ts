@@ -1,5 +1,5 @@
 import { Skinner } from "../../kernel/core.js";
-import { type Affine, compose, determinant, identity, invert, isSound, transformPoint } from "../affine.js";
+import { type Affine, affineOf, compose, determinant, identity, invert, isSound, transformPoint } from "../affine.js";
 import type { Scheduler } from "../scheduler.js";
 import type { Surface } from "./surface.js";
 
@@ -106,12 +106,10 @@ export class PosedSurface {
       if (!isSound(world)) return false;
       const skinning = skeleton?.getTransformMatrices(mesh);
       for (let j = 0; j < bones.length; j++) compose(skinning!, world, joints[firstJoints[s] + j], 16 * j);
-      compose(STILL, world, joints[firstJoints[s] + bones.length]);
+      affineOf(world, joints[firstJoints[s] + bones.length]);
     }
     let sum = 0;
     for (let j = 0; j < usedJoints.length; j++) for (let i = 0; i < 15; i++) sum += joints[usedJoints[j]][i];
     return Number.isFinite(sum) && isSound(joints[this.mainJoint]);
   }
 }
-
-const STILL = identity();

@@ -1,11 +1,8 @@
 // Cloth records that both TypeScript and AssemblyScript read. Offsets and sizes count 32-bit words.
 
-// A particle. Its position is base + offset: see assembly/cloth/state.ts.
+// The fields of a particle that TypeScript touches. assembly/cloth/state.ts has the whole record.
 export const PARTICLE_BASE = 0;
-export const PARTICLE_OFFSET = 4;
-export const PARTICLE_PREDICTED = 8;
 export const PARTICLE_VELOCITY = 12;
-export const PARTICLE_ACCELERATION = 16;
 export const PARTICLE_INVERSE_MASS = 20;
 export const PARTICLE_MAX_DISTANCE = 21;
 export const PARTICLE_BACKSTOP = 22;
