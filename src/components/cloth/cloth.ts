@@ -81,9 +81,11 @@ export class Cloth implements Client, LiveCloth {
     this.options = options;
     this.weather.follow(options, this.scene);
     if (!sameMesh) return this.simulate();
-    if (recut) simulation.setLimits(cut.limits, cut.explicit);
-    if (recut) simulation.colliders.set(this.surroundings.requests());
-    simulation.solver.configure(this.settings());
+    if (recut) {
+      simulation.setLimits(cut.limits, cut.explicit);
+      simulation.colliders.set(this.surroundings.requests());
+    }
+    simulation.solver.configure(this.settings(simulation.proxy));
   }
 
   update(dt: number): void {
@@ -122,9 +124,7 @@ export class Cloth implements Client, LiveCloth {
     const { posed, simulation } = this;
     simulation.releaseHolds();
     this.pending = "start";
-    if (!posed.update()) return;
-    if (this.watcher.hasRescaled() || posed.reshaped) this.measureRest();
-    simulation.solver.reset(simulation.targetsFor(posed.points, posed.origin), posed.origin);
+    if (!this.placeOnPose()) return;
     this.points.set(posed.points);
     this.writer.write(this.points, posed.origin, posed.mirrored);
   }
@@ -150,8 +150,7 @@ export class Cloth implements Client, LiveCloth {
     const { surface } = this.garment;
     const points = Array.from(resolvePins(pins, surface, this.subject), (vertex) => surface.welded.pointOfVertex[vertex]);
     const holder = holderOf(node, this.scheduler, this.subject);
-    if (this.pending === "start" && this.posed.update())
-      this.simulation.solver.reset(this.simulation.targetsFor(this.posed.points, this.posed.origin), this.posed.origin);
+    if (this.pending === "start") this.placeOnPose();
     return this.simulation.holdPoints(points, this.posed.origin, holder);
   }
 
@@ -192,13 +191,18 @@ export class Cloth implements Client, LiveCloth {
     this.reset();
   }
 
-  private settings(proxy = this.simulation?.proxy): SolverSettings {
-    return settingsOf(
-      this.options,
-      this.weather,
-      this.garment.size(this.cut.proxy, Math.abs(this.scale)),
-      (proxy?.inset ?? 0) * Math.abs(this.scale),
-    );
+  private settings(proxy: ClothProxy | undefined): SolverSettings {
+    const scale = Math.abs(this.scale);
+    return settingsOf(this.options, this.weather, this.garment.size(this.cut, scale), (proxy?.inset ?? 0) * scale);
+  }
+
+  /** Stands the cloth on the mesh's present pose. False if that is not finite. */
+  private placeOnPose(): boolean {
+    const { posed } = this;
+    if (!posed.update()) return false;
+    if (this.watcher.hasRescaled() || posed.reshaped) this.measureRest();
+    this.simulation.solver.reset(this.simulation.targetsFor(posed.points, posed.origin), posed.origin);
+    return true;
   }
 
   private draw(): void {
@@ -229,7 +233,7 @@ export class Cloth implements Client, LiveCloth {
     if (this.garment.followWearer()) this.change(this.options, "pins");
     if (this.surroundings.hasChanged()) this.simulation.colliders.set(this.surroundings.requests());
     const weather = this.weather.follow(this.options, this.scene);
-    if (weather === "changed") this.simulation.solver.configure(this.settings());
+    if (weather === "changed") this.simulation.solver.configure(this.settings(this.simulation.proxy));
     else if (weather === "invalid") this.warn("the wind or gravity was edited to a value out of range, which is ignored.");
   }
 

@@ -28,6 +28,8 @@ export interface Cut {
   /** Whether the user chose the pins. */
   explicit: boolean;
   proxy: ProxyPlan | undefined;
+  /** The simulated mesh's mean edge length, in bind space. */
+  edge: number;
 }
 
 /** The mesh that is to be cloth, as it was authored, and who wears it, if anyone. It holds no wasm memory. */
@@ -75,18 +77,13 @@ export class Garment {
       samePins || (before && typeof options.proxy === "object")
         ? before!.proxy
         : planProxy(surface, triangles, limits, outfit, options, subject);
-    return { limits, explicit: options.pins !== "auto" || typeof options.maxDistance === "object", proxy };
+    const edge = meanEdge(proxy?.mesh.positions ?? surface.welded.positions, proxy?.mesh.indices ?? triangles);
+    return { limits, explicit: options.pins !== "auto" || typeof options.maxDistance === "object", proxy, edge };
   }
 
   /** Undefined if no one wears it. */
-  size(proxy: ProxyPlan | undefined, scale: number): GarmentSize | undefined {
-    const { outfit, surface, triangles } = this;
-    return (
-      outfit && {
-        height: scale * outfit.height,
-        edge: scale * meanEdge(proxy?.mesh.positions ?? surface.welded.positions, proxy?.mesh.indices ?? triangles),
-      }
-    );
+  size({ edge }: Cut, scale: number): GarmentSize | undefined {
+    return this.outfit && { height: scale * this.outfit.height, edge: scale * edge };
   }
 
   /** Reads the outfit again if the wearer has gained or lost a mesh. True if it has. */
