@@ -1,6 +1,7 @@
 // Works out which way is "in" at each point of a layer. Winding cannot be trusted for that: a piece may be inside out,
 // and the lining of a double-walled garment faces the wearer on purpose.
 import type { Work } from "../fit/work.js";
+import { dotAt } from "../mesh/polygons.js";
 import { areaNormal, boundsOf, vertexNormals } from "../mesh/measure.js";
 import { piecesOf } from "../mesh/topology.js";
 import { FACING_ANY, FACING_OPPOSITE } from "../wasm/clippingLayout.js";
@@ -79,9 +80,6 @@ export function* orient(layer: Layer, wearers: Layer[], lengths: Lengths): Work<
   }
   layer.aim(inward, faces);
 }
-
-const dotAt = (a: ArrayLike<number>, i: number, b: ArrayLike<number>, j: number): number =>
-  a[3 * i] * b[3 * j] + a[3 * i + 1] * b[3 * j + 1] + a[3 * i + 2] * b[3 * j + 2];
 
 /** For each point, the outward normal of the wearer nearest to it; zero if none is near. */
 function guidesOf(layer: Layer, wearers: Layer[], { standOff }: Lengths): Float32Array {

@@ -13,6 +13,7 @@ import { MorphTarget } from "@babylonjs/core/Morph/morphTarget.js";
 import { MorphTargetManager } from "@babylonjs/core/Morph/morphTargetManager.js";
 import { Scene } from "@babylonjs/core/scene.js";
 import { expectDrapeError } from "../../support/errors.js";
+import { pointsOf } from "../../support/geometry.js";
 import { grid } from "../../support/shapes.js";
 
 const { cos, hypot, max, min, PI, sin } = Math;
@@ -98,7 +99,7 @@ export function addClip(skeleton, angle) {
   return clip;
 }
 
-export const pointsOf = (flat) => Array.from({ length: flat.length / 3 }, (_, i) => [flat[3 * i], flat[3 * i + 1], flat[3 * i + 2]]);
+export { pointsOf };
 
 /** The vertices as they are drawn, in the mesh's own space. */
 export function drawn(mesh) {
