@@ -8,6 +8,7 @@ export default {
     "^babylon-drape/kernel$": "<rootDir>/src/kernel/index.ts",
   },
   resolver: "<rootDir>/test/support/resolver.cjs",
+  maxWorkers: 2, // jest would leave one core of two idle
   testTimeout: 180_000,
   verbose: true, // lists skipped tests, whose titles give the reason
 };
