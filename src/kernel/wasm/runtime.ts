@@ -2,6 +2,7 @@ import { DrapeError } from "../errors.js";
 import { WASM_BASE64 } from "./binary.generated.js";
 import type { Exports } from "./exports.js";
 
+let compiled: WebAssembly.Module | undefined;
 let instance: Exports | undefined;
 
 function binary(): Uint8Array<ArrayBuffer> {
@@ -23,18 +24,30 @@ function unavailable(cause: unknown): DrapeError {
 /** The one kernel instance, compiled on first use. Everything shares its memory: a page gets only about 124. */
 export function wasm(): Exports {
   try {
-    return (instance ??= new WebAssembly.Instance(new WebAssembly.Module(binary())).exports as unknown as Exports);
+    return (instance ??= new WebAssembly.Instance((compiled ??= new WebAssembly.Module(binary()))).exports as unknown as Exports);
   } catch (cause) {
     throw unavailable(cause);
   }
+}
+
+/** The compiled kernel, to post to a worker. */
+export function wasmModule(): WebAssembly.Module {
+  wasm();
+  return compiled!;
+}
+
+/** For a worker, whose bundle has no binary of its own. Call it before the first use. */
+export function adoptWasmModule(module: WebAssembly.Module): void {
+  compiled = module;
 }
 
 /** Compiles the kernel off the main thread. Optional: without it, the first use compiles. */
 export async function preloadAsync(): Promise<void> {
   if (instance) return;
   try {
-    const compiled = await WebAssembly.instantiate(binary());
-    instance ??= compiled.instance.exports as unknown as Exports;
+    const made = await WebAssembly.instantiate(binary());
+    compiled ??= made.module;
+    instance ??= made.instance.exports as unknown as Exports;
   } catch (cause) {
     throw unavailable(cause);
   }
