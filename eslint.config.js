@@ -35,7 +35,7 @@ export default tseslint.config(
     rules: forbid(
       barrel,
       { regex: "/inspector/", message: "Components must work without the Inspector." },
-      { regex: "/kernel/(?!core\\.js$)", message: "Import kernel/core.js: any other path bundles a second kernel." },
+      { regex: "/kernel/(?!core\\.js$)", message: "Import kernel/core.js, which lists what the components may use." },
     ),
   },
 );

@@ -1,4 +1,4 @@
-// All that the components use of the kernel. It is built once, as dist/core.js, and is not a public entry point.
+// All that the components use of the kernel. It is not a public entry point.
 export * from "./clipping/index.js";
 export * from "./errors.js";
 export * from "./fit/index.js";
