@@ -8,5 +8,7 @@ export { ColliderBehavior, type ColliderBehaviorOptions } from "./components/col
 export type { ColliderShape } from "./components/colliders/shapeCollider.js";
 export * from "./components/fit/index.js";
 export type { VectorLike } from "./components/vectors.js";
+export { configureWorkers, type WorkerOptions } from "./components/workers/pool.js";
+export type { WorkerLike } from "./components/workers/thread.js";
 export { DrapeError, FABRICS, preloadAsync } from "./kernel/core.js";
 export type { DrapeErrorCode, Fabric, FabricName, MeshData } from "./kernel/core.js";

@@ -12,6 +12,7 @@ export type DrapeErrorCode =
   | "LIMIT_EXCEEDED"
   | "INVALID_STATE"
   | "DISPOSED"
+  | "WORKER_UNAVAILABLE"
   | "WASM_UNAVAILABLE";
 
 /** Every error that babylon-drape raises on purpose. The message names the subject, the cause and the way out. */

@@ -1,0 +1,11 @@
+// All that a worker can do. The page imports only the types, so a line here costs it nothing.
+import { bindSurface } from "../fit/surfaceBinding.js";
+
+/** Each is a `WorkerJob`. */
+export const JOBS = { bindSurface };
+
+/** Each is a `HostedFactory`. */
+export const HOSTED = {};
+
+export type WorkerJobs = typeof JOBS;
+export type HostedKinds = typeof HOSTED;
