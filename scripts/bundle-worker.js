@@ -5,7 +5,9 @@ const withoutBinary = {
   name: "without-binary",
   setup(bundler) {
     bundler.onResolve({ filter: /binary\.generated\.js$/ }, ({ path }) => ({ path, namespace: "empty" }));
-    bundler.onLoad({ filter: /./, namespace: "empty" }, () => ({ contents: 'export const WASM_BASE64 = "";' }));
+    bundler.onLoad({ filter: /./, namespace: "empty" }, () => ({
+      contents: 'export const WASM_TEXT = "", BYTE_OF_RANK = [], DIGITS = 0, FIRST_CHARACTER = 0;',
+    }));
   },
 };
 

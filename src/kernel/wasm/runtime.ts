@@ -1,15 +1,20 @@
 import { DrapeError } from "../errors.js";
-import { WASM_BASE64 } from "./binary.generated.js";
+import { BYTE_OF_RANK, DIGITS, FIRST_CHARACTER, WASM_TEXT } from "./binary.generated.js";
 import type { Exports } from "./exports.js";
 
 let compiled: WebAssembly.Module | undefined;
 let instance: Exports | undefined;
 
+/** Undoes the encoding of scripts/build-wasm.js. */
 function binary(): Uint8Array<ArrayBuffer> {
-  const text = atob(WASM_BASE64);
-  const bytes = new Uint8Array(text.length);
-  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
-  return bytes;
+  const bytes = new Uint8Array(WASM_TEXT.length);
+  let count = 0;
+  for (let i = 0; i < WASM_TEXT.length; i++) {
+    let rank = WASM_TEXT.charCodeAt(i) - FIRST_CHARACTER;
+    if (rank >= DIGITS) rank = DIGITS * (rank - DIGITS + 1) + WASM_TEXT.charCodeAt(++i) - FIRST_CHARACTER;
+    bytes[count++] = BYTE_OF_RANK[rank];
+  }
+  return bytes.subarray(0, count);
 }
 
 function unavailable(cause: unknown): DrapeError {

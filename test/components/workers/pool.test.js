@@ -7,7 +7,7 @@ import { runOnWorker, runOnWorkerOrHere } from "../../../src/components/workers/
 import { workerCount } from "../../../src/components/workers/pool.js";
 import { WORKER_SOURCE } from "../../../src/components/workers/workerSource.generated.js";
 import { bindSurface, finishWork } from "../../../src/kernel/core.js";
-import { WASM_BASE64 } from "../../../src/kernel/wasm/binary.generated.js";
+import { WASM_TEXT } from "../../../src/kernel/wasm/binary.generated.js";
 import { useNodeWorkers } from "../../support/nodeWorker.js";
 
 let warn;
@@ -103,7 +103,7 @@ describe("the shipped program", () => {
   const inPage = () => weightsOf(finishWork(bindSurface(...args)));
 
   test("it holds no second copy of the kernel, and gives the page's result", async () => {
-    expect(WORKER_SOURCE).not.toContain(WASM_BASE64.slice(0, 40));
+    expect(WORKER_SOURCE).not.toContain(/\w{12}/.exec(WASM_TEXT)[0]);
     expect(weightsOf(await runOnWorker("bindSurface", args, "Test"))).toEqual(inPage());
   });
 
