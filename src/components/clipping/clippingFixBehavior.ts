@@ -6,6 +6,8 @@ import { DrapeBehavior, type Running } from "../drapeBehavior.js";
 import { meshesOf } from "../mesh/findMeshes.js";
 import { FixedMesh } from "./fixedMesh.js";
 import { emptyFix, type MeshFix } from "./meshFix.js";
+import type { ClippingSearchArguments } from "./options.js";
+import type { ClippingReport } from "./report.js";
 
 export interface ClippingFixBehaviorOptions {
   excluded?: ArrayLike<number>;
@@ -76,6 +78,16 @@ export class ClippingFixBehavior extends DrapeBehavior<ClippingFixBehaviorOption
 
   constructor(options: ClippingFixBehaviorOptions & { enabled?: boolean } = {}) {
     super("ClippingFix", CLIPPING_FIX_PARAMETERS, options);
+  }
+
+  /** The report of the latest fix that its meshes took part in; undefined for a saved fix. */
+  get report(): ClippingReport | undefined {
+    return this.slots.find(({ fix }) => fix.report)?.fix.report;
+  }
+
+  /** What that fix was called with, so that `fixClippingAsync(search.layers, search.options)` runs it again. */
+  get search(): ClippingSearchArguments | undefined {
+    return this.slots.find(({ fix }) => fix.search)?.fix.search;
   }
 
   override attach(node: TransformNode): void {

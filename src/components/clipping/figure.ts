@@ -11,6 +11,7 @@ import { isOn, type Slider } from "./meshFix.js";
 import type { ClippingOptions } from "./options.js";
 import type { ClippingPose } from "./report.js";
 import { Rig } from "./rig.js";
+import { notePose } from "./showPose.js";
 import { movesOf, slidersOf } from "./sliders.js";
 
 export interface Figure {
@@ -70,6 +71,9 @@ export function* readFigure(
     yield 0;
   }
   const ends = sliders.map(({ target, to }) => ({ description: `"${target.name}" at ${to}`, morphTarget: target, influence: to }));
+  const scene = meshes[0].getScene();
+  for (const { label, changes } of poses) notePose(label, { scene, meshes, rig, changes });
+  for (const label of ends) notePose(label, { scene, meshes, rig, changes: new Map() });
   return {
     surfaces: garments.map(({ surface }) => surface), layers, sliders, labels: [...poses.map(({ label }) => label), ...ends],
     fingerprints,

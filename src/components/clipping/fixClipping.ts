@@ -11,7 +11,7 @@ import { fingerprintOf } from "./fingerprint.js";
 import { checkNotDisposed, type ClippingLayer, type Listed, listNodes } from "./layers.js";
 import { SearchMemory } from "./memory.js";
 import { emptyFix, type MeshFix } from "./meshFix.js";
-import { CLIPPING_PARAMETERS, type ClippingOptions } from "./options.js";
+import { argumentsOf, CLIPPING_PARAMETERS, type ClippingOptions } from "./options.js";
 import { type ClippingReport, makeReport } from "./report.js";
 import { fixesOf, regionsOf } from "./results.js";
 
@@ -34,6 +34,7 @@ export async function fixClippingAsync(layers: readonly ClippingLayer[], options
   // What a mesh does for garments that are not listed is not this search's to replace.
   const stays = ({ worn }: { worn: AbstractMesh[] }): boolean =>
     worn.some((mesh) => !figure.fingerprints.has(mesh)) && !worn.some((mesh) => mesh.isDisposed());
+  const search = argumentsOf(layers, options);
   for (const { node, meshes } of listed) {
     for (const mesh of meshes) {
       const known = slotOf(mesh)?.fix;
@@ -43,12 +44,13 @@ export async function fixClippingAsync(layers: readonly ClippingLayer[], options
         corrections: [...old.corrections.filter(stays), ...corrections],
         hidings: [...old.hidings.filter(stays), ...hidings],
         fingerprints: new Map([...old.fingerprints, ...figure.fingerprints]),
+        search, report,
       };
       installFix(mesh, node, fix, excludedBy(options.exclude ?? [], mesh));
     }
   }
   memory.keep();
-  return report();
+  return report;
 }
 
 /**
@@ -58,7 +60,7 @@ export async function fixClippingAsync(layers: readonly ClippingLayer[], options
  * if (regions.some(({ depth }) => depth > 0.005)) process.exitCode = 1;
  */
 export async function findClippingAsync(layers: readonly ClippingLayer[], options: ClippingOptions = {}): Promise<ClippingReport> {
-  return (await searchAsync(layers, options, false, "findClippingAsync")).report();
+  return (await searchAsync(layers, options, false, "findClippingAsync")).report;
 }
 
 /** The same meshes, innermost first, by which lies under which at rest. Those that do not meet keep their order. */
@@ -76,7 +78,7 @@ interface Searched {
   figure: Figure;
   memory: SearchMemory;
   fixes: Map<AbstractMesh, MeshFix>;
-  report(): ClippingReport;
+  report: ClippingReport;
 }
 
 async function searchAsync(layers: readonly ClippingLayer[], given: ClippingOptions, fixing: boolean,
@@ -104,7 +106,7 @@ async function searchAsync(layers: readonly ClippingLayer[], given: ClippingOpti
       const regions = regionsOf(found, figure);
       const remaining = fixing ? regionsOf(left, figure) : regions;
       const { computed, reused } = memory;
-      const report = (): ClippingReport =>
+      const report =
         makeReport({ regions, remaining, poses: figure.labels.length, computed, reused, milliseconds: performance.now() - start });
       return { listed, figure, memory, fixes, report };
     } finally {

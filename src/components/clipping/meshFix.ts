@@ -1,6 +1,8 @@
 // What a fix is, apart from how it was found and how it is drawn.
 import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
 import type { MorphTarget } from "@babylonjs/core/Morph/morphTarget.js";
+import type { ClippingSearchArguments } from "./options.js";
+import type { ClippingReport } from "./report.js";
 
 /** A morph target's way from the influence that it had during the search to one of its ends. */
 export interface Slider {
@@ -31,6 +33,9 @@ export interface MeshFix {
   hidings: Hiding[];
   /** The fingerprint of the mesh itself, and of each that it gives way to, when the fix was found. */
   fingerprints: Map<AbstractMesh, number>;
+  /** The latest search that the mesh took part in. A saved fix keeps no report. */
+  search?: ClippingSearchArguments;
+  report?: ClippingReport;
 }
 
 export const emptyFix = (): MeshFix => ({ corrections: [], hidings: [], fingerprints: new Map() });

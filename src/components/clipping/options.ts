@@ -2,6 +2,7 @@ import type { AnimationGroup } from "@babylonjs/core/Animations/animationGroup.j
 import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
 import { CLIPPING_SETTINGS, type ClippingSettings, isList, numberParameter, type ParameterTable } from "../../kernel/core.js";
 import type { SliceOptions } from "../runInSlices.js";
+import type { ClippingLayer } from "./layers.js";
 
 /** Vertices to leave alone. A region of a report is one. */
 export interface ClippingExclusion {
@@ -13,6 +14,12 @@ export interface ClippingOptions extends Partial<ClippingSettings>, SliceOptions
   animationGroups?: readonly AnimationGroup[];
   poses?: number;
   exclude?: readonly ClippingExclusion[];
+}
+
+/** What a fix was called with: enough to run it again. Exclusions are not among them, since the Behaviors keep those. */
+export interface ClippingSearchArguments {
+  layers: readonly ClippingLayer[];
+  options: Omit<ClippingOptions, keyof SliceOptions | "exclude">;
 }
 
 const isListOf = <T>(value: unknown, test: (item: Partial<T> | undefined) => unknown): boolean =>
@@ -47,3 +54,10 @@ export const CLIPPING_PARAMETERS: ParameterTable<ClippingOptions> = {
     accepts: (value) => typeof (value as AbortSignal | null)?.aborted === "boolean",
   },
 };
+
+/** A copy, so that the caller may go on changing its own lists. */
+export function argumentsOf(layers: readonly ClippingLayer[], given: ClippingOptions): ClippingSearchArguments {
+  const copy = <T>(value: T): T => (Array.isArray(value) ? (value.map(copy) as T) : value);
+  const kept = Object.entries(given).filter(([key, value]) => value !== undefined && !["exclude", "onProgress", "signal"].includes(key));
+  return { layers: copy(layers), options: Object.fromEntries(kept.map(([key, value]) => [key, copy(value)])) };
+}

@@ -61,24 +61,28 @@ export class Rig {
 
   /** Gives the matrices of a pose: of a bone within its skeleton, and of any other node in the world. */
   posed(changes: Changes): (node: Node) => Affine {
-    // A garment from another file has bones of its own, which the application moves as it does the wearer's.
-    const byName = new Map([...changes].map(([node, change]) => [node.name, change]));
-    const driven = new Set(this.skeletons.filter(({ bones }) => bones.some((bone) => changes.has(identityOf(bone)))));
+    const changeOf = this.changesByLink(changes);
     const known = new Map<Link, Affine>();
     const matrixOf = (link: Link): Affine => {
       if (known.has(link)) return known.get(link)!;
-      const { node, parents, skeleton } = link;
-      const change = skeleton && !driven.has(skeleton) ? byName.get(node.name) : changes.get(node);
+      const change = changeOf(link);
       let matrix = link.local;
       if (change) {
         const { scaling, rotationQuaternion, position } = { ...restIn(link), ...change };
         matrix = affineOf(Matrix.Compose(scaling, rotationQuaternion, position).m);
       }
-      for (const parent of parents) matrix = compose(matrix, matrixOf(parent));
+      for (const parent of link.parents) matrix = compose(matrix, matrixOf(parent));
       known.set(link, matrix);
       return matrix;
     };
     return (node) => matrixOf(this.links.get(node)!);
+  }
+
+  /** Where a pose puts each bone, and each other node that it moves. */
+  placementsIn(changes: Changes): Map<Node, Placement> {
+    const changeOf = this.changesByLink(changes);
+    const links = [...this.links.values()].filter((link) => link.skeleton ?? changeOf(link));
+    return new Map(links.map((link) => [link.node, { ...restIn(link), ...changeOf(link) }]));
   }
 
   /** The matrices of a surface's joints, as the kernel takes them. */
@@ -94,6 +98,13 @@ export class Rig {
       });
     });
     return matrices;
+  }
+
+  /** A garment from another file has bones of its own, which the application moves as it does the wearer's. */
+  private changesByLink(changes: Changes): (link: Link) => Partial<Placement> | undefined {
+    const byName = new Map([...changes].map(([node, change]) => [node.name, change]));
+    const driven = new Set(this.skeletons.filter(({ bones }) => bones.some((bone) => changes.has(identityOf(bone)))));
+    return ({ node, skeleton }) => (skeleton && !driven.has(skeleton) ? byName.get(node.name) : changes.get(node));
   }
 
   private linkBone(bone: Bone): Link {

@@ -47,7 +47,7 @@ const FORMAT = "babylon-drape/clipping-fix";
 const PLACEMENT_TOLERANCE = 1e-3;
 
 /** Each mesh among the layers, with the node that it was listed by. Unlike a search, this takes `scene.meshes` as it is. */
-function nodesOfMeshes(layers: readonly ClippingLayer[], subject: string): Map<AbstractMesh, TransformNode> {
+export function nodesOfMeshes(layers: readonly ClippingLayer[], subject: string): Map<AbstractMesh, TransformNode> {
   const nodes: TransformNode[] | undefined = Array.isArray(layers) ? layers.flat() : undefined;
   if (!nodes?.every((node) => typeof node?.getChildMeshes === "function")) {
     throw new DrapeError(

@@ -10,7 +10,7 @@ import { type Slider, TARGET_PREFIX } from "./meshFix.js";
 /** A slider this near to an end has nowhere to go on that side. */
 const AT_END = 0.01;
 
-const ownTargetsOf = (mesh: AbstractMesh): MorphTarget[] =>
+export const ownTargetsOf = (mesh: AbstractMesh): MorphTarget[] =>
   targetsOf(authoredOf(mesh).morphTargetManager).filter((target) => target.hasPositions && !target.name?.startsWith(TARGET_PREFIX));
 
 /** Each way that the meshes' morph targets can go. Those of one name are taken to move together, led by the innermost. */

@@ -2,21 +2,8 @@ import { Animation } from "@babylonjs/core/Animations/animation.js";
 import { AnimationGroup } from "@babylonjs/core/Animations/animationGroup.js";
 import { findClippingAsync, fixClippingAsync } from "babylon-drape";
 import {
-  addClip, addMesh, addSkeleton, addSlider, ARM, bendOf, crossings, drawn, largestMove, limbAndSleeve, newScene, skin, tube, waistOf,
+  addMesh, addSkeleton, addSlider, ARM, bendOf, crossings, drawn, elbow, largestMove, limbAndSleeve, newScene, skin, tube, waistOf,
 } from "./support.js";
-
-/** The sleeve is clear at rest. Its weights blend over more of the arm than the skin's, so it cuts the corner of a bend. */
-function elbow({ separate = false } = {}) {
-  const scene = newScene(), body = addMesh(scene, "Body", tube(0.05, 0.4, -0.4, 81, 25)),
-    sleeve = addMesh(scene, "Sleeve", tube(0.055, 0.3, -0.3, 41, 25));
-  skin(body, addSkeleton(scene), 0.08);
-  skin(sleeve, separate ? addSkeleton(scene) : body.skeleton, 0.14);
-  const crossingsAt = (angle) => {
-    for (const { bones } of scene.skeletons) bones[1].rotationQuaternion = bendOf(angle);
-    return crossings(body, sleeve);
-  };
-  return { scene, body, sleeve, crossingsAt, clip: addClip(body.skeleton, 0.9) };
-}
 
 test.each([["one skeleton", false], ["a skeleton each", true]])("an elbow stays in its sleeve all through a clip, with %s",
   async (_, separate) => {

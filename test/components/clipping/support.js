@@ -166,3 +166,16 @@ export async function expectRefusal(promise, code, ...words) {
     throw error;
   }, code, ...words);
 }
+
+/** The sleeve is clear at rest. Its weights blend over more of the arm than the skin's, so it cuts the corner of a bend. */
+export function elbow({ separate = false } = {}) {
+  const scene = newScene(), body = addMesh(scene, "Body", tube(0.05, 0.4, -0.4, 81, 25)),
+    sleeve = addMesh(scene, "Sleeve", tube(0.055, 0.3, -0.3, 41, 25));
+  skin(body, addSkeleton(scene), 0.08);
+  skin(sleeve, separate ? addSkeleton(scene) : body.skeleton, 0.14);
+  const crossingsAt = (angle) => {
+    for (const { bones } of scene.skeletons) bones[1].rotationQuaternion = bendOf(angle);
+    return crossings(body, sleeve);
+  };
+  return { scene, body, sleeve, crossingsAt, clip: addClip(body.skeleton, 0.9) };
+}
