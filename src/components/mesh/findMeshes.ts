@@ -1,19 +1,11 @@
 import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
-import type { Mesh } from "@babylonjs/core/Meshes/mesh.js";
 import type { Node } from "@babylonjs/core/node.js";
 import { DrapeError } from "../../kernel/core.js";
+import { drawsTriangles, ownerOf } from "./faces.js";
 
-/** Material fill modes from this one up draw points, lines, strips or fans. */
-const FIRST_UNSUPPORTED_FILL_MODE = 3;
+export { drawsTriangles, ownerOf };
 
 export const isMeshWithVertices = (node: Node): node is AbstractMesh => (node as AbstractMesh).getTotalVertices?.() > 0;
-
-/** The mesh whose geometry this one draws: itself, or an instance's source. */
-export const ownerOf = (mesh: AbstractMesh): Mesh =>
-  mesh.isAnInstance ? (mesh as unknown as { sourceMesh: Mesh }).sourceMesh : (mesh as Mesh);
-
-export const drawsTriangles = (mesh: AbstractMesh): boolean =>
-  !mesh.getClassName().endsWith("LinesMesh") && (mesh.material?.fillMode ?? 0) < FIRST_UNSUPPORTED_FILL_MODE;
 
 export function rootOf(node: Node): Node {
   return node.parent ? rootOf(node.parent) : node;
@@ -45,7 +37,7 @@ export function meshesOf(node: Node, subject: string): AbstractMesh[] {
   if (unsupported) {
     throw new DrapeError(
       "INVALID_MESH",
-      `${subject}: "${unsupported.name}" is drawn as points, lines or strips. Export it as triangles.`,
+      `${subject}: "${unsupported.name}" is drawn as points or lines, which have no surface. Use a mesh of triangles.`,
     );
   }
   return meshes;

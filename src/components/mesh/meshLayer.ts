@@ -6,7 +6,7 @@ import type { Mesh } from "@babylonjs/core/Meshes/mesh.js";
 import { SubMesh } from "@babylonjs/core/Meshes/subMesh.js";
 import type { MorphTargetManager } from "@babylonjs/core/Morph/morphTargetManager.js";
 import { DrapeError, type VertexBuffers } from "../../kernel/core.js";
-import { ownerOf } from "./findMeshes.js";
+import { fillModeOf, ownerOf, TRIANGLE_LIST } from "./faces.js";
 
 /** What gives a mesh its shape on the GPU. */
 export interface Authored {
@@ -32,7 +32,16 @@ export function layerFrom(mesh: AbstractMesh, order: number): MeshLayer | undefi
 /** What the layers under `order` have made of a mesh. */
 export const authoredUnder = (mesh: AbstractMesh, order: number): Authored => layerFrom(mesh, order)?.authored ?? ownerOf(mesh);
 
-export const partsUnder = (mesh: AbstractMesh, order: number): readonly Part[] => layerFrom(mesh, order)?.subMeshes ?? mesh.subMeshes;
+export const fillModeUnder = (mesh: AbstractMesh, order: number): number => layerFrom(mesh, order)?.fillMode ?? fillModeOf(mesh);
+
+/** Their indices count along a list of triangles, even where the mesh is a strip or a fan. */
+export function partsUnder(mesh: AbstractMesh, order: number): readonly Part[] {
+  const parts = layerFrom(mesh, order)?.subMeshes ?? mesh.subMeshes;
+  if (fillModeUnder(mesh, order) === TRIANGLE_LIST) return parts;
+  return parts.map(({ materialIndex, verticesStart, verticesCount, indexStart, indexCount }) => (
+    { materialIndex, verticesStart, verticesCount, indexStart: 3 * indexStart, indexCount: 3 * (indexCount - 2) }
+  ));
+}
 
 export function checkNotInstanced(mesh: AbstractMesh, subject: string): void {
   if (!mesh.isAnInstance && !mesh.hasThinInstances) return;
@@ -80,10 +89,12 @@ export class MeshLayer {
   readonly authored: Look;
   /** Those that lie under it, if it has faces of its own. */
   readonly subMeshes: SubMesh[] | undefined;
+  /** That of what lies under it. */
+  readonly fillMode: number;
   /** Counts the uploads. */
   version = 0;
   private readonly geometry: Geometry;
-  private readonly wasUnIndexed: boolean;
+  private readonly drawingUnder: Pick<Mesh, "isUnIndexed" | "overrideRenderingFillMode">;
   private readonly boundsUnder: BoundingInfo;
   private readonly bounds: BoundingInfo;
   private readonly min = new Vector3();
@@ -96,11 +107,13 @@ export class MeshLayer {
     this.authored = { geometry: mesh.geometry!, numBoneInfluencers, morphTargetManager };
     this.geometry = look.geometry;
     this.boundsUnder = mesh.getBoundingInfo();
-    this.wasUnIndexed = mesh.isUnIndexed;
+    this.fillMode = fillModeOf(mesh);
+    this.drawingUnder = { isUnIndexed: mesh.isUnIndexed, overrideRenderingFillMode: mesh.overrideRenderingFillMode };
     if (parts) {
       this.subMeshes = mesh.subMeshes;
       mesh.subMeshes = [];
       mesh.isUnIndexed = false;
+      if (this.fillMode !== TRIANGLE_LIST) mesh.overrideRenderingFillMode = TRIANGLE_LIST;
     }
     dress(mesh, look);
     if (parts) {
@@ -146,7 +159,7 @@ export class MeshLayer {
       if (subMeshes) {
         mesh.releaseSubMeshes();
         mesh.subMeshes = subMeshes;
-        mesh.isUnIndexed = this.wasUnIndexed;
+        Object.assign(mesh, this.drawingUnder);
       }
       dress(mesh, authored);
       mesh.setBoundingInfo(this.boundsUnder);

@@ -1,11 +1,12 @@
 import type { Bone } from "@babylonjs/core/Bones/bone.js";
 import type { Skeleton } from "@babylonjs/core/Bones/skeleton.js";
 import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
-import { checkMesh, DrapeError } from "../../kernel/core.js";
+import { checkMesh, checkPositions, DrapeError } from "../../kernel/core.js";
 import { type Affine, affineOf, compose, identity, invert } from "../affine.js";
 import { type Carrier, carrierOf, restPoseOf } from "./bones.js";
+import { trianglesOf } from "./faces.js";
 import { DRAWN } from "./meshBinding.js";
-import { type Authored, authoredUnder } from "./meshLayer.js";
+import { type Authored, authoredUnder, fillModeUnder } from "./meshLayer.js";
 
 /** One mesh's vertices as they were authored, and what moves them: morph targets, then bones, then its world matrix. */
 export class MeshSource {
@@ -34,15 +35,12 @@ export class MeshSource {
     const { numBoneInfluencers } = this.authored;
     const geometry = (this.seenGeometry = this.authored.geometry!);
     const about = `${subject}, mesh "${mesh.name}"`;
-    this.base = Float32Array.from(geometry.getVerticesData("position") ?? []);
-    const indices = geometry.getIndices()?.length
-      ? geometry.getIndices()!
-      : Array.from({ length: this.base.length / 3 }, (_, i) => i);
-    checkMesh({ positions: this.base, indices }, about, maxVertices);
-    this.triangles = Uint32Array.from(indices);
+    this.base = new Float32Array(geometry.getVerticesData("position") ?? []);
+    this.triangles = trianglesOf(geometry, fillModeUnder(mesh, under), Boolean(mesh.material), about);
+    checkMesh({ positions: this.base, indices: this.triangles }, about, maxVertices);
     this.positions = this.base.slice();
     this.refreshMorphs();
-    checkMesh({ positions: this.positions, indices }, `${about} with its morph targets`, maxVertices);
+    if (this.morphWeights.some(Boolean)) checkPositions(this.positions, this.vertexCount, `${about} with its morph targets`, "positions");
 
     for (const suffix of numBoneInfluencers > 4 ? ["", "Extra"] : numBoneInfluencers > 0 ? [""] : []) {
       const [joints, weights] = [
@@ -79,13 +77,22 @@ export class MeshSource {
 
   /** Calls `use` for each joint that moves a vertex. The weights add up to 1, whatever the file's do. */
   forEachInfluence(vertex: number, use: (joint: number, weight: number) => void): void {
+    const { skinning } = this;
     let total = 0;
-    for (const { weights } of this.skinning)
+    for (let set = 0; set < skinning.length; set++) {
+      const { weights } = skinning[set];
       for (let i = 4 * vertex; i < 4 * vertex + 4; i++) if (weights[i] > 0) total += weights[i];
+    }
     if (total === 0) use(this.bones.length, 1);
-    for (const { joints, weights } of this.skinning) {
+    for (let set = 0; set < skinning.length; set++) {
+      const { joints, weights } = skinning[set];
       for (let i = 4 * vertex; i < 4 * vertex + 4; i++) if (weights[i] > 0) use(joints[i], weights[i] / total);
     }
+  }
+
+  /** The most joints that move one vertex. */
+  get maxInfluences(): number {
+    return Math.max(1, 4 * this.skinning.length);
   }
 
   /** Takes the mesh's own space to the world, with its wearer standing in the bind pose. */
@@ -153,15 +160,16 @@ export class MeshSource {
   }
 
   private checkJoints(about: string): void {
+    const { vertexCount, jointCount } = this;
     for (const { joints, weights } of this.skinning) {
-      for (let i = 0; i < 4 * this.vertexCount; i++) {
+      for (let i = 0; i < 4 * vertexCount; i++) {
         if (!Number.isFinite(weights[i])) {
           throw new DrapeError(
             "NON_FINITE",
             `${about}: vertex ${i >> 2} has the skin weight ${weights[i]}. Repaint or normalise its weights.`,
           );
         }
-        if (weights[i] <= 0 || (Number.isInteger(joints[i]) && joints[i] >= 0 && joints[i] < this.jointCount)) continue;
+        if (weights[i] <= 0 || (joints[i] >>> 0 === joints[i] && joints[i] < jointCount)) continue;
         throw new DrapeError(
           "INDEX_OUT_OF_RANGE",
           `${about}: vertex ${i >> 2} is weighted to bone ${joints[i]}, but the skeleton has ${this.bones.length}. Give the mesh its own skeleton.`,

@@ -44,20 +44,25 @@ export class Surface {
     let corner = 0;
     this.sources.forEach((source, s) => {
       const first = firstVertices[s];
-      for (let i = 0; i < source.positions.length; i += 3)
-        transformPoint(this.bindMatrices[s], source.positions, i, vertices, 3 * first + i, this.anchor);
-      for (const vertex of source.triangles) this.triangles[corner++] = first + vertex;
+      transformAll(this.bindMatrices[s], source.positions, this.anchor, vertices.subarray(3 * first));
+      this.triangles.set(source.triangles, corner);
+      for (let i = corner; first > 0 && i < corner + source.triangles.length; i++) this.triangles[i] += first;
+      corner += source.triangles.length;
       firstVertices.push(first + source.vertexCount);
       firstJoints.push(firstJoints[s] + source.jointCount);
     });
-    this.welded = weld(vertices, this.triangles);
+    this.welded = weld(vertices, this.triangles, firstVertices);
     if (this.welded.triangles.length === 0) {
       throw new DrapeError(
         "INVALID_MESH",
         `${subject}: every face of "${meshes[0].name}" has collapsed. Give it faces with three distinct corners.`,
       );
     }
-    this.sourceOfPoint = this.welded.vertexOfPoint.map((vertex) => firstVertices.findIndex((first) => first > vertex) - 1);
+    this.sourceOfPoint = new Uint32Array(this.pointCount);
+    for (let point = this.pointCount - 1, s = meshes.length - 1; s > 0 && point >= 0; point--) {
+      while (this.welded.vertexOfPoint[point] < firstVertices[s]) s--;
+      this.sourceOfPoint[point] = s;
+    }
     this.mainJoints = new Uint32Array(this.pointCount);
     this.influences = this.readInfluences();
   }
@@ -119,22 +124,32 @@ export class Surface {
   }
 
   private readInfluences(): Influences {
+    const { sources, sourceOfPoint, firstVertices, firstJoints, mainJoints, welded: { vertexOfPoint } } = this;
     const starts = new Uint32Array(this.pointCount + 1);
-    const joints: number[] = [];
-    const weights: number[] = [];
-    this.welded.vertexOfPoint.forEach((vertex, point) => {
-      const s = this.sourceOfPoint[point];
-      let heaviest = 0;
-      this.sources[s].forEachInfluence(vertex - this.firstVertices[s], (joint, weight) => {
-        joints.push(this.firstJoints[s] + joint);
-        weights.push(weight);
-        if (weight <= heaviest) return;
+    const joints = new Uint32Array(this.pointCount * Math.max(...sources.map(({ maxInfluences }) => maxInfluences)));
+    const weights = new Float32Array(joints.length);
+    let [point, count, heaviest] = [0, 0, 0];
+    const add = (joint: number, weight: number): void => {
+      joints[count] = firstJoints[sourceOfPoint[point]] + joint;
+      if (weight > heaviest) {
         heaviest = weight;
-        this.mainJoints[point] = this.firstJoints[s] + joint;
-      });
-      starts[point + 1] = joints.length;
-    });
-    return { starts, joints: Uint32Array.from(joints), weights: Float32Array.from(weights) };
+        mainJoints[point] = joints[count];
+      }
+      weights[count++] = weight;
+    };
+    for (; point < vertexOfPoint.length; starts[++point] = count) {
+      heaviest = 0;
+      sources[sourceOfPoint[point]].forEachInfluence(vertexOfPoint[point] - firstVertices[sourceOfPoint[point]], add);
+    }
+    return { starts, joints: joints.slice(0, count), weights: weights.slice(0, count) };
+  }
+}
+
+/** `transformPoint` for a whole mesh, in a loop that meets one kind of array only. */
+function transformAll(m: Affine, points: Float32Array, origin: ArrayLike<number>, out: Float32Array): void {
+  for (let k = 0; k < 3; k++) {
+    const [x, y, z, shift] = [m[k], m[4 + k], m[8 + k], m[12 + k] - origin[k]];
+    for (let i = 0; i < points.length; i += 3) out[i + k] = points[i] * x + points[i + 1] * y + points[i + 2] * z + shift;
   }
 }
 

@@ -1,5 +1,6 @@
 import { describe, DrapeError, isList } from "../errors.js";
 import { checkMesh, checkPositions, type MeshData } from "./meshData.js";
+import { countUp } from "./topology.js";
 
 /** The same number of influences for every vertex, usually 4 or 8. */
 export interface Skin {
@@ -88,6 +89,6 @@ export function copyMesh(mesh: AttributedMesh): AttributedMesh {
     positions: new Float32Array(mesh.positions),
     indices: new Uint32Array(mesh.indices),
     ...(mesh.faceSizes && { faceSizes: new Uint32Array(mesh.faceSizes) }),
-    ...pickAttributes(mesh, count, new Uint32Array(count).map((_, vertex) => vertex)),
+    ...pickAttributes(mesh, count, countUp(count)),
   };
 }

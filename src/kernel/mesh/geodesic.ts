@@ -12,12 +12,12 @@ export interface Paths {
 
 /** Shortest paths along edges (Dijkstra). `start` holds each source's own distance, and Infinity elsewhere. */
 export function shortestPaths(positions: ArrayLike<number>, neighbours: Lists, start: ArrayLike<number>): Paths {
-  const distances = Float64Array.from(start);
+  const distances = new Float64Array(start);
   const parents = new Int32Array(distances.length).fill(-1);
   const order: number[] = [];
   const done = new Uint8Array(distances.length);
   const queue = new MinQueue();
-  distances.forEach((distance, point) => distance < Infinity && queue.push(point, distance));
+  for (let point = 0; point < distances.length; point++) if (distances[point] < Infinity) queue.push(point, distances[point]);
   while (queue.size > 0) {
     const point = queue.pop();
     if (done[point]) continue;

@@ -9,14 +9,23 @@ export interface Bounds {
   diagonal: number;
 }
 
-export function boundsOf(positions: ArrayLike<number>): Bounds {
-  const min: Bounds["min"] = [Infinity, Infinity, Infinity];
-  const max: Bounds["max"] = [-Infinity, -Infinity, -Infinity];
-  for (let i = 0; i < positions.length; i++) {
-    if (positions[i] < min[i % 3]) min[i % 3] = positions[i];
-    if (positions[i] > max[i % 3]) max[i % 3] = positions[i];
+/** The box round all the points, or round those that `picked` names, such as the corners of the faces. */
+export function boundsOf(positions: ArrayLike<number>, picked?: ArrayLike<number>): Bounds {
+  let [minX, minY, minZ, maxX, maxY, maxZ] = [Infinity, Infinity, Infinity, -Infinity, -Infinity, -Infinity];
+  const count = picked ? picked.length : positions.length / 3;
+  for (let i = 0; i < count; i++) {
+    const at = 3 * (picked ? picked[i] : i);
+    const x = positions[at];
+    const y = positions[at + 1];
+    const z = positions[at + 2];
+    if (x < minX) minX = x;
+    if (x > maxX) maxX = x;
+    if (y < minY) minY = y;
+    if (y > maxY) maxY = y;
+    if (z < minZ) minZ = z;
+    if (z > maxZ) maxZ = z;
   }
-  return { min, max, diagonal: Math.hypot(max[0] - min[0], max[1] - min[1], max[2] - min[2]) };
+  return { min: [minX, minY, minZ], max: [maxX, maxY, maxZ], diagonal: Math.hypot(maxX - minX, maxY - minY, maxZ - minZ) };
 }
 
 export function distanceBetween(positions: ArrayLike<number>, a: number, b: number): number {
@@ -61,14 +70,17 @@ export function vertexNormals(positions: ArrayLike<number>, triangles: ArrayLike
     const length = sqrt(sums[i] * sums[i] + sums[i + 1] * sums[i + 1] + sums[i + 2] * sums[i + 2]) || 1;
     for (let k = 0; k < 3; k++) sums[i + k] /= length;
   }
-  return Float32Array.from(sums);
+  return new Float32Array(sums);
 }
 
 /** The points with the given indices, in that order. */
 export function pickPoints(positions: ArrayLike<number>, picked: ArrayLike<number>): Float32Array {
   const out = new Float32Array(3 * picked.length);
   for (let i = 0; i < picked.length; i++) {
-    for (let k = 0; k < 3; k++) out[3 * i + k] = positions[3 * picked[i] + k];
+    const from = 3 * picked[i];
+    out[3 * i] = positions[from];
+    out[3 * i + 1] = positions[from + 1];
+    out[3 * i + 2] = positions[from + 2];
   }
   return out;
 }

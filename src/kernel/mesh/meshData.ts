@@ -59,7 +59,7 @@ function checkFaceSizes(sizes: ArrayLike<number>, cornerCount: number, invalid: 
 export function checkIndices(indices: ArrayLike<number>, vertexCount: number, subject: string, name: string): void {
   for (let i = 0; i < indices.length; i++) {
     const index = indices[i];
-    if (Number.isInteger(index) && index >= 0 && index < vertexCount) continue;
+    if (typeof index === "number" && index >>> 0 === index && index < vertexCount) continue;
     throw new DrapeError(
       "INDEX_OUT_OF_RANGE",
       `${subject}: ${name}[${i}] is ${describe(index)}, but the mesh has ${vertexCount} vertices. ` +

@@ -17,7 +17,8 @@ export function findDiagonals(positions: ArrayLike<number>, triangles: ArrayLike
   const candidates: number[] = [];
   for (let edge = 0; edge < edges.count; edge++) {
     if (edges.sides[2 * edge + 1] < 0) continue;
-    skews[edge] = skewOf(positions, ...cornersAround(triangles, edges, edge));
+    const corners = cornersAround(triangles, edges, edge);
+    skews[edge] = skewOf(positions, corners[0], corners[1], corners[2], corners[3]);
     if (skews[edge] < MAX_CORNER_COSINE) candidates.push(edge);
   }
   candidates.sort((a, b) => skews[a] - skews[b] || a - b);

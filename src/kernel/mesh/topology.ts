@@ -18,8 +18,12 @@ export function placesOf(keys: ArrayLike<number>, keyCount: number): Lists {
 /** For each point, the points that it shares an edge with. */
 export function neighboursOf(edgeEnds: ArrayLike<number>, pointCount: number): Lists {
   const { starts, items } = placesOf(edgeEnds, pointCount);
-  return { starts, items: items.map((place) => edgeEnds[place ^ 1]) };
+  for (let i = 0; i < items.length; i++) items[i] = edgeEnds[items[i] ^ 1];
+  return { starts, items };
 }
+
+/** The heads of a hash table's chains, all -1: a power of two, and at least `count`. */
+export const slotsFor = (count: number): Int32Array => new Int32Array(2 ** (32 - Math.clz32(count))).fill(-1);
 
 /** Corner 3t + k is corner k of triangle t. It also names the side from there to the next corner. */
 export const nextCorner = (corner: number): number => (corner % 3 === 2 ? corner - 2 : corner + 1);
@@ -36,24 +40,30 @@ export interface Edges {
 
 export function edgesOf(triangles: ArrayLike<number>, pointCount: number): Edges {
   const ends = new Uint32Array(2 * triangles.length);
-  const sides = new Int32Array(2 * triangles.length).fill(-1);
+  const sides = new Int32Array(2 * triangles.length);
   const edgeOfSide = new Uint32Array(triangles.length);
-  const lastAtLower = new Int32Array(pointCount).fill(-1);
+  const lastInSlot = slotsFor(3 * pointCount);
+  const mask = lastInSlot.length - 1;
   const previous = new Int32Array(triangles.length);
   let count = 0;
   for (let side = 0; side < triangles.length; side++) {
     const a = triangles[side];
     const b = triangles[nextCorner(side)];
-    const lower = a < b ? a : b;
-    let edge = lastAtLower[lower];
-    while (edge >= 0 && ends[2 * edge] + ends[2 * edge + 1] !== a + b) edge = previous[edge];
+    // Neighbouring edges get neighbouring slots, which suits the cache, and a fan's edges still get one each.
+    const slot = (a < b ? 3 * a + b : 3 * b + a) & mask;
+    let edge = lastInSlot[slot];
+    for (; edge >= 0; edge = previous[edge]) {
+      const from = ends[2 * edge];
+      if ((from === a || from === b) && from + ends[2 * edge + 1] === a + b) break;
+    }
     if (edge < 0) {
       edge = count++;
       ends[2 * edge] = a;
       ends[2 * edge + 1] = b;
       sides[2 * edge] = side;
-      previous[edge] = lastAtLower[lower];
-      lastAtLower[lower] = edge;
+      sides[2 * edge + 1] = -1;
+      previous[edge] = lastInSlot[slot];
+      lastInSlot[slot] = edge;
     } else if (sides[2 * edge + 1] < 0) {
       sides[2 * edge + 1] = side;
     }
@@ -62,12 +72,19 @@ export function edgesOf(triangles: ArrayLike<number>, pointCount: number): Edges
   return { count, ends: ends.slice(0, 2 * count), sides: sides.slice(0, 2 * count), edgeOfSide };
 }
 
+/** 0, 1, 2 and so on. */
+export function countUp(count: number): Uint32Array {
+  const numbers = new Uint32Array(count);
+  for (let i = 0; i < count; i++) numbers[i] = i;
+  return numbers;
+}
+
 /** Union-find. */
 export class DisjointSets {
   private readonly parent: Uint32Array;
 
   constructor(count: number) {
-    this.parent = new Uint32Array(count).map((_, i) => i);
+    this.parent = countUp(count);
   }
 
   find(item: number): number {
@@ -87,10 +104,11 @@ export function piecesOf(edgeEnds: ArrayLike<number>, pointCount: number): { cou
   for (let i = 0; i < edgeEnds.length; i += 2) sets.join(edgeEnds[i], edgeEnds[i + 1]);
   const pieceOfRoot = new Int32Array(pointCount).fill(-1);
   let count = 0;
-  const pieceOfPoint = new Uint32Array(pointCount).map((_, point) => {
+  const pieceOfPoint = new Uint32Array(pointCount);
+  for (let point = 0; point < pointCount; point++) {
     const root = sets.find(point);
     if (pieceOfRoot[root] < 0) pieceOfRoot[root] = count++;
-    return pieceOfRoot[root];
-  });
+    pieceOfPoint[point] = pieceOfRoot[root];
+  }
   return { count, pieceOfPoint };
 }

@@ -3,13 +3,30 @@ import type { MeshData } from "./meshData.js";
 
 /** Three indices per triangle. A face of n corners gives n - 2 consecutive triangles, concave faces included. */
 export function triangulate({ positions, indices, faceSizes }: MeshData): Uint32Array {
-  if (!faceSizes) return Uint32Array.from(indices);
+  if (!faceSizes) return new Uint32Array(indices);
   const triangles: number[] = [];
   for (let face = 0, start = 0; face < faceSizes.length; start += faceSizes[face++]) {
-    const corners = Array.from({ length: faceSizes[face] }, (_, k) => indices[start + k]);
-    clipEars(positions, corners, triangles);
+    if (faceSizes[face] === 3) triangles.push(indices[start], indices[start + 1], indices[start + 2]);
+    else if (faceSizes[face] === 4) cutQuad(positions, indices, start, triangles);
+    else clipEars(positions, Array.from({ length: faceSizes[face] }, (_, k) => indices[start + k]), triangles);
   }
-  return Uint32Array.from(triangles);
+  return new Uint32Array(triangles);
+}
+
+const [oneHalf, otherHalf] = [new Float64Array(3), new Float64Array(3)];
+
+/** A convex quad is cut along its shorter diagonal, as {@link clipEars} would at many times the cost. */
+function cutQuad(positions: Float32Array, indices: ArrayLike<number>, start: number, triangles: number[]): void {
+  const a = indices[start], b = indices[start + 1], c = indices[start + 2], d = indices[start + 3];
+  if (!halvesAgree(positions, a, b, c, d) || !halvesAgree(positions, b, c, d, a)) clipEars(positions, [a, b, c, d], triangles);
+  else if (distanceBetween(positions, a, c) < distanceBetween(positions, d, b)) triangles.push(a, b, c, a, c, d);
+  else triangles.push(d, a, b, b, c, d);
+}
+
+function halvesAgree(positions: Float32Array, a: number, b: number, c: number, d: number): boolean {
+  areaNormal(positions, a, b, c, oneHalf);
+  areaNormal(positions, a, c, d, otherHalf);
+  return oneHalf[0] * otherHalf[0] + oneHalf[1] * otherHalf[1] + oneHalf[2] * otherHalf[2] > 0;
 }
 
 /** Cuts off the ear with the shortest diagonal until a triangle is left. */
