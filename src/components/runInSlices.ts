@@ -1,4 +1,4 @@
-import { DrapeError, type Work } from "../kernel/core.js";
+import { DrapeError, nextTask, type Work } from "../kernel/core.js";
 
 /** Half a frame at 60 Hz. */
 const SLICE_MILLISECONDS = 8;
@@ -39,17 +39,4 @@ export async function runInSlices<T>(work: Work<T>, subject: string, { onProgres
 export function abortedError(subject: string, signal: AbortSignal): DrapeError {
   const message = `${subject}: its signal was aborted, so nothing was changed. To try again, give it a new signal.`;
   return new DrapeError("ABORTED", message, { cause: signal.reason });
-}
-
-/** A message, because timers wait 4 ms each, and a whole second in a hidden tab. */
-function nextTask(): Promise<void> {
-  return new Promise((resolve) => {
-    if (typeof MessageChannel === "undefined") return void setTimeout(resolve);
-    const { port1, port2 } = new MessageChannel();
-    port1.onmessage = () => {
-      port1.close();
-      resolve();
-    };
-    port2.postMessage(0);
-  });
 }
