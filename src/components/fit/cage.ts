@@ -70,3 +70,13 @@ export function* readCage(surface: Surface, order: number): Work<Cage> {
   const mesh = { positions, indices: polygons.indices, faceSizes: polygons.faceSizes };
   return { mesh, skin, morphs, patches, patchOfVertex: new Float32Array(patchOfVertex), ownVertices: new Uint32Array(ownVertices) };
 }
+
+/** The misses of a subdivision, for the surface's own vertices. A cage's vertex keeps its index at every level. */
+export function missesOnCage(surface: Surface, { ownVertices, patches, patchOfVertex }: Cage, misses: Uint8Array): Uint8Array {
+  const { firstVertices, welded: { pointOfVertex } } = surface;
+  const ofPoint = new Uint8Array(surface.pointCount);
+  ownVertices.forEach((own, vertex) => {
+    ofPoint[pointOfVertex[firstVertices[patches[patchOfVertex[vertex]].source] + own]] = misses[vertex];
+  });
+  return Uint8Array.from(pointOfVertex, (point) => ofPoint[point]);
+}

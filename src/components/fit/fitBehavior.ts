@@ -1,24 +1,36 @@
 import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
 import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
-import { DrapeError, type Work } from "../../kernel/core.js";
+import { DrapeError } from "../../kernel/core.js";
 import { type BackgroundWork, DrapeBehavior } from "../drapeBehavior.js";
 import { meshesOf } from "../mesh/findMeshes.js";
 import { checkNotInstanced } from "../mesh/meshLayer.js";
 import { membersOn } from "../mesh/stack.js";
-import type { SliceOptions } from "../runInSlices.js";
+import type { Task } from "../workers/task.js";
+import type { FitRunOptions } from "./fitOptions.js";
 import { type FitJob, type Fitted, Fitting } from "./fitting.js";
 
 /** What the fitting Behaviors share: they compute in slices, and again whenever an option changes. */
-export abstract class FitBehavior<Options extends SliceOptions, Result extends Fitted>
+export abstract class FitBehavior<Options extends FitRunOptions, Result extends Fitted>
   extends DrapeBehavior<Options, Fitting<Options, Result>> {
+  declare worker: boolean;
   declare onProgress: ((done: number) => void) | undefined;
   declare signal: AbortSignal | undefined;
   /** A signal guards the work up to its first result. A timeout that fires later must not undo that. */
   private spentSignal: AbortSignal | undefined;
 
+  /** The share done, from 0 to 1, while a result is being computed or waits its turn. */
+  get progress(): number | undefined {
+    return this.work?.progress;
+  }
+
   /** Reads both meshes afresh and fits again. Await `whenReadyAsync()` for the result. */
   refit(): void {
     this.work?.run(this.jobFor(this.attachedNode!, this.options));
+  }
+
+  /** The same as `refit`. */
+  rebind(): void {
+    this.refit();
   }
 
   protected override get backgroundWork(): BackgroundWork | undefined {
@@ -39,10 +51,12 @@ export abstract class FitBehavior<Options extends SliceOptions, Result extends F
   }
 
   protected change(fitting: Fitting<Options, Result>, options: Options, key: keyof Options): void {
-    if (key === "onProgress" || (key === "signal" && !fitting.failure)) return;
+    if (key === "onProgress" || key === "worker" || (key === "signal" && !fitting.failure)) return;
     const job = this.jobFor(this.attachedNode!, options);
     if (fitting.isCurrent && !fitting.failure && this.adjust?.(fitting.result!, options, key)) {
       fitting.job = job;
+    } else if (key === "weights" && fitting.result && fitting.pending) {
+      fitting.runNext(job); // a brush sets them in every frame, and starting over each time would never show a result
     } else {
       this.options = options; // the first slice runs at once, and asks for the signal
       fitting.run(job);
@@ -58,7 +72,7 @@ export abstract class FitBehavior<Options extends SliceOptions, Result extends F
   /** The meshes to fit to. Throws whatever can be known about `options` without computing. */
   protected abstract othersFor(meshes: AbstractMesh[], options: Options, order: number): AbstractMesh[];
 
-  protected abstract compute(job: FitJob<Options>): Work<Result>;
+  protected abstract compute(job: FitJob<Options>): Task<Result>;
 
   private jobFor(node: TransformNode, options: Options): FitJob<Options> {
     const { subject } = this;

@@ -1,5 +1,5 @@
 import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
-import { choiceParameter, type Parameter, type ParameterTable } from "../../kernel/core.js";
+import { choiceParameter, flagParameter, type Parameter, type ParameterTable } from "../../kernel/core.js";
 import type { SliceOptions } from "../runInSlices.js";
 
 /** "bind": skeletons are taken as they stand in their bind pose. "current": meshes are taken as they are drawn. */
@@ -31,4 +31,14 @@ export const SLICE_PARAMETERS: ParameterTable<SliceOptions> = {
     expects: "an AbortSignal",
     accepts: (value) => typeof (value as AbortSignal | null)?.aborted === "boolean" && "addEventListener" in (value as object),
   },
+};
+
+/** How a fit is computed. None of these changes its result. */
+export interface FitRunOptions extends SliceOptions {
+  worker?: boolean;
+}
+
+export const FIT_RUN_PARAMETERS: ParameterTable<FitRunOptions> = {
+  worker: flagParameter({ default: false, help: "Search on a worker, or in the page if none can start. The result is the same." }),
+  ...SLICE_PARAMETERS,
 };

@@ -1,10 +1,11 @@
 import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
 import { Logger } from "@babylonjs/core/Misc/logger.js";
-import { DrapeError, type Work } from "../../kernel/core.js";
+import { DrapeError } from "../../kernel/core.js";
 import type { BackgroundWork, Running } from "../drapeBehavior.js";
 import { authoredUnder } from "../mesh/meshLayer.js";
 import { pendingUnder, restack, STAGES } from "../mesh/stack.js";
-import { abortedError, runInSlices, type SliceOptions } from "../runInSlices.js";
+import { abortedError, type SliceOptions } from "../runInSlices.js";
+import { runTask, type Task } from "../workers/task.js";
 
 /** What one computation of a fit works on. */
 export interface FitJob<Options> {
@@ -28,17 +29,20 @@ export interface Fitted {
 /** A fit that is being computed, or is on the meshes, or both: the old result stays until the new one is ready. */
 export class Fitting<Options extends SliceOptions, Result extends Fitted> implements BackgroundWork, Running {
   pending: Promise<void> | undefined;
+  /** Of the computation under way. */
+  progress: number | undefined;
   job: FitJob<Options>;
   result: Result | undefined;
   /** Whether `result` is that of `job`. */
   isCurrent = false;
-  private readonly compute: (job: FitJob<Options>) => Work<Result>;
+  private readonly compute: (job: FitJob<Options>) => Task<Result>;
   private readonly hooks: FittingHooks;
+  private nextJob: FitJob<Options> | undefined;
   private shownAt = 0;
   private error: unknown;
   private cancel: (() => void) | undefined;
 
-  constructor(job: FitJob<Options>, compute: (job: FitJob<Options>) => Work<Result>, hooks: FittingHooks) {
+  constructor(job: FitJob<Options>, compute: (job: FitJob<Options>) => Task<Result>, hooks: FittingHooks) {
     this.job = job;
     this.compute = compute;
     this.hooks = hooks;
@@ -58,6 +62,8 @@ export class Fitting<Options extends SliceOptions, Result extends Fitted> implem
     this.cancel?.();
     if (job.order !== this.job.order) this.show(undefined);
     this.job = job;
+    this.nextJob = undefined;
+    this.progress = 0;
     this.error = undefined;
     this.isCurrent = false;
     const controller = new AbortController();
@@ -71,16 +77,24 @@ export class Fitting<Options extends SliceOptions, Result extends Fitted> implem
       this.error = error;
       if (!(error instanceof DrapeError && error.code === "ABORTED")) Logger.Error(String(error));
     }).then(() => {
-      if (this.cancel === cancel) this.pending = this.cancel = undefined;
+      if (this.cancel !== cancel) return;
+      this.pending = this.cancel = this.progress = undefined;
+      if (this.nextJob) this.run(this.nextJob);
     });
   }
 
+  /** Starts this computation once the one under way has ended. */
+  runNext(job: FitJob<Options>): void {
+    this.nextJob = job;
+  }
+
   dispose(): void {
+    this.nextJob = undefined;
     this.cancel?.();
     this.show(undefined);
   }
 
-  private async finish(job: FitJob<Options>, work: Work<Result>, cancelled: AbortSignal): Promise<void> {
+  private async finish(job: FitJob<Options>, work: Task<Result>, cancelled: AbortSignal): Promise<void> {
     const { subject, meshes, others, order } = job;
     const next = (): Promise<void> | undefined => pendingUnder(meshes, order) ?? pendingUnder(others, STAGES.last);
     for (let pending = next(); pending && !cancelled.aborted; pending = next()) await pending;
@@ -92,12 +106,12 @@ export class Fitting<Options extends SliceOptions, Result extends Fitted> implem
     const inputs = meshes.map((mesh) => authoredUnder(mesh, order).geometry!);
     const counts = inputs.map((geometry) => geometry?.getTotalVertices());
     const onProgress = (done: number): void => {
-      if (done === 1) return;
+      if (!cancelled.aborted) this.progress = done;
       // Deferred, so that no callback runs, or removes the Behavior, inside the call that adds it.
       queueMicrotask(() => cancelled.aborted || this.hooks.onProgress(done));
       checkSignal();
     };
-    const result = await runInSlices(work, subject, { signal: cancelled, onProgress });
+    const result = await runTask(work, subject, { signal: cancelled, onProgress });
     try {
       if (cancelled.aborted) throw abortedError(subject, cancelled);
       checkSignal();
@@ -110,7 +124,7 @@ export class Fitting<Options extends SliceOptions, Result extends Fitted> implem
     }
     this.hooks.onShown();
     this.show(result);
-    this.isCurrent = true;
+    this.isCurrent = !this.nextJob;
     this.hooks.onProgress(1);
   }
 

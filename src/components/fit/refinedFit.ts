@@ -1,7 +1,7 @@
 import { Geometry } from "@babylonjs/core/Meshes/geometry.js";
 import type { Mesh } from "@babylonjs/core/Meshes/mesh.js";
 import {
-  flipTriangles, type Level, levelsOf, type MultiresSculpt, pickPoints, pickRows, type SkinWeights, stageOfWork, triangulateInSteps,
+  flipTriangles, Level, pickPoints, pickRows, type ReprojectedVertices, type SkinWeights, stageOfWork, triangulateInSteps,
   vertexNormals, type Work,
 } from "../../kernel/core.js";
 import { identity, invert, transformDirection, transformPoint, transpose } from "../affine.js";
@@ -40,11 +40,16 @@ export class RefinedFit implements Fitted {
   private readonly shapes: Shape[] = [];
 
   /** `influences` are those of the morph targets when the cage was read. */
-  static *of(surface: Surface, cage: Cage, sculpt: MultiresSculpt, influences: number[], order: number): Work<RefinedFit> {
-    const fit = new RefinedFit(surface, cage, sculpt, order);
-    const { level, level: { pointOfVertex, vertexOfPoint } } = fit;
-    const sculpted = sculpt.evaluate(sculpt.topLevel);
-    const triangles = yield* stageOfWork(triangulateInSteps(sculpted), 0.1, 0.2);
+  static *of(surface: Surface, cage: Cage, sculpted: ReprojectedVertices, influences: number[], order: number): Work<RefinedFit> {
+    let level = Level.ofCage(cage.mesh, "reproject cage");
+    for (let count = 0; count < sculpted.levels; count++) {
+      level = level.refine();
+      yield 0.05;
+    }
+    const fit = new RefinedFit(surface, cage, level, order);
+    const { pointOfVertex, vertexOfPoint } = level;
+    const polygons = { ...(sculpted.levels > 0 ? level.faces : cage.mesh), positions: sculpted.positions };
+    const triangles = yield* stageOfWork(triangulateInSteps(polygons), 0.1, 0.2);
     fit.pieces = split(triangles, level.carryByVertex(cage.patchOfVertex), cage, surface.sources.length);
     fit.skin = cage.skin && (yield* stageOfWork(level.carrySkin(cage.skin), 0.2, 0.6));
     const base = sculpted.positions;
@@ -64,11 +69,22 @@ export class RefinedFit implements Fitted {
     return fit;
   }
 
-  private constructor(surface: Surface, cage: Cage, sculpt: MultiresSculpt, order: number) {
+  private constructor(surface: Surface, cage: Cage, level: Level, order: number) {
     this.surface = surface;
     this.cage = cage;
     this.order = order;
-    this.level = levelsOf(sculpt)[sculpt.topLevel];
+    this.level = level;
+  }
+
+  /** Flags given per vertex of the sculpt, for the vertices of the meshes, one mesh after another. */
+  asDrawn(flags: Uint8Array): Uint8Array {
+    // A mesh that has no face left is drawn as it was.
+    const counts = this.pieces.map(({ vertices }, s) => vertices.length || this.surface.sources[s].vertexCount);
+    const drawn = new Uint8Array(counts.reduce((a, b) => a + b));
+    for (let s = 0, first = 0; s < counts.length; first += counts[s++]) {
+      this.pieces[s].vertices.forEach((vertex, own) => (drawn[first + own] = flags[vertex]));
+    }
+    return drawn;
   }
 
   show(): void {

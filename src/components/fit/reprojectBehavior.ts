@@ -2,22 +2,22 @@ import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
 import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
 import { Logger } from "@babylonjs/core/Misc/logger.js";
 import {
-  checkLevels, MAX_FIT_VERTICES, MultiresSculpt, type ParameterTable, REPROJECT_PARAMETERS, reprojectInSteps, type ReprojectionReport,
-  type ReprojectOptions, stageOfWork, type Work,
+  checkLevels, MAX_FIT_VERTICES, MultiresSculpt, type ParameterTable, REPROJECT_PARAMETERS, ReprojectionReport,
+  type ReprojectOptions, reprojectVertices, stageOfWork,
 } from "../../kernel/core.js";
 import { authoredUnder } from "../mesh/meshLayer.js";
 import { STAGES } from "../mesh/stack.js";
 import { Surface } from "../mesh/surface.js";
-import type { SliceOptions } from "../runInSlices.js";
-import { readCage } from "./cage.js";
+import { jobInTask, type Task } from "../workers/task.js";
+import { missesOnCage, readCage } from "./cage.js";
 import { FitBehavior, otherMeshes } from "./fitBehavior.js";
-import { isNode, SLICE_PARAMETERS } from "./fitOptions.js";
+import { FIT_RUN_PARAMETERS, type FitRunOptions, isNode } from "./fitOptions.js";
 import type { FitJob, Fitted } from "./fitting.js";
 import { outwardTriangles } from "./outward.js";
 import { influencesOf, RefinedFit } from "./refinedFit.js";
 
 /** {@link REPROJECT_BEHAVIOR_PARAMETERS} gives units, ranges and defaults. */
-export interface ReprojectBehaviorOptions extends Omit<ReprojectOptions, "spread">, SliceOptions {
+export interface ReprojectBehaviorOptions extends Omit<ReprojectOptions, "spread">, FitRunOptions {
   source?: TransformNode | MultiresSculpt;
 }
 
@@ -30,11 +30,12 @@ export const REPROJECT_BEHAVIOR_PARAMETERS: ParameterTable<ReprojectBehaviorOpti
   },
   levels: REPROJECT_PARAMETERS.levels,
   maxDistance: REPROJECT_PARAMETERS.maxDistance,
-  ...SLICE_PARAMETERS,
+  ...FIT_RUN_PARAMETERS,
 };
 
 interface Reprojected extends Fitted {
   readonly report: ReprojectionReport;
+  readonly misses: Uint8Array;
 }
 
 /**
@@ -61,6 +62,11 @@ export class ReprojectBehavior extends FitBehavior<ReprojectBehaviorOptions, Rep
     return this.work?.result?.report;
   }
 
+  /** 1 for each vertex whose ray found nothing, in the mesh as it is drawn, with primitives numbered one after another. */
+  get misses(): Uint8Array | undefined {
+    return this.work?.result?.misses;
+  }
+
   protected stageOf(): number {
     return STAGES.reproject;
   }
@@ -73,22 +79,28 @@ export class ReprojectBehavior extends FitBehavior<ReprojectBehaviorOptions, Rep
     return source instanceof MultiresSculpt ? [] : otherMeshes(source, meshes, "source", this.subject);
   }
 
-  protected *compute({ subject, meshes, others, order, options }: FitJob<ReprojectBehaviorOptions>): Work<Reprojected> {
-    const { source, levels, maxDistance } = options;
+  protected *compute({ subject, meshes, others, order, options }: FitJob<ReprojectBehaviorOptions>): Task<Reprojected> {
+    const { source, maxDistance, worker } = options;
     const sculpt = source instanceof MultiresSculpt ? source : undefined;
+    const levels = options.levels ?? sculpt?.topLevel;
     const surface = new Surface(meshes, subject, MAX_FIT_VERTICES, sculpt && [0, 0, 0], order);
     const influences = influencesOf(surface);
     yield 0.02;
     const detailed = sculpt ?? new Surface(others, `${subject}, source`, MAX_FIT_VERTICES, surface.anchor);
     yield 0.05;
-    const old = detailed instanceof Surface ? { positions: detailed.welded.positions, indices: outwardTriangles(detailed) } : detailed;
+    const { positions, indices, faceSizes } = detailed instanceof Surface
+      ? { positions: detailed.welded.positions, indices: outwardTriangles(detailed), faceSizes: undefined }
+      : detailed.evaluate(detailed.topLevel);
     const cage = yield* stageOfWork(readCage(surface, order), 0.05, 0.1);
-    checkLevels(levels ?? sculpt?.topLevel ?? 0, cage.mesh.indices.length, subject);
-    const { sculpt: result, report } = yield* stageOfWork(reprojectInSteps(old, cage.mesh, { levels, maxDistance }), 0.1, 0.8);
+    checkLevels(levels ?? 0, cage.mesh.indices.length, subject);
+    const args: Parameters<typeof reprojectVertices> = [{ positions, indices, faceSizes }, cage.mesh, { levels, maxDistance }];
+    const result = yield* jobInTask({ name: "reprojectVertices", job: reprojectVertices, args, worker }, 0.1, 0.8);
+    const report = new ReprojectionReport(result.misses.length, result.hit, result.maxDistance);
     if (report.warning) {
-      return { report, show: () => Logger.Warn(`${subject}: the mesh is unchanged. ${report}`), dispose: () => undefined };
+      const show = (): void => Logger.Warn(`${subject}: the mesh is unchanged. ${report}`);
+      return { report, misses: missesOnCage(surface, cage, result.misses), show, dispose: () => undefined };
     }
     const fit = yield* stageOfWork(RefinedFit.of(surface, cage, result, influences, order), 0.8, 0.95);
-    return { report, show: () => fit.show(), dispose: () => fit.dispose() };
+    return { report, misses: fit.asDrawn(result.misses), show: () => fit.show(), dispose: () => fit.dispose() };
   }
 }

@@ -8,19 +8,19 @@ import {
   resolveShrinkwrapOptions,
   SHRINKWRAP_PARAMETERS,
   type ShrinkwrapOptions,
-  type Work,
 } from "../../kernel/core.js";
 import { layerFrom } from "../mesh/meshLayer.js";
 import { pendingUnder, restack, STAGES } from "../mesh/stack.js";
 import { countVertices } from "../mesh/surface.js";
 import type { VectorLike } from "../vectors.js";
+import type { Task } from "../workers/task.js";
 import { FitBehavior, otherMeshes } from "./fitBehavior.js";
 import type { FitPose } from "./fitOptions.js";
 import type { FitJob } from "./fitting.js";
 import { addFitAsMorphTarget } from "./keepAsMorphTarget.js";
-import type { ShapeFit } from "./shapeFit.js";
 import { SHRINKWRAP_BEHAVIOR_PARAMETERS, type ShrinkwrapBehaviorOptions } from "./shrinkwrapOptions.js";
-import { kernelOptionsOf, type LiveWrap, wrap } from "./wrap.js";
+import { kernelOptionsOf, wrap, type WrapFit } from "./wrap.js";
+import type { WrapTally } from "./wrapTally.js";
 
 /**
  * Moves a mesh onto another, once or live. Its skinning and morphs go on working. Each option is also a property, and
@@ -29,7 +29,7 @@ import { kernelOptionsOf, type LiveWrap, wrap } from "./wrap.js";
  * belt.addBehavior(new ShrinkwrapBehavior({ target: body, offset: 0.004 }));
  * shirt.addBehavior(new ShrinkwrapBehavior({ target: body, offset: 0.003, smoothing: 10, clearFaces: true }));
  */
-export class ShrinkwrapBehavior extends FitBehavior<ShrinkwrapBehaviorOptions, ShapeFit<LiveWrap>> {
+export class ShrinkwrapBehavior extends FitBehavior<ShrinkwrapBehaviorOptions, WrapFit> {
   declare target: TransformNode | undefined;
   declare method: Required<ShrinkwrapOptions>["method"];
   declare snap: Required<ShrinkwrapOptions>["snap"];
@@ -51,6 +51,16 @@ export class ShrinkwrapBehavior extends FitBehavior<ShrinkwrapBehaviorOptions, S
 
   constructor(options: ShrinkwrapBehaviorOptions & { enabled?: boolean } = {}) {
     super("Shrinkwrap", SHRINKWRAP_BEHAVIOR_PARAMETERS, options);
+  }
+
+  /** How many of the mesh's vertices found a place on the target. Like `misses`, it is there while a result is shown. */
+  get hits(): number | undefined {
+    return this.tally?.hits;
+  }
+
+  /** 1 for each vertex that looked for a place and found none, with primitives numbered one after another. */
+  get misses(): Uint8Array | undefined {
+    return this.tally?.misses;
   }
 
   /**
@@ -90,15 +100,20 @@ export class ShrinkwrapBehavior extends FitBehavior<ShrinkwrapBehaviorOptions, S
     return otherMeshes(options.target, meshes, "target", this.subject);
   }
 
-  protected *compute(job: FitJob<ShrinkwrapBehaviorOptions>): Work<ShapeFit<LiveWrap>> {
+  protected *compute(job: FitJob<ShrinkwrapBehaviorOptions>): Task<WrapFit> {
     checkOnePerVertex(job.options.weights, countVertices(job.meshes, job.order), job.subject, "weights");
     return yield* wrap(job);
   }
 
-  protected override adjust(fit: ShapeFit<LiveWrap>, options: ShrinkwrapBehaviorOptions, key: string): boolean {
+  protected override adjust(fit: WrapFit, options: ShrinkwrapBehaviorOptions, key: string): boolean {
     if (!fit.mover || !Object.hasOwn(SHRINKWRAP_PARAMETERS, key)) return false;
     fit.mover.configure(options);
     fit.update();
     return true;
+  }
+
+  private get tally(): WrapTally | undefined {
+    const fit = this.work?.result;
+    return fit?.mover?.tally ?? fit?.tally;
   }
 }

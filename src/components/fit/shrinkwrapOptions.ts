@@ -1,11 +1,10 @@
 import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
 import { flagParameter, type ParameterTable, SHRINKWRAP_PARAMETERS, type ShrinkwrapOptions } from "../../kernel/core.js";
-import type { SliceOptions } from "../runInSlices.js";
 import { orVector3, type VectorLike } from "../vectors.js";
-import { type FitPose, nodeParameter, POSE_PARAMETER, SLICE_PARAMETERS } from "./fitOptions.js";
+import { FIT_RUN_PARAMETERS, type FitPose, type FitRunOptions, nodeParameter, POSE_PARAMETER } from "./fitOptions.js";
 
 /** {@link SHRINKWRAP_BEHAVIOR_PARAMETERS} gives units, ranges and defaults. Lengths and `direction` are the world's. */
-export interface ShrinkwrapBehaviorOptions extends Omit<ShrinkwrapOptions, "direction">, SliceOptions {
+export interface ShrinkwrapBehaviorOptions extends Omit<ShrinkwrapOptions, "direction">, FitRunOptions {
   target?: TransformNode;
   direction?: VectorLike;
   live?: boolean;
@@ -18,5 +17,5 @@ export const SHRINKWRAP_BEHAVIOR_PARAMETERS: ParameterTable<ShrinkwrapBehaviorOp
   direction: orVector3(SHRINKWRAP_PARAMETERS.direction),
   live: flagParameter({ default: false, help: "Wrap again, in the current pose, in each frame in which either mesh has changed." }),
   pose: POSE_PARAMETER,
-  ...SLICE_PARAMETERS,
+  ...FIT_RUN_PARAMETERS,
 };

@@ -1,19 +1,18 @@
 import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
 import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
 import {
-  bindSurface, BoundSurface, type MeshData, type ParameterTable, stageOfWork, SURFACE_DEFORM_PARAMETERS,
-  type SurfaceDeformOptions, type Work,
+  bindSurface, BoundSurface, type MeshData, type ParameterTable, SURFACE_DEFORM_PARAMETERS, type SurfaceDeformOptions,
 } from "../../kernel/core.js";
 import { STAGES } from "../mesh/stack.js";
-import type { SliceOptions } from "../runInSlices.js";
+import { jobInTask, type Task } from "../workers/task.js";
 import { FitBehavior, otherMeshes } from "./fitBehavior.js";
-import { type FitPose, nodeParameter, POSE_PARAMETER, SLICE_PARAMETERS } from "./fitOptions.js";
+import { FIT_RUN_PARAMETERS, type FitPose, type FitRunOptions, nodeParameter, POSE_PARAMETER } from "./fitOptions.js";
 import type { FitJob } from "./fitting.js";
 import { ShapeFit } from "./shapeFit.js";
 import { poseTogether, type Stance, WorldShape } from "./worldShape.js";
 
 /** {@link SURFACE_DEFORM_BEHAVIOR_PARAMETERS} gives ranges and defaults. */
-export interface SurfaceDeformBehaviorOptions extends SurfaceDeformOptions, SliceOptions {
+export interface SurfaceDeformBehaviorOptions extends SurfaceDeformOptions, FitRunOptions {
   target?: TransformNode;
   pose?: FitPose;
 }
@@ -22,7 +21,7 @@ export const SURFACE_DEFORM_BEHAVIOR_PARAMETERS: ParameterTable<SurfaceDeformBeh
   target: nodeParameter("The mesh to follow, as it is drawn: moved, skinned, morphed or simulated."),
   ...SURFACE_DEFORM_PARAMETERS,
   pose: POSE_PARAMETER,
-  ...SLICE_PARAMETERS,
+  ...FIT_RUN_PARAMETERS,
 };
 
 /** How the two meshes stood when they were first bound. The target may have moved far by the time of a later binding. */
@@ -73,7 +72,7 @@ export class SurfaceDeformBehavior extends FitBehavior<SurfaceDeformBehaviorOpti
     return otherMeshes(target, meshes, "target", this.subject);
   }
 
-  protected *compute(job: FitJob<SurfaceDeformBehaviorOptions>): Work<ShapeFit> {
+  protected *compute(job: FitJob<SurfaceDeformBehaviorOptions>): Task<ShapeFit> {
     const own = new WorldShape(job.meshes, job.subject, job.order);
     const target = new WorldShape(job.others, `${job.subject}, target`);
     let fit: ShapeFit | undefined;
@@ -81,8 +80,10 @@ export class SurfaceDeformBehavior extends FitBehavior<SurfaceDeformBehaviorOpti
       const meeting = this.meet(own, target, job);
       const morphedThen = own.surface.sources.map(({ positions }) => positions.slice());
       yield 0.1;
-      const binding = bindSurface(own.mesh, meeting.target, { falloff: job.options.falloff });
-      const bound = new BoundSurface(yield* stageOfWork(binding, 0.1, 0.95));
+      const { falloff, worker } = job.options;
+      const bound = new BoundSurface(
+        yield* jobInTask({ name: "bindSurface", job: bindSurface, args: [own.mesh, meeting.target, { falloff }], worker }, 0.1, 0.95),
+      );
       const move = (out: Float32Array): void => void bound.evaluate(target.points, out);
       const mover = { morphedThen, move, dispose: () => bound.dispose() };
       return (fit = new ShapeFit(job, own, target, own.points.slice(), mover));

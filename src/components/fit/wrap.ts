@@ -1,27 +1,40 @@
 import {
-  finishWork, prepareShrinkwrap, SHRINKWRAP_PARAMETERS, type ShrinkwrapOptions, type Shrinkwrapper, stageOfWork, type Vec3, type Work,
+  finishWork, prepareShrinkwrap, SHRINKWRAP_PARAMETERS, shrinkwrapInSteps, type ShrinkwrapOptions, type Shrinkwrapper, stageOfWork,
+  type Vec3,
 } from "../../kernel/core.js";
 import { componentOf, toTuple } from "../vectors.js";
+import { jobInTask, type Task } from "../workers/task.js";
 import type { FitJob } from "./fitting.js";
 import { type Mover, ShapeFit } from "./shapeFit.js";
 import type { ShrinkwrapBehaviorOptions } from "./shrinkwrapOptions.js";
 import { poseTogether, WorldShape } from "./worldShape.js";
+import { tallyOf, type WrapTally } from "./wrapTally.js";
 
-export function* wrap(job: FitJob<ShrinkwrapBehaviorOptions>): Work<ShapeFit<LiveWrap>> {
+/** A live fit has no tally of its own: its mover has. */
+export type WrapFit = ShapeFit<LiveWrap> & { readonly tally?: WrapTally };
+
+export function* wrap(job: FitJob<ShrinkwrapBehaviorOptions>): Task<WrapFit> {
   const { subject, options } = job;
   const own = new WorldShape(job.meshes, subject, job.order);
   const target = new WorldShape(job.others, `${subject}, target`);
   let wrapper: Shrinkwrapper | undefined;
-  let fit: ShapeFit<LiveWrap> | undefined;
+  let live: WrapFit | undefined;
   try {
     poseTogether(own, target, options.live ? "current" : options.pose!, subject);
     yield 0.1;
-    wrapper = yield* stageOfWork(prepareShrinkwrap(own.mesh, target.mesh, settingsFor(own, options)), 0.1, 0.3);
+    const args: Parameters<typeof shrinkwrapInSteps> = [own.mesh, target.mesh, settingsFor(own, options)];
+    if (!options.live) {
+      const once = { name: "shrinkwrapInSteps" as const, job: shrinkwrapInSteps, args, worker: options.worker };
+      const { positions, outcomes } = yield* jobInTask(once, 0.1, 0.95);
+      const tally = tallyOf(outcomes, own.surface.welded.pointOfVertex);
+      return Object.assign(new ShapeFit<LiveWrap>(job, own, target, positions), { tally });
+    }
+    wrapper = yield* stageOfWork(prepareShrinkwrap(...args), 0.1, 0.3);
     const points = new Float32Array(own.points.length);
     yield* stageOfWork(wrapper.steps(points), 0.3, 0.95);
-    return (fit = new ShapeFit(job, own, target, points, options.live ? new LiveWrap(own, target, wrapper, options) : undefined));
+    return (live = new ShapeFit(job, own, target, points, new LiveWrap(own, target, wrapper, options)));
   } finally {
-    if (!fit?.mover) for (const held of [wrapper, own, target]) held?.dispose();
+    if (!live) for (const held of [wrapper, own, target]) held?.dispose();
   }
 }
 
@@ -50,6 +63,7 @@ export class LiveWrap implements Mover {
   private direction: Vec3 | undefined;
   private mirrors: number;
   private reconfigured = false;
+  private latestTally: WrapTally | undefined;
 
   constructor(own: WorldShape, target: WorldShape, wrapper: Shrinkwrapper, options: ShrinkwrapBehaviorOptions) {
     this.own = own;
@@ -58,6 +72,11 @@ export class LiveWrap implements Mover {
     this.options = options;
     this.mirrors = this.readMirrors();
     this.configure(options);
+  }
+
+  /** Counted only when asked for, so that a frame makes no garbage. */
+  get tally(): WrapTally {
+    return (this.latestTally ??= tallyOf(this.wrapper.outcomes(), this.own.surface.welded.pointOfVertex));
   }
 
   configure(options: ShrinkwrapBehaviorOptions): void {
@@ -86,6 +105,7 @@ export class LiveWrap implements Mover {
     this.wrapper.setTarget(target.points);
     this.wrapper.run(out);
     this.reconfigured = false;
+    this.latestTally = undefined;
   }
 
   dispose(): void {

@@ -71,7 +71,11 @@ export async function runOnWorkerOrHere<Name extends JobName>(
   try {
     return await runOnWorker(name, args, subject, options);
   } catch (error) {
-    if (!(error instanceof DrapeError && error.code === "WORKER_UNAVAILABLE")) throw error;
+    if (!isWorkerLoss(error)) throw error;
     return runInSlices((job as (...given: unknown[]) => Work<JobResult<Name>>)(...args), subject, options);
   }
+}
+
+export function isWorkerLoss(error: unknown): boolean {
+  return error instanceof DrapeError && error.code === "WORKER_UNAVAILABLE";
 }

@@ -2,7 +2,7 @@ export * from "../io/readObj.js";
 export * from "../io/recoverQuads.js";
 export * from "../io/writeObj.js";
 export { type AttributedMesh, pickAttributes, pickRows, type Skin as SkinWeights, type VertexAttributes } from "../mesh/attributes.js";
-export { checkLevels, type Level } from "./level.js";
+export { checkLevels, Level } from "./level.js";
 export * from "./limits.js";
 export { levelsOf, MultiresSculpt } from "./multiresSculpt.js";
 export * from "./reproject.js";

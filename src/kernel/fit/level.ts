@@ -44,6 +44,11 @@ export class Level {
     return this.pointOfVertex.length;
   }
 
+  /** A copy, in the form that a mesh has. */
+  get faces(): Pick<AttributedMesh, "indices" | "faceSizes"> {
+    return { indices: this.vertexFaces.items.slice(), faceSizes: sizesOf(this.vertexFaces) };
+  }
+
   /** The next finer level. */
   refine(): Level {
     const points = new Refinement(this.pointFaces, this.pointCount);
@@ -70,8 +75,7 @@ export class Level {
     const { normals, uvs, colors, skin, morphs } = cage;
     return {
       positions: pickPoints(points, this.pointOfVertex),
-      indices: this.vertexFaces.items.slice(),
-      faceSizes: sizesOf(this.vertexFaces),
+      ...this.faces,
       ...(normals && { normals: pickPoints(polygonVertexNormals(points, this.pointFaces), this.pointOfVertex) }),
       ...(uvs && { uvs: this.carryByVertex(uvs) }),
       ...(colors && { colors: this.carryByVertex(colors) }),

@@ -61,30 +61,8 @@ export function* reprojectInSteps(
   newCage: AttributedMesh,
   options: ReprojectOptions = {},
 ): Work<ReprojectResult> {
-  checkOptions(REPROJECT_PARAMETERS, options, "reproject");
-  if (!(old instanceof MultiresSculpt)) checkMesh(old, "reproject source", MAX_FIT_VERTICES);
-  checkAttributedMesh(newCage, "reproject cage", MAX_FIT_VERTICES);
-  const top = options.levels ?? defaultLevels(old, newCage);
-  checkLevels(top, newCage.indices.length, "reproject");
-  const reach = options.maxDistance ?? REACH_PER_DIAGONAL * boundsOf(newCage.positions).diagonal;
-
-  const sculpt = new MultiresSculpt(newCage);
-  const levels = levelsOf(sculpt);
-  for (let level = 1; level <= top; level++) {
-    yield (0.1 * level) / top;
-    sculpt.addLevel();
-  }
-  yield 0.1;
-  const welded = yield* stage(weldInSteps(old instanceof MultiresSculpt ? old.evaluate(old.topLevel) : old), 0.1, 0.2);
-  const surface = new Surface(welded, "reproject source");
-  let found: Found;
-  try {
-    yield 0.3;
-    found = yield* stage(resample(surface, levels, newCage.positions, reach), 0.3, 0.9);
-  } finally {
-    surface.dispose();
-  }
-
+  const { sculpt, found, reach } = yield* stage(findPlaces(old, newCage, options), 0, 0.9);
+  const [levels, top] = [levelsOf(sculpt), sculpt.topLevel];
   for (let level = 1; options.spread && level < top; level++) {
     // A point keeps its index at every finer level, so each level can take its own points from the top one.
     const { pointOfVertex } = levels[level];
@@ -95,10 +73,64 @@ export function* reprojectInSteps(
     sculpt.record(level, positions);
     yield 0.9 + (0.1 * level) / top;
   }
-  const { pointOfVertex } = levels[top];
-  sculpt.record(top, pickPoints(found.points, pointOfVertex));
-  const hit = pointOfVertex.reduce((count, point) => count + Number(found.triangles[point] >= 0), 0);
-  return { sculpt, report: new ReprojectionReport(pointOfVertex.length, hit, reach) };
+  const { positions, hit } = byVertex(found, levels[top].pointOfVertex);
+  sculpt.record(top, positions);
+  return { sculpt, report: new ReprojectionReport(levels[top].vertexCount, hit, reach) };
+}
+
+/** A reprojection's top level alone, as plain data that a worker can post. */
+export interface ReprojectedVertices {
+  levels: number;
+  positions: Float32Array;
+  /** 1 for each vertex that found nothing, and how many did find the old surface. */
+  misses: Uint8Array;
+  hit: number;
+  maxDistance: number;
+}
+
+export function* reprojectVertices(old: MeshData, newCage: MeshData, options: ReprojectOptions): Work<ReprojectedVertices> {
+  const { sculpt, found, reach } = yield* findPlaces(old, newCage, options);
+  const levels = sculpt.topLevel;
+  return { levels, maxDistance: reach, ...byVertex(found, levelsOf(sculpt)[levels].pointOfVertex) };
+}
+
+function byVertex(found: Found, pointOfVertex: Uint32Array): Pick<ReprojectedVertices, "positions" | "misses" | "hit"> {
+  const misses = new Uint8Array(pointOfVertex.length);
+  let hit = 0;
+  for (let vertex = 0; vertex < misses.length; vertex++) {
+    if (found.triangles[pointOfVertex[vertex]] >= 0) hit++;
+    else misses[vertex] = 1;
+  }
+  return { positions: pickPoints(found.points, pointOfVertex), misses, hit };
+}
+
+/** Subdivides the cage into a sculpt with no detail, and finds where the points of its top level belong. */
+function* findPlaces(
+  old: MultiresSculpt | MeshData,
+  newCage: AttributedMesh,
+  options: ReprojectOptions,
+): Work<{ sculpt: MultiresSculpt; found: Found; reach: number }> {
+  checkOptions(REPROJECT_PARAMETERS, options, "reproject");
+  if (!(old instanceof MultiresSculpt)) checkMesh(old, "reproject source", MAX_FIT_VERTICES);
+  checkAttributedMesh(newCage, "reproject cage", MAX_FIT_VERTICES);
+  const top = options.levels ?? defaultLevels(old, newCage);
+  checkLevels(top, newCage.indices.length, "reproject");
+  const reach = options.maxDistance ?? REACH_PER_DIAGONAL * boundsOf(newCage.positions).diagonal;
+
+  const sculpt = new MultiresSculpt(newCage);
+  for (let level = 1; level <= top; level++) {
+    yield (0.1 * level) / top;
+    sculpt.addLevel();
+  }
+  yield 0.1;
+  const welded = yield* stage(weldInSteps(old instanceof MultiresSculpt ? old.evaluate(old.topLevel) : old), 0.1, 0.2);
+  const surface = new Surface(welded, "reproject source");
+  try {
+    yield 0.3;
+    return { sculpt, reach, found: yield* stage(resample(surface, levelsOf(sculpt), newCage.positions, reach), 0.3, 1) };
+  } finally {
+    surface.dispose();
+  }
 }
 
 function defaultLevels(old: MultiresSculpt | MeshData, cage: MeshData): number {

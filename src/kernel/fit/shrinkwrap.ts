@@ -17,15 +17,21 @@ export interface ShrinkwrapResult {
  * const { positions } = shrinkwrap(shirt, body, { offset: 0.003, smoothing: 10, clearFaces: true });
  */
 export function shrinkwrap(source: MeshData, target: MeshData, options?: ShrinkwrapOptions): ShrinkwrapResult {
-  return finish(shrinkwrapInSteps(source, target, options));
+  const { positions, hits } = finish(shrinkwrapInSteps(source, target, options));
+  return { positions, hits };
 }
 
-export function* shrinkwrapInSteps(source: MeshData, target: MeshData, options?: ShrinkwrapOptions): Work<ShrinkwrapResult> {
+export function* shrinkwrapInSteps(
+  source: MeshData,
+  target: MeshData,
+  options?: ShrinkwrapOptions,
+): Work<ShrinkwrapResult & { outcomes: Uint8Array }> {
   const wrapper = yield* stage(prepareShrinkwrap(source, target, options), 0, 0.3);
   try {
     yield 0.3;
     const positions = new Float32Array(source.positions.length);
-    return { positions, hits: yield* stage(wrapper.steps(positions), 0.3, 1) };
+    const hits = yield* stage(wrapper.steps(positions), 0.3, 1);
+    return { positions, hits, outcomes: wrapper.outcomes() };
   } finally {
     wrapper.dispose();
   }

@@ -26,6 +26,10 @@ const SNAPS = {
   auto: codes.OUTSIDE_SURFACE,
 };
 
+/** What became of a vertex. One of weight 0 does not look for a place, and has the outcome 0. */
+export const WRAP_HIT = 1;
+export const WRAP_MISSED = 2;
+
 const MENDING_PASSES = 64;
 /** Later passes only clear faces, so that clearance has the last word. */
 const REOPENING_PASSES = 24;
@@ -40,7 +44,7 @@ const FACE_SLICE = SLICE / 8;
 
 /**
  * A shrinkwrap that keeps its tree and buffers, to follow meshes that move. Make one with `prepareShrinkwrap`.
- * Only `configure` and `steps` allocate.
+ * Only `configure`, `steps` and `outcomes` allocate.
  */
 export class Shrinkwrapper {
   private readonly arena = new Arena();
@@ -48,6 +52,7 @@ export class Shrinkwrapper {
   private readonly source: WeldedPoints;
   private readonly result: ResultBuffer;
   private readonly weights: Address;
+  private readonly sides: Address;
   private readonly stamps: Address;
   private readonly neighbourStarts: Address;
   private readonly neighbours: Address;
@@ -69,8 +74,9 @@ export class Shrinkwrapper {
     this.result = new ResultBuffer(arena, sourcePositions, source.pointOfVertex, pointCount);
     this.weights = arena.words(pointCount);
     this.stamps = arena.words(pointCount);
-    const [moved, sides] = [arena.words(4 * pointCount), arena.words(pointCount)];
-    this.wrap = wasm().wrapCreate(this.target.address, pointCount, points, normals, this.weights, moved, sides);
+    this.sides = arena.words(pointCount);
+    const moved = arena.words(4 * pointCount);
+    this.wrap = wasm().wrapCreate(this.target.address, pointCount, points, normals, this.weights, moved, this.sides);
     this.configure(options);
   }
 
@@ -123,6 +129,18 @@ export class Shrinkwrapper {
       this.checkAlive();
     }
     return this.end(out);
+  }
+
+  /** For each vertex, what became of it in the latest run. */
+  outcomes(): Uint8Array {
+    this.checkAlive();
+    const { pointOfVertex } = this.source.welded;
+    const [memory, outcomes] = [floats(), new Uint8Array(pointOfVertex.length)];
+    for (let vertex = 0; vertex < outcomes.length; vertex++) {
+      const point = pointOfVertex[vertex];
+      if (memory[this.weights / 4 + point] > 0) outcomes[vertex] = memory[this.sides / 4 + point] === 0 ? WRAP_MISSED : WRAP_HIT;
+    }
+    return outcomes;
   }
 
   dispose(): void {

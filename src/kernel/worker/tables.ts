@@ -1,8 +1,10 @@
 // All that a worker can do. The page imports only the types, so a line here costs it nothing.
+import { reprojectVertices } from "../fit/reproject.js";
+import { shrinkwrapInSteps } from "../fit/shrinkwrap.js";
 import { bindSurface } from "../fit/surfaceBinding.js";
 
 /** Each is a `WorkerJob`. */
-export const JOBS = { bindSurface };
+export const JOBS = { bindSurface, reprojectVertices, shrinkwrapInSteps };
 
 /** Each is a `HostedFactory`. */
 export const HOSTED = {};
