@@ -1,9 +1,11 @@
 import type { Behavior } from "@babylonjs/core/Behaviors/behavior.js";
 import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
 import { Logger } from "@babylonjs/core/Misc/logger.js";
+import { Observable } from "@babylonjs/core/Misc/observable.js";
 import { checkOptions, copyOption, DrapeError, isList, type ParameterTable } from "../kernel/core.js";
 import { meshesAt } from "./mesh/findMeshes.js";
 import { join, leave, pendingUnder, type Stacked, STAGES } from "./mesh/stack.js";
+import { register, unregister } from "./registry.js";
 
 /** What a Behavior has built on its node. */
 export interface Running {
@@ -28,9 +30,12 @@ interface Waiter {
  */
 export abstract class DrapeBehavior<Options extends object, Work extends Running> implements Behavior<TransformNode> {
   readonly name: string;
+  /** The unit, range, default and help of each option. */
+  readonly parameters: ParameterTable<Options>;
+  /** Gives the name of an option that has been set, or "enabled". */
+  readonly onChangedObservable = new Observable<string>();
   protected options: Options;
   protected work: Work | undefined;
-  private readonly table: ParameterTable<Options>;
   private node: TransformNode | null = null;
   private isEnabled = true;
   private failure: unknown;
@@ -40,7 +45,7 @@ export abstract class DrapeBehavior<Options extends object, Work extends Running
 
   protected constructor(name: string, table: ParameterTable<Options>, options: Options) {
     this.name = name;
-    this.table = table;
+    this.parameters = table;
     const { enabled = true, ...rest } =
       typeof options === "object" && options && !isList(options) ? (options as { enabled?: boolean }) : {};
     if (typeof options !== "object" || !options || isList(options)) checkOptions(table, options, this.subject);
@@ -54,6 +59,11 @@ export abstract class DrapeBehavior<Options extends object, Work extends Running
     return this.node;
   }
 
+  /** Why it is not running, if something went wrong. */
+  get error(): unknown {
+    return this.failure ?? this.backgroundWork?.failure;
+  }
+
   /** While false, the mesh is as it was without the Behavior. */
   get enabled(): boolean {
     return this.isEnabled;
@@ -65,6 +75,7 @@ export abstract class DrapeBehavior<Options extends object, Work extends Running
     else if (this.node && !this.work) this.work = this.start(this.node);
     if (this.node) this.failure = undefined;
     this.isEnabled = value;
+    this.onChangedObservable.notifyObservers("enabled");
   }
 
   init(): void {
@@ -90,15 +101,18 @@ export abstract class DrapeBehavior<Options extends object, Work extends Running
       this.failure = error;
       for (const waiter of this.waiters.splice(0)) waiter.reject(error);
       if (!deferred) throw error;
-      Logger.Error(String(error));
+      return Logger.Error(String(error));
     }
+    register(node.getScene(), this);
   }
 
   detach(): void {
+    const { node } = this;
     if (this.member) leave(this.member);
     this.stop();
     this.member = undefined;
     this.node = null;
+    if (node) unregister(node.getScene(), this);
   }
 
   /**
@@ -111,8 +125,7 @@ export abstract class DrapeBehavior<Options extends object, Work extends Running
     const next = (): Promise<void> | undefined =>
       this.member && (this.member.pending ?? pendingUnder(this.member.meshes, this.member.order));
     for (let pending = next(); pending; pending = next()) await pending;
-    const failure = this.failure ?? this.backgroundWork?.failure;
-    if (failure) throw failure;
+    if (this.error) throw this.error;
     if (!this.node) throw new DrapeError("ABORTED", `${subject}: it was removed before it was ready. Add it again.`);
   }
 
@@ -138,7 +151,7 @@ export abstract class DrapeBehavior<Options extends object, Work extends Running
   }
 
   protected check(options: Options): void {
-    checkOptions(this.table, options, this.subject);
+    checkOptions(this.parameters, options, this.subject);
   }
 
   /** Its place among the Behaviors on its meshes, given one of {@link STAGES}. */
@@ -203,9 +216,10 @@ export abstract class DrapeBehavior<Options extends object, Work extends Running
     const options = { ...this.options, [key]: this.valueOrDefault(key, value) };
     if (this.work) this.change(this.work, options, key);
     this.options = options;
+    this.onChangedObservable.notifyObservers(key as string);
   }
 
   private valueOrDefault(key: keyof Options, value: Options[keyof Options]): Options[keyof Options] {
-    return value === undefined ? copyOption(this.table[key].default) : value;
+    return value === undefined ? copyOption(this.parameters[key].default) : value;
   }
 }

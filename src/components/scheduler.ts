@@ -1,6 +1,6 @@
 import "@babylonjs/core/Animations/animatable.js"; // gives a scene its deltaTime
 import type { Skeleton } from "@babylonjs/core/Bones/skeleton.js";
-import type { Observer } from "@babylonjs/core/Misc/observable.js";
+import type { Observable, Observer } from "@babylonjs/core/Misc/observable.js";
 import type { Scene } from "@babylonjs/core/scene.js";
 import { ColliderPool } from "./colliders/colliderPool.js";
 
@@ -21,15 +21,18 @@ export class Scheduler {
   /** Counts the frames run. */
   frame = 0;
   private readonly scene: Scene;
+  /** Fires once everything has moved: before each frame is drawn, or after each fixed step. */
+  private readonly afterMoves: Observable<Scene>;
   private readonly clients: Client[] = [];
   private readonly posedAt = new WeakMap<Skeleton, number>();
   private afterAnimations: Observer<Scene> | undefined;
-  private beforeRender: Observer<Scene> | undefined;
+  private runner: Observer<Scene> | undefined;
   private elapsed = 0;
   private running = false;
 
   private constructor(scene: Scene) {
     this.scene = scene;
+    this.afterMoves = scene.getEngine().isDeterministicLockStep() ? scene.onAfterStepObservable : scene.onBeforeRenderObservable;
   }
 
   static of(scene: Scene): Scheduler {
@@ -40,18 +43,19 @@ export class Scheduler {
   add(client: Client): void {
     this.clients.push(client);
     this.clients.sort((a, b) => a.order - b.order);
-    if (this.beforeRender) return;
+    if (this.runner) return;
+    const updateClients = (): void => this.updateClients();
     this.elapsed = 0;
     this.afterAnimations = this.scene.onAfterAnimationsObservable.add(() => this.countTime());
-    this.beforeRender = this.scene.onBeforeRenderObservable.add(() => this.run());
+    this.runner = this.afterMoves.add(() => this.run(updateClients));
   }
 
   remove(client: Client): void {
     this.clients.splice(this.clients.indexOf(client), 1);
     if (this.clients.length > 0) return;
     this.afterAnimations?.remove();
-    this.beforeRender?.remove();
-    this.afterAnimations = this.beforeRender = undefined;
+    this.runner?.remove();
+    this.afterAnimations = this.runner = undefined;
   }
 
   /** Until it draws, Babylon holds the bones of the frame before. */
@@ -61,23 +65,33 @@ export class Scheduler {
     skeleton.prepare(true);
   }
 
-  private countTime(): void {
-    const { scene, beforeRender } = this;
-    if (scene.animationsEnabled && scene.deltaTime > 0) this.elapsed += scene.deltaTime / 1000;
-    // The application's own observers may move bones and colliders, so ours goes last.
-    const { observers } = scene.onBeforeRenderObservable;
-    if (beforeRender && observers[observers.length - 1] !== beforeRender && observers.includes(beforeRender)) {
-      scene.onBeforeRenderObservable.makeObserverBottomPriority(beforeRender);
+  /** Runs a frame of `update`: of all the clients, or of one alone that is stepped by hand. */
+  run(update: () => void): void {
+    this.frame++;
+    this.running = true;
+    try {
+      update();
+    } finally {
+      this.running = false;
+      this.colliders.rest();
     }
   }
 
-  private run(): void {
-    const dt = Math.min(this.elapsed, LONGEST_FRAME);
+  private countTime(): void {
+    const { scene, runner } = this;
+    const engine = scene.getEngine();
+    // In lockstep the application's steps are the clock, and Babylon animates once in each.
+    const milliseconds = engine.isDeterministicLockStep() ? engine.getTimeStep() : scene.deltaTime;
+    if (scene.animationsEnabled && milliseconds > 0) this.elapsed += milliseconds / 1000;
+    // The application's own observers may move bones and colliders, so ours goes last.
+    const { observers } = this.afterMoves;
+    if (runner && observers[observers.length - 1] !== runner && observers.includes(runner)) {
+      this.afterMoves.makeObserverBottomPriority(runner);
+    }
+  }
+
+  private updateClients(): void {
+    for (let i = 0; i < this.clients.length; i++) this.clients[i].update(Math.min(this.elapsed, LONGEST_FRAME));
     this.elapsed = 0;
-    this.frame++;
-    this.running = true;
-    for (let i = 0; i < this.clients.length; i++) this.clients[i].update(dt);
-    this.running = false;
-    this.colliders.rest();
   }
 }

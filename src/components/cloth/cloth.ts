@@ -2,22 +2,26 @@ import type { Bone } from "@babylonjs/core/Bones/bone.js";
 import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
 import { Logger } from "@babylonjs/core/Misc/logger.js";
 import type { Scene } from "@babylonjs/core/scene.js";
-import { describe, DrapeError, type MeshData, type SolverSettings } from "../../kernel/core.js";
+import { describe, DrapeError, type Limits, type MeshData, type SolverSettings } from "../../kernel/core.js";
 import { determinant, invert, transformPoint } from "../affine.js";
 import { type LiveCloth, liveCloths } from "../colliders/liveCloths.js";
 import { PosedSurface } from "../mesh/posedSurface.js";
 import { SurfaceWriter } from "../mesh/surfaceWriter.js";
+import { drapeSettingsOf } from "../sceneSettings.js";
 import { type Client, Scheduler } from "../scheduler.js";
 import type { VectorLike } from "../vectors.js";
+import { worldOf } from "../world.js";
 import type { ClothBehaviorOptions, ExplicitPins } from "./clothOptions.js";
 import { ClothProxy } from "./clothProxy.js";
 import { settingsOf, Weather } from "./clothSettings.js";
+import { type ClothStats, type ClothView, measureStrain, viewOf } from "./clothView.js";
 import { type Cut, Garment } from "./garment.js";
 import { checkPoint, type Grab, type Hold, holderOf } from "./holds.js";
 import { Inertia } from "./inertia.js";
 import { resolvePins } from "./pins.js";
 import { PoseWatcher } from "./poseWatcher.js";
 import { Simulation } from "./simulation.js";
+import { COLLIDERS, POSE, SOLVE, Stopwatch, WRITE } from "./stopwatch.js";
 import { Surroundings } from "./surroundings.js";
 
 type Options = Required<ClothBehaviorOptions>;
@@ -30,12 +34,15 @@ export class Cloth implements Client, LiveCloth {
   readonly order = 0;
   readonly posed: PosedSurface;
   readonly points: Float32Array;
+  /** While set, no time passes for the cloth, and it is carried along by its pose. */
+  paused = false;
   private readonly subject: string;
   private readonly scene: Scene;
   private readonly scheduler: Scheduler;
   private readonly garment: Garment;
   private readonly surroundings: Surroundings;
   private readonly weather = new Weather();
+  private readonly stopwatch = new Stopwatch();
   private readonly watcher: PoseWatcher;
   private readonly inertia: Inertia;
   private readonly writer: SurfaceWriter;
@@ -45,8 +52,11 @@ export class Cloth implements Client, LiveCloth {
   private cut: Cut;
   private scale = 1;
   private pending: "start" | "teleport" | undefined = "start";
+  /** The drawn shape that a new simulation starts from, in place of the pose. */
+  private inherited: Float32Array | undefined;
   private updatedAt = -1;
   private warned = false;
+  private view: ClothView | undefined;
 
   constructor(node: TransformNode, options: Options, subject: string) {
     // Everything that can be refused comes before anything is allocated or changed.
@@ -68,6 +78,7 @@ export class Cloth implements Client, LiveCloth {
     this.simulate();
     for (const { mesh } of surface.sources) liveCloths.set(mesh, this);
     this.scheduler.add(this);
+    this.garment.warnOfUnits();
   }
 
   /** Takes new options, of which `key` has changed, or throws with nothing changed. */
@@ -89,9 +100,57 @@ export class Cloth implements Client, LiveCloth {
   }
 
   update(dt: number): void {
-    if (this.updatedAt === this.scheduler.frame) return;
+    if (this.updatedAt !== this.scheduler.frame) this.advance(dt, this.paused ? 0 : dt);
+  }
+
+  /** Lets `seconds` pass, paused or not. */
+  step(seconds: number): void {
+    this.scheduler.run(() => this.advance(0, seconds));
+  }
+
+  settle(seconds: number): void {
+    this.scheduler.run(() => {
+      this.advance(0, 0);
+      if (this.pending) return;
+      this.simulation.solver.settle(seconds);
+      this.draw();
+    });
+  }
+
+  get stats(): ClothStats {
+    const { solver, limits } = this.simulation;
+    return {
+      particles: limits.maxDistance.reduce((count, limit) => count + Number(limit > 0), 0),
+      contacts: solver.contacts().touching.length,
+      stretch: measureStrain(this.rest, this.points, this.garment.triangles, new Float32Array(this.rest.length / 3)),
+      asleep: solver.isAsleep,
+      quality: 1,
+      milliseconds: this.stopwatch.read(),
+    };
+  }
+
+  inspect(): ClothView {
+    const { posed, garment } = this;
+    const strain = new Float32Array(garment.surface.pointCount);
+    measureStrain(this.rest, this.points, garment.triangles, strain);
+    const { unitsPerMetre } = drapeSettingsOf(this.scene);
+    return (this.view = viewOf(this.simulation, posed.points, posed.origin, unitsPerMetre, this.perVertex(strain), this.view));
+  }
+
+  limits(): Limits {
+    const { maxDistance, backstop } = this.cut.limits;
+    return { maxDistance: this.perVertex(maxDistance), backstop: this.perVertex(backstop) };
+  }
+
+  private perVertex(values: Float32Array): Float32Array {
+    return Float32Array.from(this.garment.surface.welded.pointOfVertex, (point) => values[point]);
+  }
+
+  /** Follows a frame in which the scene moved on by `sceneTime`, and `dt` passes for the cloth. */
+  private advance(sceneTime: number, dt: number): void {
     this.updatedAt = this.scheduler.frame;
-    const { posed, watcher } = this;
+    const { posed, watcher, stopwatch } = this;
+    stopwatch.start();
     if (!this.garment.isEnabled() || !posed.update()) {
       this.pending = "start";
       return;
@@ -99,13 +158,17 @@ export class Cloth implements Client, LiveCloth {
     this.followScene();
     const { simulation, options } = this;
     const { solver } = simulation;
-    simulation.colliders.update(dt);
+    stopwatch.lap(POSE);
+    simulation.colliders.update(sceneTime);
+    stopwatch.lap(COLLIDERS);
     this.inertia.watch();
-    const seen = watcher.watch(dt, this.garment.height);
+    const seen = watcher.watch(sceneTime, this.garment.height);
     const targets = simulation.targetsFor(posed.points, posed.origin);
+    stopwatch.lap(POSE);
     if (this.pending === "start" || seen === "snap") {
       solver.reset(targets, posed.origin);
-      if (this.pending === "start") solver.settle(options.settleTime);
+      if (this.inherited) simulation.takeShape(this.inherited, posed.origin);
+      else if (this.pending === "start") solver.settle(options.settleTime);
     } else if (this.pending === "teleport" || seen === "teleport") {
       solver.teleport(watcher.motion, watcher.from, watcher.to);
       solver.setTargets(targets, posed.origin);
@@ -115,8 +178,10 @@ export class Cloth implements Client, LiveCloth {
       if (dt > 0) this.inertia.apply(solver, watcher.from, dt, options);
       if (!solver.advance(dt)) this.warn("the motion overflowed, so the cloth was reset. Check that sizes are in metres.");
     }
-    this.pending = undefined;
+    this.pending = this.inherited = undefined;
+    stopwatch.lap(SOLVE);
     if (!solver.isAsleep || posed.moved) this.draw();
+    stopwatch.lap(WRITE);
   }
 
   /** Shows the skinned shape at once. The next frame starts from its own pose, wherever the mesh is by then. */
@@ -124,6 +189,7 @@ export class Cloth implements Client, LiveCloth {
     const { posed, simulation } = this;
     simulation.releaseHolds();
     this.pending = "start";
+    this.inherited = undefined;
     if (!this.placeOnPose()) return;
     this.points.set(posed.points);
     this.writer.write(this.points, posed.origin, posed.mirrored);
@@ -135,7 +201,8 @@ export class Cloth implements Client, LiveCloth {
 
   grab(point: VectorLike, radius: number): Grab {
     const { subject } = this;
-    let place = checkPoint(point, subject);
+    const { unitsPerMetre } = drapeSettingsOf(this.scene);
+    let place = checkPoint(point, unitsPerMetre, subject);
     if (typeof radius !== "number" || !(radius >= 0)) {
       throw new DrapeError("INVALID_ARGUMENT", `${subject}: the grab's radius is ${describe(radius)}. Give 0 or more metres.`);
     }
@@ -143,7 +210,7 @@ export class Cloth implements Client, LiveCloth {
       for (let i = 0; i < 15; i++) matrix[i] = i >= 12 ? place[i - 12] : Number(i % 5 === 0);
       return true;
     });
-    return { release, moveTo: (next) => void (place = checkPoint(next, subject)) };
+    return { release, moveTo: (next) => void (place = checkPoint(next, unitsPerMetre, subject)) };
   }
 
   pinTo(pins: ExplicitPins, node: TransformNode | Bone): Hold {
@@ -156,7 +223,7 @@ export class Cloth implements Client, LiveCloth {
 
   bake(node: TransformNode): MeshData {
     const { surface } = this.garment;
-    const toLocal = invert(node.computeWorldMatrix(true).m);
+    const toLocal = invert(worldOf(node));
     transformPoint(toLocal, this.posed.origin, 0, toLocal, 12);
     const positions = new Float32Array(3 * surface.vertexCount);
     surface.welded.pointOfVertex.forEach((point, vertex) =>
@@ -188,7 +255,11 @@ export class Cloth implements Client, LiveCloth {
     simulation.colliders.set(this.surroundings.requests());
     if (previous) simulation.setRest(this.rest);
     previous?.dispose();
-    this.reset();
+    if (!previous || (this.pending === "start" && !this.inherited)) return this.reset();
+    const shape = this.points.slice();
+    this.pending = "start";
+    this.inherited = shape;
+    if (this.placeOnPose()) simulation.takeShape(shape, this.posed.origin);
   }
 
   private settings(proxy: ClothProxy | undefined): SolverSettings {

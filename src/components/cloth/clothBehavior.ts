@@ -1,6 +1,6 @@
 import type { Bone } from "@babylonjs/core/Bones/bone.js";
 import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
-import { checkClothOptions, DrapeError, type Fabric, type FabricName, type MeshData } from "../../kernel/core.js";
+import { checkClothOptions, checkOption, DrapeError, type Fabric, type FabricName, type Limits, type MeshData } from "../../kernel/core.js";
 import { DrapeBehavior } from "../drapeBehavior.js";
 import type { VectorLike } from "../vectors.js";
 import { Cloth } from "./cloth.js";
@@ -12,7 +12,10 @@ import {
   type Limit,
   type Pins,
 } from "./clothOptions.js";
+import type { ClothStats, ClothView } from "./clothView.js";
 import type { Grab, Hold } from "./holds.js";
+
+const SECONDS = CLOTH_BEHAVIOR_PARAMETERS.settleTime;
 
 /**
  * Makes a mesh cloth. On a garment it finds its own pins and colliders. Each option is also a property that can be
@@ -46,6 +49,7 @@ export class ClothBehavior extends DrapeBehavior<ClothBehaviorOptions, Cloth> {
   declare maxTurnSpeed: number;
   declare blend: number;
   declare settleTime: number;
+  private isPaused = false;
 
   static {
     this.defineOptions(this.prototype, CLOTH_BEHAVIOR_PARAMETERS);
@@ -53,6 +57,44 @@ export class ClothBehavior extends DrapeBehavior<ClothBehaviorOptions, Cloth> {
 
   constructor(options: ClothBehaviorOptions & { enabled?: boolean } = {}) {
     super("Cloth", CLOTH_BEHAVIOR_PARAMETERS, options);
+  }
+
+  /** While true, no time passes for the cloth: it keeps its shape, and its pose carries it along. */
+  get paused(): boolean {
+    return this.isPaused;
+  }
+
+  set paused(value: boolean) {
+    this.isPaused = Boolean(value);
+    if (this.work) this.work.paused = this.isPaused;
+    this.onChangedObservable.notifyObservers("paused");
+  }
+
+  /** Live figures; undefined while it is not running. */
+  get stats(): ClothStats | undefined {
+    return this.work?.stats;
+  }
+
+  /** Lets `seconds` pass for this cloth alone, paused or not. */
+  step(seconds = 1 / 60): void {
+    checkOption(SECONDS, "seconds", seconds, this.subject);
+    this.running("step").step(seconds);
+  }
+
+  /** Lets the cloth fall into place for `seconds`, with everything round it standing still. */
+  settle(seconds = 2): void {
+    checkOption(SECONDS, "seconds", seconds, this.subject);
+    this.running("settle").settle(seconds);
+  }
+
+  /** The simulation as it stands, for drawing overlays. */
+  inspect(): ClothView {
+    return this.running("inspect").inspect();
+  }
+
+  /** Each drawn vertex's `maxDistance` and `backstop` in metres, with "auto" and the pins worked in. */
+  limits(): Limits {
+    return this.running("read").limits();
   }
 
   /** Puts the cloth back on its skinned shape, at rest, and lets go of any hold. */
@@ -93,7 +135,9 @@ export class ClothBehavior extends DrapeBehavior<ClothBehaviorOptions, Cloth> {
 
   protected start(node: TransformNode): Cloth {
     this.check(this.options); // a vector or a list may have been edited in place
-    return new Cloth(node, this.options as Required<ClothBehaviorOptions>, this.subject);
+    const cloth = new Cloth(node, this.options as Required<ClothBehaviorOptions>, this.subject);
+    cloth.paused = this.isPaused;
+    return cloth;
   }
 
   protected change(cloth: Cloth, options: ClothBehaviorOptions, key: keyof ClothBehaviorOptions): void {

@@ -1,6 +1,6 @@
 import type { ClothSolver } from "../../kernel/core.js";
 import type { ColliderRequest } from "../colliders/colliderPool.js";
-import type { SceneCollider } from "../colliders/sceneCollider.js";
+import type { ColliderView, SceneCollider } from "../colliders/sceneCollider.js";
 import type { Scheduler } from "../scheduler.js";
 
 /** The colliders that one cloth uses, each tied to its solver while it is present in the scene. */
@@ -38,6 +38,10 @@ export class ClothColliders {
       const present = this.colliders[i].update(this.scheduler.frame, dt);
       if (present !== this.tied[i]) this.tie(this.colliders[i], (this.tied[i] = present));
     }
+  }
+
+  view(unitsPerMetre: number): ColliderView[] {
+    return this.colliders.flatMap((collider, i) => (this.tied[i] ? collider.view(unitsPerMetre) : []));
   }
 
   dispose(): void {

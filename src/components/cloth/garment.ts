@@ -1,5 +1,6 @@
 import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
 import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
+import { Logger } from "@babylonjs/core/Misc/logger.js";
 import {
   boundsOf,
   DrapeError,
@@ -15,12 +16,18 @@ import { meshesOf } from "../mesh/findMeshes.js";
 import { MeshBinding } from "../mesh/meshBinding.js";
 import { Surface } from "../mesh/surface.js";
 import { ListWatcher } from "../listWatcher.js";
+import { unitsPerMetreOf } from "../world.js";
 import { findLimits } from "./clothLimits.js";
 import type { ClothBehaviorOptions } from "./clothOptions.js";
 import { planProxy, type ProxyPlan } from "./clothProxy.js";
 import { type GarmentSize, NOMINAL_HEIGHT } from "./clothSettings.js";
 import { type Outfit, readOutfit } from "./outfit.js";
 import { meshesWornWith } from "./wearer.js";
+
+/** In metres. */
+const SMALLEST_LIKELY = 0.03;
+const TALLEST_LIKELY_WEARER = 20;
+const WIDEST_LIKELY_SHEET = 45;
 
 /** What a set of options makes of a garment: how far each point may go, and the mesh that is simulated. */
 export interface Cut {
@@ -60,6 +67,17 @@ export class Garment {
   /** The size by which its jumps are judged. */
   get height(): number {
     return this.outfit?.height ?? this.ownHeight;
+  }
+
+  /** Warns if its size is more likely a slip of units than a sail or a doll. */
+  warnOfUnits(): void {
+    const size = this.outfit?.height ?? boundsOf(this.surface.welded.positions).diagonal;
+    if (size > SMALLEST_LIKELY && size < (this.outfit ? TALLEST_LIKELY_WEARER : WIDEST_LIKELY_SHEET)) return;
+    const units = unitsPerMetreOf(this.wearerMesh) * (size > 800 ? 1000 : size > 1 ? 100 : 0.01);
+    Logger.Warn(
+      `${this.subject}: ${this.outfit ? "its wearer" : "it"} measures ${Number(size.toPrecision(3))} m. ` +
+        `If that is wrong, give the scene's units, as in configureDrape(scene, { unitsPerMetre: ${units} }).`,
+    );
   }
 
   isEnabled(): boolean {

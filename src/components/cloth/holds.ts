@@ -1,9 +1,11 @@
 import type { Bone } from "@babylonjs/core/Bones/bone.js";
 import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
 import { describe, DrapeError, isVector } from "../../kernel/core.js";
-import { type Affine, affineOf, compose, identity, invert, isSound, transformPoint } from "../affine.js";
+import { type Affine, compose, identity, invert, isSound, transformPoint } from "../affine.js";
+import { drapeSettingsOf } from "../sceneSettings.js";
 import type { Scheduler } from "../scheduler.js";
 import { isVectorObject, toTuple, type VectorLike } from "../vectors.js";
+import { worldOf } from "../world.js";
 
 /** Part of a cloth, pinned to something other than its own pose. */
 export interface Hold {
@@ -25,16 +27,15 @@ interface Held {
   holder: Holder;
 }
 
-export function checkPoint(point: VectorLike, subject: string): number[] {
+/** A point of the scene, in metres. */
+export function checkPoint(point: VectorLike, unitsPerMetre: number, subject: string): number[] {
   const tuple = isVectorObject(point) ? toTuple(point) : point;
-  if (isVector(tuple, 3, 1e9)) return Array.from(tuple);
+  if (isVector(tuple, 3, 1e9)) return Array.from(tuple, (value) => value / unitsPerMetre);
   throw new DrapeError(
     "INVALID_ARGUMENT",
     `${subject}: the point is ${describe(tuple)}. Give a Vector3 or three finite numbers.`,
   );
 }
-
-const STILL = identity();
 
 export function holderOf(node: TransformNode | Bone, scheduler: Scheduler, subject: string): Holder {
   if (typeof node?.getScene !== "function") {
@@ -44,12 +45,13 @@ export function holderOf(node: TransformNode | Bone, scheduler: Scheduler, subje
     );
   }
   const driver = "getSkeleton" in node ? node.getTransformNode() : node;
-  if (driver) return (matrix) => !driver.isDisposed() && isSound(affineOf(driver.computeWorldMatrix(true).m, matrix));
+  if (driver) return (matrix) => !driver.isDisposed() && isSound(worldOf(driver, matrix));
   const bone = node as Bone;
   const mesh = bone.getScene().meshes.find(({ skeleton }) => skeleton === bone.getSkeleton());
+  const world = identity().map((value) => value / drapeSettingsOf(bone.getScene()).unitsPerMetre);
   return (matrix) => {
     scheduler.pose(bone.getSkeleton());
-    return isSound(compose(bone.getFinalMatrix().m, mesh?.computeWorldMatrix(true).m ?? STILL, matrix));
+    return isSound(compose(bone.getFinalMatrix().m, mesh ? worldOf(mesh, world) : world, matrix));
   };
 }
 

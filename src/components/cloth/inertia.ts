@@ -1,6 +1,7 @@
 import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
 import type { ClothSolver } from "../../kernel/core.js";
 import { compose, identity, invert, transformPoint } from "../affine.js";
+import { lastWorldOf } from "../world.js";
 import type { ClothBehaviorOptions } from "./clothOptions.js";
 
 const { min, sqrt } = Math;
@@ -9,6 +10,7 @@ const { min, sqrt } = Math;
 export class Inertia {
   /** The mesh whose world matrix moves the wearer as a whole. */
   private readonly mesh: AbstractMesh;
+  private readonly world = identity();
   private readonly undo = identity();
   private readonly motion = identity();
   private readonly velocity = new Float64Array(3);
@@ -20,7 +22,7 @@ export class Inertia {
 
   /** Notes this frame's motion. Call it on every frame, jumps included. */
   watch(): void {
-    const world = this.mesh.getWorldMatrix().m;
+    const world = lastWorldOf(this.mesh, this.world);
     compose(this.undo, world, this.motion);
     invert(world, this.undo);
   }

@@ -2,6 +2,7 @@ import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
 import { boundsOf } from "../../kernel/core.js";
 import { axisDot, compose, determinant, identity, invert, transformDoubles } from "../affine.js";
 import type { PosedSurface } from "../mesh/posedSurface.js";
+import { lastWorldOf } from "../world.js";
 
 const { abs, cos, max, min } = Math;
 
@@ -32,6 +33,7 @@ export class PoseWatcher {
   private readonly centre: Float64Array;
   private readonly stride: number;
   private readonly samples: Float64Array;
+  private readonly world = identity();
   private readonly undo = identity();
   private readonly placed = identity();
   private readonly scaled = identity();
@@ -105,10 +107,11 @@ export class PoseWatcher {
   private watchLimbs(): number {
     const { motion, joints, carried, placed, skinned } = this;
     const bones = skinned.skeleton?.bones;
+    const world = lastWorldOf(skinned, this.world);
     let farthest = 0;
     for (let i = 0; bones && i < bones.length && 3 * i < joints.length; i++) {
       transformDoubles(motion, joints, 3 * i, carried, 0);
-      compose(bones[i].getFinalMatrix().m, skinned.getWorldMatrix().m, placed);
+      compose(bones[i].getFinalMatrix().m, world, placed);
       for (let k = 0; k < 3; k++) joints[3 * i + k] = placed[12 + k];
       const squared =
         (joints[3 * i] - carried[0]) ** 2 + (joints[3 * i + 1] - carried[1]) ** 2 + (joints[3 * i + 2] - carried[2]) ** 2;

@@ -12,12 +12,14 @@ export class Simulation {
   readonly solver: ClothSolver;
   readonly colliders: ClothColliders;
   readonly proxy: ClothProxy | undefined;
+  readonly triangles: Uint32Array;
+  /** Per particle. */
+  limits: Limits;
   /** The mesh's size relative to its bind space; negative if it is mirrored. */
   scale = 1;
   private readonly holds = new Holds(() => this.applyLimits());
   private readonly particles: Float32Array;
   private readonly steered: Float32Array;
-  private limits: Limits;
 
   /** It owns `proxy`. */
   constructor(
@@ -30,8 +32,9 @@ export class Simulation {
     const positions = proxy?.mesh.positions ?? rest;
     const pinned = new Float32Array(positions.length / 3);
     this.proxy = proxy;
+    this.triangles = proxy?.mesh.indices ?? triangles;
     this.limits = { maxDistance: pinned, backstop: pinned };
-    this.solver = new ClothSolver(positions, proxy?.mesh.indices ?? triangles, settings, this.limits);
+    this.solver = new ClothSolver(positions, this.triangles, settings, this.limits);
     this.colliders = new ClothColliders(this.solver, scheduler);
     this.particles = new Float32Array(positions.length);
     this.steered = new Float32Array(positions.length);
@@ -60,6 +63,17 @@ export class Simulation {
     this.solver.read(this.proxy ? this.particles : out, origin);
     this.proxy?.spread(this.particles, pose, out, this.scale);
     for (let i = 0; blend < 1 && i < out.length; i++) out[i] = pose[i] + blend * (out[i] - pose[i]);
+  }
+
+  /** The result is overwritten by the next call. */
+  readParticles(origin: ArrayLike<number>): Float32Array {
+    this.solver.read(this.particles, origin);
+    return this.particles;
+  }
+
+  /** Gives the cloth a shape of the drawn mesh, at rest, and leaves its targets alone. */
+  takeShape(points: Float32Array, origin: ArrayLike<number>): void {
+    this.solver.moveTo(this.proxy?.gather(points, this.scale) ?? points, origin);
   }
 
   /** Holds the particles that stand for some of the drawn points. */

@@ -12,6 +12,7 @@ import { ListWatcher } from "../listWatcher.js";
 import { isMeshWithVertices } from "../mesh/findMeshes.js";
 import type { Surface } from "../mesh/surface.js";
 import type { Scheduler } from "../scheduler.js";
+import { unitsPerMetreOf } from "../world.js";
 import type { ColliderEntry } from "./clothOptions.js";
 import type { Garment } from "./garment.js";
 import type { Outfit } from "./outfit.js";
@@ -137,8 +138,7 @@ function listedRequests(
       ];
     }
     new ShapedBody(toKernelShape(entry as ColliderShape), subject).body.dispose(); // refuses a bad shape now, not in mid-frame
-    return [
-      { owner: entry, variant: (entry as ColliderShape).kind, create: () => new ShapeCollider(entry as ColliderShape, subject) },
-    ];
+    const create = (): ShapeCollider => new ShapeCollider(entry as ColliderShape, subject, unitsPerMetreOf(cloth.sources[0].mesh));
+    return [{ owner: entry, variant: (entry as ColliderShape).kind, create }];
   });
 }

@@ -8,6 +8,7 @@ import { compose } from "../affine.js";
 import { firstJointOf, identityOf } from "../mesh/bones.js";
 import { drawsTriangles, isMeshWithVertices } from "../mesh/findMeshes.js";
 import { Surface } from "../mesh/surface.js";
+import { worldOf } from "../world.js";
 
 /** Clones share a skeleton but stand apart. Meshes of one figure put its root within this share of the garment's size. */
 const SAME_PLACE = 0.05;
@@ -25,7 +26,7 @@ export function meshesWornWith(garment: Surface): AbstractMesh[] {
     if (!bone) return false;
     if (other.skeleton !== skeleton) return true; // its own skeleton, driven by the same nodes
     const root = (firstJointOf(skeleton) ?? bone).getFinalMatrix().m;
-    const [here, there] = [skinned, other].map((mesh) => compose(root, mesh.computeWorldMatrix(true).m));
+    const [here, there] = [skinned, other].map((mesh) => compose(root, worldOf(mesh)));
     return Math.hypot(here[12] - there[12], here[13] - there[13], here[14] - there[14]) <= tolerance;
   };
   const own = new Set(garment.sources.map(({ mesh }) => mesh));

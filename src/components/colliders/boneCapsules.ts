@@ -2,6 +2,7 @@ import { areaNormal, fitCapsule, type FittedCapsule, placesOf, PrimitiveBody, ty
 import { compose, determinant, identity, invert, isSound, transformDoubles, transformPoint } from "../affine.js";
 import type { Surface } from "../mesh/surface.js";
 import type { Scheduler } from "../scheduler.js";
+import { lastWorldOf } from "../world.js";
 import { SceneCollider } from "./sceneCollider.js";
 
 /** Bones with less than this share of the largest one's skin (fingers, eyes) get no capsule. */
@@ -25,6 +26,7 @@ export class BoneCapsules extends SceneCollider {
   private readonly scheduler: Scheduler;
   private readonly capsules: BoneCapsule[] = [];
   private readonly posedEnds = new Float64Array(6);
+  private readonly world = identity();
   private readonly matrix = identity();
   private readonly shape = {
     kind: "capsule" as const,
@@ -85,7 +87,7 @@ export class BoneCapsules extends SceneCollider {
     for (let i = 0; i < this.capsules.length; i++) {
       const { source, joint, fitted, ends, body } = this.capsules[i];
       const { mesh, skeleton } = sources[source];
-      if (!isSound(compose(skeleton!.getTransformMatrices(mesh), mesh.getWorldMatrix().m, matrix, 16 * joint))) return false;
+      if (!isSound(compose(skeleton!.getTransformMatrices(mesh), lastWorldOf(mesh, this.world), matrix, 16 * joint))) return false;
       const scale = Math.cbrt(Math.abs(determinant(matrix)));
       transformDoubles(matrix, ends, 0, posedEnds, 0);
       transformDoubles(matrix, ends, 3, posedEnds, 3);

@@ -14,10 +14,11 @@ import { meshesOf } from "../mesh/findMeshes.js";
 import { authoredOf } from "../mesh/meshBinding.js";
 import { Surface } from "../mesh/surface.js";
 import { Scheduler } from "../scheduler.js";
+import { unitsPerMetreOf } from "../world.js";
 import type { ColliderRequest } from "./colliderPool.js";
 import { FittedPrimitive, recognise } from "./fittedPrimitive.js";
 import { MeshCollider } from "./meshCollider.js";
-import type { SceneCollider } from "./sceneCollider.js";
+import type { ColliderView, SceneCollider } from "./sceneCollider.js";
 
 export type ColliderKind = "auto" | "sphere" | "capsule" | "box" | "plane" | "mesh";
 
@@ -75,6 +76,18 @@ export class ColliderBehavior extends DrapeBehavior<ColliderBehaviorOptions, Run
 
   constructor(options: ColliderBehaviorOptions & { enabled?: boolean } = {}) {
     super("Collider", COLLIDER_PARAMETERS, options);
+  }
+
+  /** Its shape as it stands now, in the scene's world space, whether or not any cloth is near. */
+  inspect(): ColliderView[] {
+    const node = this.attachedNode;
+    const request = node && Scheduler.of(node.getScene()).colliders.offered.get(node);
+    if (!request) return [];
+    if (request.variant.startsWith("mesh")) return [{ kind: "mesh", node }];
+    const collider = request.create();
+    const view = collider.update(0, 0) ? collider.view(unitsPerMetreOf(node)) : [];
+    collider.dispose();
+    return view;
   }
 
   protected start(node: TransformNode): Running {

@@ -2,6 +2,7 @@ import { Quaternion, Vector3 } from "@babylonjs/core/Maths/math.vector.js";
 import { boundsOf, type Primitive, PrimitiveBody } from "../../kernel/core.js";
 import { axisDot, identity, invert, isSound, transformPoint } from "../affine.js";
 import type { MeshSource } from "../mesh/meshSource.js";
+import { worldOf } from "../world.js";
 import { SceneCollider } from "./sceneCollider.js";
 
 const { abs, hypot, max, min, sqrt } = Math;
@@ -31,7 +32,7 @@ function extentOf(positions: Float32Array): Extent {
 /** The primitive that a rigid mesh is, if any. */
 export function recognise({ mesh, positions, triangles }: MeshSource): "sphere" | "box" | undefined {
   const { centre, half } = extentOf(positions);
-  const world = mesh.computeWorldMatrix(true).m;
+  const world = worldOf(mesh);
   const near = (a: number, b: number): boolean => abs(a - b) <= TOLERANCE * max(a, b);
   const size = sqrt(axisDot(world, 0, 0) + axisDot(world, 1, 1) + axisDot(world, 2, 2));
   if (
@@ -102,8 +103,9 @@ export class FittedPrimitive extends SceneCollider {
     const { mesh } = source;
     const extent = extentOf(source.positions);
     const facing = Math.sign(source.attribute("normal")?.[extent.half.indexOf(0)] ?? 1) || 1;
+    const world = identity();
     return new FittedPrimitive(kind, { ...extent, facing }, () =>
-      mesh.isDisposed() || !mesh.isEnabled() ? undefined : mesh.computeWorldMatrix(true).m,
+      mesh.isDisposed() || !mesh.isEnabled() ? undefined : worldOf(mesh, world),
     );
   }
 

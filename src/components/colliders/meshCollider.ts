@@ -3,7 +3,7 @@ import { PosedSurface } from "../mesh/posedSurface.js";
 import type { Surface } from "../mesh/surface.js";
 import type { Scheduler } from "../scheduler.js";
 import { type LiveCloth, liveCloths } from "./liveCloths.js";
-import { SceneCollider } from "./sceneCollider.js";
+import { type ColliderView, SceneCollider } from "./sceneCollider.js";
 
 /** A surface's own triangles, skinned, morphed or simulated as they are drawn. */
 export class MeshCollider extends SceneCollider {
@@ -20,6 +20,10 @@ export class MeshCollider extends SceneCollider {
     this.posed = new PosedSurface(surface, scheduler);
     // The hierarchy is built in the bind pose, where limbs are apart, so it suits every other pose.
     this.bodies.push((this.body = new MeshBody(positions, windOutward(positions, triangles), surface.anchor, solid)));
+  }
+
+  override view(): ColliderView[] {
+    return this.posed.surface.sources.map(({ mesh }) => ({ kind: "mesh", node: mesh }));
   }
 
   override dispose(): void {

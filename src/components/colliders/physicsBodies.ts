@@ -3,7 +3,8 @@ import { Vector3 } from "@babylonjs/core/Maths/math.vector.js";
 import type { PhysicsBody } from "@babylonjs/core/Physics/v2/physicsBody.js";
 import type { Scene } from "@babylonjs/core/scene.js";
 import { boundsOf, type Collider, type Primitive, ShapedBody } from "../../kernel/core.js";
-import { type Affine, affineOf, axisDot, determinant, identity, isSound, transformPoint } from "../affine.js";
+import { type Affine, axisDot, determinant, identity, isSound, transformPoint } from "../affine.js";
+import { unitsPerMetreOf, worldOf } from "../world.js";
 import type { ColliderRequest } from "./colliderPool.js";
 import { FittedPrimitive } from "./fittedPrimitive.js";
 import { type Pusher, SceneCollider } from "./sceneCollider.js";
@@ -30,10 +31,11 @@ export function requestForBody(body: PhysicsBody): ColliderRequest | undefined {
   // A physics shape has its node's scale built in.
   const frame = (): Affine | undefined => {
     if (body.isDisposed || transformNode.isDisposed()) return undefined;
-    affineOf(transformNode.computeWorldMatrix(true).m, world);
+    worldOf(transformNode, world);
+    const units = unitsPerMetreOf(transformNode);
     const flip = determinant(world) < 0 ? -1 : 1;
     for (let axis = 0; axis < 3; axis++) {
-      const size = Math.sqrt(axisDot(world, axis, axis)) * (axis === 1 ? flip : 1); // as Matrix.decompose does
+      const size = units * Math.sqrt(axisDot(world, axis, axis)) * (axis === 1 ? flip : 1); // as Matrix.decompose does
       for (let k = 0; k < 3; k++) world[4 * axis + k] /= size;
     }
     return world;
@@ -69,7 +71,7 @@ function pusherOf(body: PhysicsBody): Pusher | undefined {
     mass,
     push(momentum) {
       if (body.isDisposed || body.getMotionType() !== DYNAMIC || impulse.fromArray(momentum).lengthSquared() === 0) return;
-      body.applyImpulse(impulse, body.getObjectCenterWorldToRef(centre));
+      body.applyImpulse(impulse.scaleInPlace(unitsPerMetreOf(body.transformNode)), body.getObjectCenterWorldToRef(centre));
     },
   };
 }

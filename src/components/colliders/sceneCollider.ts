@@ -1,4 +1,8 @@
-import type { ColliderBody } from "../../kernel/core.js";
+import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
+import { type ColliderBody, type Primitive, PrimitiveBody } from "../../kernel/core.js";
+
+/** A collider as it stands in the scene, for drawing. */
+export type ColliderView = Primitive | { kind: "mesh"; node: TransformNode };
 
 /** Faster than this, in m/s, a collider was put somewhere else rather than moved there, and sweeps no cloth along. */
 const JUMP_SPEED = 60;
@@ -36,6 +40,10 @@ export abstract class SceneCollider {
     if (this.pusher) this.bodies[0].readImpulse(momentum);
     this.pusher?.push(momentum);
     for (let i = 0; i < this.bodies.length; i++) this.bodies[i].rest();
+  }
+
+  view(unitsPerMetre: number): ColliderView[] {
+    return this.bodies.flatMap((body) => (body instanceof PrimitiveBody ? [body.shapeTimes(unitsPerMetre)] : []));
   }
 
   dispose(): void {

@@ -3,7 +3,7 @@ import { type Collider, DrapeError, type MeshData, ShapedBody } from "../../kern
 import { isVectorObject, type VectorLike } from "../vectors.js";
 import { SceneCollider } from "./sceneCollider.js";
 
-/** A shape in world space. It is read every frame: change its fields to move it. */
+/** A shape in the scene's world space and units. It is read every frame: change its fields to move it. */
 export type ColliderShape =
   | { kind: "sphere"; center: VectorLike; radius: number }
   | { kind: "capsule"; a: VectorLike; b: VectorLike; radius: number; radiusB?: number }
@@ -29,10 +29,10 @@ export class ShapeCollider extends SceneCollider {
   private readonly plain: Fields = {};
   private readonly tuples: Record<string, number[]> = {};
 
-  constructor(shape: ColliderShape, subject: string) {
+  constructor(shape: ColliderShape, subject: string, unitsPerMetre: number) {
     super();
     this.shape = shape;
-    this.shaped = new ShapedBody(toKernelShape(shape), subject);
+    this.shaped = new ShapedBody(toKernelShape(shape), subject, unitsPerMetre);
     this.bodies.push(this.shaped.body);
   }
 

@@ -1,6 +1,7 @@
 import { Skinner } from "../../kernel/core.js";
-import { type Affine, affineOf, compose, determinant, identity, invert, isSound, transformPoint } from "../affine.js";
+import { type Affine, compose, determinant, identity, invert, isSound, transformPoint } from "../affine.js";
 import type { Scheduler } from "../scheduler.js";
+import { worldOf } from "../world.js";
 import type { Surface } from "./surface.js";
 
 const { abs, fround, round } = Math;
@@ -102,11 +103,10 @@ export class PosedSurface {
     for (let s = 0; s < sources.length; s++) {
       const { mesh, skeleton, carrier, bones } = sources[s];
       if (skeleton ?? carrier) this.scheduler.pose(skeleton ?? carrier!.skeleton);
-      const world = mesh.computeWorldMatrix(true).m;
+      const world = worldOf(mesh, joints[firstJoints[s] + bones.length]);
       if (!isSound(world)) return false;
       const skinning = skeleton?.getTransformMatrices(mesh);
       for (let j = 0; j < bones.length; j++) compose(skinning!, world, joints[firstJoints[s] + j], 16 * j);
-      affineOf(world, joints[firstJoints[s] + bones.length]);
     }
     let sum = 0;
     for (let j = 0; j < usedJoints.length; j++) for (let i = 0; i < 15; i++) sum += joints[usedJoints[j]][i];

@@ -1,6 +1,7 @@
 import type { Mesh } from "@babylonjs/core/Meshes/mesh.js";
 import { Shading } from "../../kernel/core.js";
 import { identity, invert, transformPoint, transpose } from "../affine.js";
+import { lastWorldOf } from "../world.js";
 import { MeshBinding } from "./meshBinding.js";
 import type { Surface } from "./surface.js";
 
@@ -8,6 +9,7 @@ import type { Surface } from "./surface.js";
 export class SurfaceWriter {
   private readonly shading: Shading;
   private readonly bindings: MeshBinding[];
+  private readonly world = identity();
   private readonly toLocal = identity();
   private readonly matrices = new Float32Array(32);
 
@@ -23,7 +25,7 @@ export class SurfaceWriter {
     for (let i = 0; i < this.bindings.length; i++) {
       const binding = this.bindings[i];
       if (binding.mesh.isDisposed()) continue;
-      const world = binding.mesh.getWorldMatrix().m;
+      const world = lastWorldOf(binding.mesh, this.world);
       matrices.set(invert(world, toLocal));
       transformPoint(toLocal, origin, 0, matrices, 12);
       this.shading.write(transpose(world, matrices, 16), binding.buffers);

@@ -1,4 +1,5 @@
 import { areaNormal, distanceBetween } from "../mesh/measure.js";
+import type { Vec3 } from "../mesh/meshData.js";
 import { edgesOf, placesOf } from "../mesh/topology.js";
 import { Arena, writePoints } from "../wasm/arena.js";
 import * as layout from "../wasm/clothLayout.js";
@@ -18,6 +19,8 @@ const LEAST_MASS = 0.05;
 export abstract class ColliderBody {
   readonly address: Address;
   protected readonly arena = new Arena();
+  /** The index in `floats()` of the latest pose. */
+  protected pose = 0;
   private mass = Infinity;
 
   protected constructor(shape: number, meetsEdges: boolean) {
@@ -56,7 +59,7 @@ export abstract class ColliderBody {
     const pose = wasm().colliderBeginMove(this.address);
     const memory = doubles();
     for (let k = 0; k < 3; k++) memory[(pose >>> 3) + layout.POSE_ORIGIN + k] = origin[k];
-    return pose >>> 2;
+    return (this.pose = pose >>> 2);
   }
 }
 
@@ -65,12 +68,14 @@ const UNTURNED = [0, 0, 0, 1];
 
 export class PrimitiveBody extends ColliderBody {
   readonly kind: Primitive["kind"];
+  private readonly unitsPerMetre: number;
 
   /** Without `meetsEdges` only vertices collide: for a shape that lies inside a finer collider. */
-  constructor(shape: Primitive, meetsEdges = true) {
+  constructor(shape: Primitive, meetsEdges = true, unitsPerMetre = 1) {
     // A flat edge cannot dip through a plane between its ends.
     super(SHAPES[shape.kind], meetsEdges && shape.kind !== "plane");
     this.kind = shape.kind;
+    this.unitsPerMetre = unitsPerMetre;
     this.moveTo(shape);
     this.rest();
   }
@@ -91,7 +96,28 @@ export class PrimitiveBody extends ColliderBody {
       memory.set(shape.halfExtents, pose + layout.POSE_VECTOR);
       writeUnit(pose + layout.POSE_ROTATION, shape.rotation ?? UNTURNED);
     }
+    const { unitsPerMetre } = this;
+    if (unitsPerMetre !== 1) {
+      for (let k = 0; k < 3; k++) doubles()[(pose >>> 1) + layout.POSE_ORIGIN + k] /= unitsPerMetre;
+      const end = shape.kind === "plane" ? layout.POSE_RADIUS : layout.POSE_ROTATION;
+      for (let word = layout.POSE_RADIUS; word < end; word++) memory[pose + word] /= unitsPerMetre;
+    }
     wasm().colliderEndMove(this.address);
+  }
+
+  /** The latest shape, multiplied by `scale`. */
+  shapeTimes(scale: number): Primitive {
+    const { kind, pose } = this;
+    const read = (word: number, by = scale): number => by * floats()[pose + word];
+    const vector = (part: (k: number) => number): Vec3 => [part(0), part(1), part(2)];
+    const at = vector((k) => scale * doubles()[(pose >>> 1) + layout.POSE_ORIGIN + k]);
+    const along = vector((k) => read(layout.POSE_VECTOR + k, kind === "plane" ? 1 : scale));
+    const radius = read(layout.POSE_RADIUS);
+    if (kind === "sphere") return { kind, center: at, radius };
+    if (kind === "plane") return { kind, point: at, normal: along };
+    if (kind === "capsule") return { kind, a: at, b: vector((k) => at[k] + along[k]), radius, radiusB: read(layout.POSE_RADIUS_B) };
+    const rotation = [...vector((k) => read(layout.POSE_ROTATION + k, 1)), read(layout.POSE_ROTATION + 3, 1)] as const;
+    return { kind, center: at, halfExtents: along, rotation };
   }
 }
 

@@ -12,12 +12,14 @@ export class ShapedBody {
   private readonly mesh?: { indices: Uint32Array; vertexCount: number; vertexOfPoint: Uint32Array; points: Float32Array };
   private readonly origin = new Float64Array(3);
   private readonly subject: string;
+  private readonly unitsPerMetre: number;
 
-  constructor(shape: Collider, subject: string) {
+  constructor(shape: Collider, subject: string, unitsPerMetre = 1) {
     checkCollider(shape, subject);
     this.subject = subject;
+    this.unitsPerMetre = unitsPerMetre;
     if (shape.kind !== "mesh") {
-      this.body = new PrimitiveBody(shape);
+      this.body = new PrimitiveBody(shape, true, unitsPerMetre);
       return;
     }
     const { positions, indices } = shape.mesh;
@@ -60,9 +62,9 @@ export class ShapedBody {
   private gather(positions: Float32Array): void {
     const { points, vertexOfPoint } = this.mesh!;
     for (let k = 0; k < 3; k++) {
-      const origin = (this.origin[k] = Math.round(positions[k]));
+      const origin = (this.origin[k] = Math.round(positions[k] / this.unitsPerMetre));
       for (let point = 0; point < vertexOfPoint.length; point++)
-        points[3 * point + k] = positions[3 * vertexOfPoint[point] + k] - origin;
+        points[3 * point + k] = positions[3 * vertexOfPoint[point] + k] / this.unitsPerMetre - origin;
     }
   }
 }

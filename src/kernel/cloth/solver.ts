@@ -165,6 +165,31 @@ export class ClothSolver {
     this.restart();
   }
 
+  /** Puts the free particles at these points, at rest. */
+  moveTo(points: Float32Array, origin: ArrayLike<number>): void {
+    const memory = floats();
+    for (const particle of this.constraints.free) {
+      this.place(particle, this.targets);
+      for (let k = 0; k < 3; k++)
+        memory[wordOf(this.particles, particle) + layout.PARTICLE_BASE + k] = points[3 * particle + k] + (origin[k] - this.origin[k]);
+    }
+    this.ties.forget();
+    this.sleep.wake();
+  }
+
+  /** The particles that touch a collider, and for each the way out. */
+  contacts(): { touching: Int32Array; normals: Float32Array } {
+    return withArena((arena) => {
+      const list = arena.words(4 * this.particles.count);
+      const count = wasm().clothListContacts(this.address, list);
+      const at = list >>> 2;
+      return {
+        touching: Int32Array.from({ length: count }, (_, i) => floats()[at + 4 * i + 3]),
+        normals: Float32Array.from({ length: 3 * count }, (_, i) => floats()[at + i + Math.floor(i / 3)]),
+      };
+    });
+  }
+
   /** Steps by exactly `dt`, in at least `substeps` parts. False if the cloth turned non-finite and was reset. */
   step(dt: number): boolean {
     if (dt < SHORTEST_STEP) return true;

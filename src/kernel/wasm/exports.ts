@@ -32,6 +32,7 @@ export interface Exports extends ClippingExports, FitExports {
   clothKick(cloth: Address, dt: number): void;
   clothRestart(cloth: Address): void;
   clothStep(cloth: Address, substeps: number, h: number, progress: number, progressRate: number): number;
+  clothListContacts(cloth: Address, out: Address): number;
   clothDestroy(cloth: Address): void;
 
   colliderCreate(shape: number, meetsEdges: boolean): Address;

@@ -9,6 +9,7 @@ export { findFrames, measureVertices, shadeVertices } from "./mesh/shading";
 export { skinPoints } from "./mesh/skin";
 export { clothKick, clothRestart, clothSetOrigin, clothTransform } from "./cloth/frame";
 export { clothCreate, clothDestroy, clothSetList } from "./cloth/state";
+export { clothListContacts } from "./contact/solve";
 export { clothStep } from "./cloth/step";
 export {
   colliderBeginMove, colliderCreate, colliderDestroy, colliderEndMove, colliderPoints, colliderRest, colliderSetInverseMass,

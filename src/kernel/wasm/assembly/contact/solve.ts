@@ -100,3 +100,13 @@ function solvePatch(contact: PatchContact, h: f32, friction: f32): void {
   particle.offset = addScaled(particle.offset, push, weight * particle.inverseMass);
   particle.predicted = addScaled(particle.predicted, gentle, weight * particle.inverseMass);
 }
+
+/** Writes a normal, and in its fourth lane the particle, for each that touches a collider. Returns how many. */
+export function clothListContacts(cloth: Cloth, out: usize): i32 {
+  let count = 0;
+  for (let k = 0; k < cloth.touchingCount; k++) {
+    const index = intAt(cloth.touching, k), contact = contactOf(cloth, index, 0);
+    if (contact.room < 0.001) v128.store(out + 16 * count++, f32x4.replace_lane(contact.normal, 3, <f32>index));
+  }
+  return count;
+}

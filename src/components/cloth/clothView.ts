@@ -1,0 +1,80 @@
+// What tools may see of a running cloth. None of it is worked out until it is asked for.
+import { distanceBetween, nextCorner } from "../../kernel/core.js";
+import type { ColliderView } from "../colliders/sceneCollider.js";
+import type { Simulation } from "./simulation.js";
+import type { StageTimes } from "./stopwatch.js";
+
+export interface ClothStats {
+  /** Those that are simulated, and not pinned. */
+  particles: number;
+  /** Particles that touch a collider. */
+  contacts: number;
+  /** The mean change in length of the drawn edges, as a share of their rest length. */
+  stretch: number;
+  asleep: boolean;
+  /** From 1 down to 0, where distance or the budget has left only the skinning. */
+  quality: number;
+  /** Smoothed over the frames since the stats were first read. */
+  milliseconds: StageTimes;
+}
+
+/** Places and lengths are in the scene's world space and units. The next call overwrites the arrays. */
+export interface ClothView {
+  /** The simulated mesh, which is the proxy if there is one. */
+  particles: Float32Array;
+  triangles: Uint32Array;
+  isProxy: boolean;
+  /** Per particle: its place in the animated pose, and its limits. A `maxDistance` of 0 is a pin. */
+  targets: Float32Array;
+  maxDistance: Float32Array;
+  backstop: Float32Array;
+  /** x, y and z of each particle that touches a collider, and of the way out. */
+  contacts: Float32Array;
+  contactNormals: Float32Array;
+  colliders: ColliderView[];
+  /** Per drawn vertex: length / rest length - 1 of its most changed edge. */
+  strain: Float32Array;
+}
+
+/** Writes each point's strain, and returns the mean size of the edges'. */
+export function measureStrain(rest: Float32Array, points: Float32Array, triangles: Uint32Array, out: Float32Array): number {
+  let sum = 0;
+  out.fill(0);
+  for (let corner = 0; corner < triangles.length; corner++) {
+    const a = triangles[corner];
+    const b = triangles[nextCorner(corner)];
+    const strain = distanceBetween(points, a, b) / distanceBetween(rest, a, b) - 1;
+    if (!Number.isFinite(strain)) continue;
+    const size = Math.abs(strain);
+    sum += size;
+    if (size > Math.abs(out[a])) out[a] = strain;
+    if (size > Math.abs(out[b])) out[b] = strain;
+  }
+  return sum / triangles.length;
+}
+
+/** `pose` is the drawn mesh's, relative to `origin`. It reuses the arrays of `last` that fit. */
+export function viewOf(
+  simulation: Simulation, pose: Float32Array, origin: Float64Array, unitsPerMetre: number, strain: Float32Array, last?: ClothView,
+): ClothView {
+  const { solver, proxy, limits } = simulation;
+  const inScene = (values: Float32Array, arePlaces: boolean, reused?: Float32Array): Float32Array => {
+    const out = reused?.length === values.length ? reused : new Float32Array(values.length);
+    for (let i = 0; i < out.length; i++) out[i] = unitsPerMetre * (values[i] + (arePlaces ? origin[i % 3] : 0));
+    return out;
+  };
+  const particles = inScene(simulation.readParticles(origin), true, last?.particles);
+  const { touching, normals } = solver.contacts();
+  return {
+    particles,
+    triangles: simulation.triangles,
+    isProxy: proxy !== undefined,
+    targets: inScene(simulation.targetsFor(pose, origin), true, last?.targets),
+    maxDistance: inScene(limits.maxDistance, false, last?.maxDistance),
+    backstop: inScene(limits.backstop, false, last?.backstop),
+    contacts: normals.map((_, i) => particles[3 * touching[(i / 3) | 0] + (i % 3)]),
+    contactNormals: normals,
+    colliders: simulation.colliders.view(unitsPerMetre),
+    strain,
+  };
+}
