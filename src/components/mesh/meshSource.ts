@@ -2,7 +2,8 @@ import type { Bone } from "@babylonjs/core/Bones/bone.js";
 import type { Skeleton } from "@babylonjs/core/Bones/skeleton.js";
 import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
 import { checkMesh, checkPositions, DrapeError } from "../../kernel/core.js";
-import { type Affine, affineOf, compose, identity, invert } from "../affine.js";
+import { type Affine, compose, identity, invert } from "../affine.js";
+import { worldOf } from "../world.js";
 import { type Carrier, carrierOf, restPoseOf } from "./bones.js";
 import { trianglesOf } from "./faces.js";
 import { DRAWN } from "./meshBinding.js";
@@ -95,15 +96,15 @@ export class MeshSource {
     return Math.max(1, 4 * this.skinning.length);
   }
 
-  /** Takes the mesh's own space to the world, with its wearer standing in the bind pose. */
+  /** Takes the mesh's own space to the world, in metres, with its wearer standing in the bind pose. */
   bindMatrix(): Affine {
     const { mesh, skeleton, carrier } = this;
     (skeleton ?? carrier?.skeleton)?.prepare(true);
-    const world = affineOf(mesh.computeWorldMatrix(true).m);
+    const world = worldOf(mesh);
     if (skeleton) return compose(restPoseOf(skeleton, mesh), world);
     if (!carrier) return world;
     // Undo the bone's present pose, as seen through a mesh that it skins.
-    const skinnedWorld = carrier.skinned.computeWorldMatrix(true).m;
+    const skinnedWorld = worldOf(carrier.skinned);
     const posed = compose(
       carrier.skeleton.getTransformMatrices(carrier.skinned),
       skinnedWorld,

@@ -1,6 +1,6 @@
 import type { Bone } from "@babylonjs/core/Bones/bone.js";
 import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
-import { DrapeError, type DrawnVertices, type Influences, weld, type Welded } from "../../kernel/core.js";
+import { type Bounds, boundsOf, DrapeError, type DrawnVertices, type Influences, weld, type Welded } from "../../kernel/core.js";
 import { type Affine, identity, invert, isSound, transformDirection, transformPoint, transpose } from "../affine.js";
 import { DRAWN } from "./meshBinding.js";
 import { authoredUnder } from "./meshLayer.js";
@@ -20,6 +20,8 @@ export class Surface {
   readonly bindMatrices: Affine[];
   /** In bind space. */
   readonly welded: Welded;
+  /** Of the faces, in bind space: a vertex that none uses does not count. */
+  readonly bounds: Bounds;
   readonly influences: Influences;
   /** For each point, the joint that moves it most. */
   readonly mainJoints: Uint32Array;
@@ -58,6 +60,7 @@ export class Surface {
         `${subject}: every face of "${meshes[0].name}" has collapsed. Give it faces with three distinct corners.`,
       );
     }
+    this.bounds = boundsOf(this.welded.positions, this.welded.triangles);
     this.sourceOfPoint = new Uint32Array(this.pointCount);
     for (let point = this.pointCount - 1, s = meshes.length - 1; s > 0 && point >= 0; point--) {
       while (this.welded.vertexOfPoint[point] < firstVertices[s]) s--;
