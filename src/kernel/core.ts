@@ -5,6 +5,7 @@ export * from "./fit/index.js";
 export * from "./mesh/geodesic.js";
 export * from "./mesh/measure.js";
 export * from "./mesh/meshData.js";
+export * from "./mesh/tidy.js";
 export * from "./mesh/topology.js";
 export * from "./mesh/weld.js";
 export * from "./parameters.js";

@@ -22,7 +22,7 @@ export function recoverQuads(mesh: AttributedMesh): AttributedMesh {
   const triangles = [...sizes.keys()].flatMap((face) => (sizes[face] === 3 ? [...cornersOf(face)] : []));
   const originals = originalsOf(mesh);
   const joined = triangles.map((vertex) => originals[vertex]);
-  const twins = pairByOrder(joined) ?? pairByShape(mesh.positions, joined);
+  const twins = pairByOrder(mesh.positions, joined) ?? pairByShape(mesh.positions, joined);
 
   const indices: number[] = [];
   const faceSizes: number[] = [];
@@ -62,7 +62,7 @@ function areTwins(triangles: number[], one: number, other: number): boolean {
  * Exporters write a quad's halves one after the other, which gives back even long and folded quads. Most cut every
  * quad the same way; one that chooses the diagonal quad by quad is recognised only in a mesh with nothing but quads.
  */
-function pairByOrder(triangles: number[]): Twins | undefined {
+function pairByOrder(positions: Float32Array, triangles: number[]): Twins | undefined {
   // A cut is 3 × the side of one triangle + the side of the next; -1 if they share none.
   const cuts = new Int8Array(triangles.length / 3).map((_, t) => {
     for (let cut = 0; cut < 9 && 3 * t + 3 < triangles.length; cut++) {
@@ -82,7 +82,16 @@ function pairByOrder(triangles: number[]): Twins | undefined {
   if (2 * firsts.length < ORDERED_SHARE * cuts.length) return undefined;
   const twins = new Int32Array(triangles.length).fill(-1);
   for (const t of firsts) link(twins, 3 * t + Math.floor(cuts[t] / 3), 3 * t + 3 + (cuts[t] % 3));
-  return twins;
+  // Draco and strips also put each triangle next to the one before, but with no regard for quads, and in no one way.
+  const isMixed = firsts.some((t) => cuts[t] !== cuts[firsts[0]]);
+  return isMixed && contradicts(pairByShape(positions, triangles), twins) ? undefined : twins;
+}
+
+/** Whether the shapes tell of many quads, of which the order misses more than an exporter's would. */
+function contradicts(byShape: Twins, byOrder: Twins): boolean {
+  const paired = byShape.filter((twin) => twin >= 0).length;
+  const shared = byShape.filter((twin, side) => twin >= 0 && twin === byOrder[side]).length;
+  return 2 * paired > byShape.length / 3 && shared < ORDERED_SHARE * paired;
 }
 
 /** For meshes that an optimiser has reordered. */

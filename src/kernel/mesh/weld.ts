@@ -1,3 +1,4 @@
+import { withoutCaps } from "./caps.js";
 import { boundsOf, pickPoints } from "./measure.js";
 import { slotsFor } from "./topology.js";
 
@@ -6,7 +7,7 @@ const { floor, imul } = Math;
 /** A triangle mesh in which coincident vertices (UV seams, hard edges, primitives' borders) are one point. */
 export interface Welded {
   positions: Float32Array;
-  /** Without collapsed or doubled triangles. */
+  /** Without collapsed or doubled triangles, nor flat ones between others. */
   triangles: Uint32Array;
   pointOfVertex: Uint32Array;
   /** The first vertex that each point stands for. */
@@ -23,12 +24,9 @@ export function weld(positions: Float32Array, triangles: ArrayLike<number>, firs
   // A stray vertex far away must not widen the tolerance, so the size is that of the faces.
   const { diagonal } = boundsOf(positions, triangles.length > 0 ? triangles : undefined);
   const { pointOfVertex, vertexOfPoint } = findTwins(positions, diagonal, firstVertices);
-  return {
-    positions: pickPoints(positions, vertexOfPoint),
-    triangles: distinctTriangles(triangles, pointOfVertex, vertexOfPoint.length),
-    pointOfVertex,
-    vertexOfPoint,
-  };
+  const points = pickPoints(positions, vertexOfPoint);
+  const distinct = distinctTriangles(triangles, pointOfVertex, vertexOfPoint.length);
+  return { positions: points, triangles: withoutCaps(points, distinct), pointOfVertex, vertexOfPoint };
 }
 
 type Twins = Pick<Welded, "pointOfVertex" | "vertexOfPoint">;
@@ -87,8 +85,10 @@ function findTwins(positions: Float32Array, size: number, firstVertices: readonl
 /** The shift brings down the high bits: on a regular grid the low ones repeat. */
 const hashOf = (i: number, j: number, k: number): number => (imul(i, 0x9e3779b1) + imul(j, 0x85ebca77) + imul(k, 0xc2b2ae3d)) >>> 8;
 
-/** Double-sided meshes repeat each face with the other winding; the first copy is kept. */
-function distinctTriangles(triangles: ArrayLike<number>, pointOfVertex: Uint32Array, pointCount: number): Uint32Array {
+/** Double-sided meshes repeat each face with the other winding; the first copy is kept. `faces` is told which those are. */
+export function distinctTriangles(
+  triangles: ArrayLike<number>, pointOfVertex: Uint32Array, pointCount: number, faces?: Uint32Array,
+): Uint32Array {
   const kept = new Uint32Array(triangles.length);
   const lastInSlot = slotsFor(triangles.length > 0 ? 3 * pointCount : 0);
   const mask = lastInSlot.length - 1;
@@ -111,6 +111,7 @@ function distinctTriangles(triangles: ArrayLike<number>, pointOfVertex: Uint32Ar
     kept[3 * count] = a;
     kept[3 * count + 1] = b;
     kept[3 * count + 2] = c;
+    if (faces) faces[count] = i / 3;
     previous[count] = lastInSlot[slot];
     lastInSlot[slot] = count++;
   }
