@@ -8,7 +8,9 @@ const NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-s
 // Software rendering gives the same pixels with or without a GPU.
 const FLAGS = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-quic", "--disable-background-networking"];
 
-const TYPES = { ".html": "text/html", ".js": "text/javascript", ".mjs": "text/javascript", ".css": "text/css" };
+const TYPES = {
+  ".html": "text/html", ".js": "text/javascript", ".mjs": "text/javascript", ".css": "text/css", ".wasm": "application/wasm",
+};
 
 function isProgram(path) {
   try {
@@ -36,14 +38,20 @@ export async function launchChromium() {
 }
 
 /** Serves files on a free loopback port, each from the first of `folders` that has it. Resolves to `{ url, close() }`. */
-export async function serve(...folders) {
+export const serve = (...folders) => serveWith({}, folders);
+
+/** The same, with the headers that give a page shared memory. */
+export const serveIsolated = (...folders) =>
+  serveWith({ "cross-origin-opener-policy": "same-origin", "cross-origin-embedder-policy": "require-corp" }, folders);
+
+async function serveWith(headers, folders) {
   const server = createServer(async (request, response) => {
     const name = new URL(request.url, "http://localhost").pathname.replace(/\/$/, "/index.html");
     for (const folder of folders.map((each) => resolve(each))) {
       const path = join(folder, name);
       const content = path.startsWith(folder + sep) && (await readFile(path).catch(() => null));
       const type = TYPES[extname(path)] ?? "application/octet-stream";
-      if (content) return response.writeHead(200, { "content-type": type }).end(content);
+      if (content) return response.writeHead(200, { ...headers, "content-type": type }).end(content);
     }
     return response.writeHead(404).end();
   });
