@@ -1,6 +1,6 @@
 import type { Geometry } from "@babylonjs/core/Meshes/geometry.js";
 import {
-  flipTriangles, type MeshData, pickAttributes, pickPoints, recoverQuads, type SkinWeights, type Work, workInSlices,
+  flipTriangles, type MeshData, pickAttributes, pickPoints, recoverQuads, type SkinWeights, tidyFaces, type Work, workInSlices,
 } from "../../kernel/core.js";
 import { partsUnder } from "../mesh/meshLayer.js";
 import type { Surface } from "../mesh/surface.js";
@@ -12,6 +12,8 @@ export interface Patch {
   source: number;
   materialIndex: number;
   clockwise: boolean;
+  /** Its faces come twice, as in a double-sided mesh. The cage has one of each. */
+  isDoubled: boolean;
 }
 
 /** A surface as polygons in bind space, with its skin and morphs. */
@@ -36,7 +38,7 @@ export function* readCage(surface: Surface, order: number): Work<Cage> {
   const { sources, firstVertices, welded } = surface;
   const patches: Patch[] = [];
   const [patchOfVertex, ownVertices, points, indices]: number[][] = [[], [], [], []];
-  for (const [s, { mesh, authored, triangles, vertexCount }] of sources.entries()) {
+  for (const [s, { mesh, authored, base, triangles, vertexCount }] of sources.entries()) {
     const clockwise = isClockwise(surface, s);
     const wound = clockwise ? flipTriangles(triangles) : triangles;
     const buffers = plainKindsOf(authored.geometry!).map((kind) => {
@@ -57,8 +59,9 @@ export function* readCage(surface: Surface, order: number): Work<Cage> {
         return merged.get(key)!;
       };
       const corners = wound.subarray(indexStart, indexStart + indexCount);
-      yield* workInSlices(corners.length, (start, end) => indices.push(...corners.subarray(start, end).map(vertexOf)));
-      patches.push({ source: s, materialIndex, clockwise });
+      const faces = tidyFaces(base, corners, welded.pointOfVertex.subarray(firstVertices[s], firstVertices[s + 1]));
+      yield* workInSlices(faces.length, (start, end) => indices.push(...faces.subarray(start, end).map(vertexOf)));
+      patches.push({ source: s, materialIndex, clockwise, isDoubled: corners.length === 2 * faces.length });
     }
   }
   const positions = pickPoints(welded.positions, points);

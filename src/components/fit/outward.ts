@@ -1,5 +1,5 @@
 import type { Mesh } from "@babylonjs/core/Meshes/mesh.js";
-import { areaNormal, boundsOf, flipTriangles } from "../../kernel/core.js";
+import { areaNormal, boundsOf, countUp, flipTriangles, tidyFaces } from "../../kernel/core.js";
 import { determinant } from "../affine.js";
 import { ownerOf } from "../mesh/findMeshes.js";
 import type { MeshSource } from "../mesh/meshSource.js";
@@ -22,7 +22,7 @@ export function outwardTriangles(surface: Surface): Uint32Array {
     const wound = isClockwise(surface, s) ? flipTriangles(triangles) : triangles;
     for (let i = 0; i < wound.length; i++) all[at++] = surface.welded.pointOfVertex[surface.firstVertices[s] + wound[i]];
   });
-  return all;
+  return tidyFaces(surface.welded.positions, all, countUp(surface.pointCount));
 }
 
 /** In the mesh's own space. Its normals say which side is out; failing those its volume, or the side that Babylon draws. */

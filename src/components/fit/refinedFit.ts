@@ -176,13 +176,14 @@ function split(triangles: Uint32Array, patchOfVertex: Float32Array, { patches }:
   const ownOfVertex = new Int32Array(patchOfVertex.length).fill(-1);
   return Array.from({ length: sourceCount }, (_, s) => {
     const [vertices, indices]: number[][] = [[], []];
-    const parts = patches.flatMap(({ source, materialIndex, clockwise }, patch) => {
+    const parts = patches.flatMap(({ source, materialIndex, clockwise, isDoubled }, patch) => {
       if (source !== s || corners[patch].length === 0) return [];
       const [verticesStart, indexStart] = [vertices.length, indices.length];
       for (const vertex of clockwise ? flipTriangles(new Uint32Array(corners[patch])) : corners[patch]) {
         if (ownOfVertex[vertex] < 0) ownOfVertex[vertex] = vertices.push(vertex) - 1;
         indices.push(ownOfVertex[vertex]);
       }
+      if (isDoubled) for (const own of flipTriangles(new Uint32Array(indices.slice(indexStart)))) indices.push(own);
       const [verticesCount, indexCount] = [vertices.length - verticesStart, indices.length - indexStart];
       return { materialIndex, verticesStart, verticesCount, indexStart, indexCount };
     });

@@ -6,6 +6,7 @@ import { MorphTarget } from "@babylonjs/core/Morph/morphTarget.js";
 import { MorphTargetManager } from "@babylonjs/core/Morph/morphTargetManager.js";
 import { flipTriangles, pickPoints, type SkinTransferResult } from "../../kernel/core.js";
 import { type Affine, affineOf, compose, determinant, identity, invert, transformDirection, transformPoint, transpose } from "../affine.js";
+import { fillModeOf, TRIANGLE_LIST } from "../mesh/faces.js";
 import { isMeshWithVertices } from "../mesh/findMeshes.js";
 import { authoredUnder, buffersOf, dress, geometryWith, refreshBounds } from "../mesh/meshLayer.js";
 import type { MeshSource } from "../mesh/meshSource.js";
@@ -82,6 +83,7 @@ function movedGeometry(source: MeshSource, matrix: Affine, convert: Convert): Ge
   // Babylon culls the other side under a mirrored world matrix.
   geometry.setIndices(flipTriangles(source.triangles));
   mesh.isUnIndexed = false;
+  if (fillModeOf(mesh) !== TRIANGLE_LIST) mesh.overrideRenderingFillMode = TRIANGLE_LIST;
   return geometry;
 }
 

@@ -1,11 +1,12 @@
 import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
 import { DrapeError, flipTriangles, MAX_FIT_VERTICES, type MeshData } from "../../kernel/core.js";
-import { type Affine, affineOf, transformPoint } from "../affine.js";
+import { type Affine, transformPoint } from "../affine.js";
 import { identityOf } from "../mesh/bones.js";
 import { bindingOf, DRAWN, type MeshBinding } from "../mesh/meshBinding.js";
 import { PosedSurface } from "../mesh/posedSurface.js";
 import { Surface } from "../mesh/surface.js";
 import { Scheduler } from "../scheduler.js";
+import { lastWorldOf } from "../world.js";
 import type { FitPose } from "./fitOptions.js";
 import { outwardTriangles } from "./outward.js";
 
@@ -36,7 +37,7 @@ export class WorldShape {
     this.triangles = outwardTriangles(surface);
     this.points = surface.welded.positions.slice();
     this.origin.set(surface.anchor);
-    this.worlds = meshes.map((mesh) => affineOf(mesh.getWorldMatrix().m));
+    this.worlds = meshes.map((mesh) => lastWorldOf(mesh));
     this.stance = Array.from({ length: surface.jointCount }, (_, joint) => surface.bindMatrices[surface.sourceOfJoint(joint)]);
   }
 
@@ -104,7 +105,7 @@ export class WorldShape {
   place(origin: ArrayLike<number>): void {
     const { points, bindings, worlds, surface: { sources, sourceOfPoint, firstVertices, welded: { vertexOfPoint } } } = this;
     const posed = this.posed!;
-    for (let s = 0; s < sources.length; s++) worlds[s].set(sources[s].mesh.getWorldMatrix().m);
+    for (let s = 0; s < sources.length; s++) lastWorldOf(sources[s].mesh, worlds[s]);
     const isPlain = !this.isCloth && origin === posed.origin;
     if (isPlain) points.set(posed.points);
     for (let point = 0, at = 0; !isPlain && point < sourceOfPoint.length; point++, at += 3) {

@@ -1,7 +1,7 @@
 // What a fit tells of itself, and doing its work on a worker.
 import { CreateBox } from "@babylonjs/core/Meshes/Builders/boxBuilder.js";
 import { CreateGround } from "@babylonjs/core/Meshes/Builders/groundBuilder.js";
-import { configureWorkers, ReprojectBehavior, ShrinkwrapBehavior, SurfaceDeformBehavior } from "babylon-drape";
+import { configureDrape, configureWorkers, ReprojectBehavior, ShrinkwrapBehavior, SurfaceDeformBehavior } from "babylon-drape";
 import { pointsOf } from "../../support/geometry.js";
 import { useNodeWorkers } from "../../support/nodeWorker.js";
 import { added, drawn, expectRejection, logged, newScene, sphere, stateOf } from "./support.js";
@@ -103,4 +103,15 @@ describe.each([
       return ready;
     }), "ABORTED");
   });
+});
+
+test("in a scene of centimetres, an offset is still in metres", async () => {
+  const scene = newScene();
+  configureDrape(scene, { unitsPerMetre: 100 });
+  const [sheet, target] = [ground(scene, 2), ground(scene, 4)];
+  sheet.position.y = 30;
+  await added(sheet, new ShrinkwrapBehavior({ target, offset: 0.05, live: true }));
+  target.position.y = 10;
+  scene.render();
+  for (const [, y] of pointsOf(drawn(sheet))) expect(y).toBeCloseTo(15, 3);
 });
