@@ -7,6 +7,7 @@ export { sceneWindOf, setSceneWind } from "./components/cloth/sceneWind.js";
 export { ColliderBehavior, type ColliderBehaviorOptions } from "./components/colliders/colliderBehavior.js";
 export type { ColliderShape } from "./components/colliders/shapeCollider.js";
 export * from "./components/fit/index.js";
+export * from "./components/overlays/index.js";
 export type { VectorLike } from "./components/vectors.js";
 export { configureWorkers, type WorkerOptions } from "./components/workers/pool.js";
 export type { WorkerLike } from "./components/workers/thread.js";

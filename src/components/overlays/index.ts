@@ -1,0 +1,2 @@
+export { ClippingOverlay } from "./clippingOverlay.js";
+export { DrapeOverlay, type DrapeOverlayOptions, OVERLAY_PARAMETERS } from "./drapeOverlay.js";
