@@ -4,6 +4,8 @@ import tseslint from "typescript-eslint";
 
 const forbid = (...patterns) => ({ "no-restricted-imports": ["error", { patterns }] });
 const barrel = { regex: "^@babylonjs/core(/index(\\.js)?)?$|\\.pure\\.js$", message: "Import Babylon by deep paths." };
+const panels = { regex: "^(react|@fluentui/|@babylonjs/inspector)", message: "Only the Inspector's panels may need React." };
+const throughCore = { regex: "/kernel/(?!core\\.js$)", message: "Import kernel/core.js, which lists what the components may use." };
 
 /** AssemblyScript allows @inline on functions, which TypeScript's parser refuses. Blanking it keeps every position. */
 const assemblyScript = {
@@ -17,7 +19,7 @@ export default tseslint.config(
   { files: ["**/*.{js,cjs}"], languageOptions: { globals: globals.node } },
   { files: ["test/**"], languageOptions: { globals: { ...globals.jest, ...globals.browser } } },
   {
-    files: ["**/*.ts"],
+    files: ["**/*.{ts,tsx}"],
     extends: [tseslint.configs.recommended],
     rules: { "@typescript-eslint/explicit-function-return-type": ["error", { allowExpressions: true }], ...forbid(barrel) },
   },
@@ -26,16 +28,17 @@ export default tseslint.config(
   {
     files: ["src/kernel/**"],
     rules: {
-      ...forbid({ regex: "^@babylonjs/|/(components|inspector)/", message: "The kernel knows numbers, not Babylon." }),
+      ...forbid({ regex: "^(@babylonjs/|@fluentui/|react)|/(components|inspector)/", message: "The kernel knows numbers, not Babylon." }),
       "no-restricted-globals": ["error", "window", "document", "navigator"],
     },
   },
   {
-    files: ["src/components/**", "src/index.ts"],
-    rules: forbid(
-      barrel,
-      { regex: "/inspector/", message: "Components must work without the Inspector." },
-      { regex: "/kernel/(?!core\\.js$)", message: "Import kernel/core.js, which lists what the components may use." },
-    ),
+    files: ["src/components/**", "src/gltf/**", "src/index.ts"],
+    rules: forbid(barrel, panels, throughCore, { regex: "/inspector(/|$)", message: "Components must work without the Inspector." }),
+  },
+  { files: ["src/inspector/**"], rules: forbid(barrel, throughCore) },
+  {
+    files: ["src/inspector/{brush,editing}/**"],
+    rules: forbid(barrel, panels, throughCore, { regex: "/(panels/|service\\.js$)", message: "Editing must work without the panels." }),
   },
 );

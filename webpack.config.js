@@ -3,8 +3,17 @@ import { resolve } from "node:path";
 const here = (path) => resolve(import.meta.dirname, path);
 
 const typescript = {
-  module: { rules: [{ test: /\.ts$/, loader: "swc-loader" }] },
-  resolve: { extensionAlias: { ".js": [".ts", ".js"] } },
+  module: {
+    rules: [
+      { test: /\.ts$/, loader: "swc-loader" },
+      {
+        test: /\.tsx$/,
+        loader: "swc-loader",
+        options: { jsc: { parser: { syntax: "typescript", tsx: true }, transform: { react: { runtime: "automatic" } } } },
+      },
+    ],
+  },
+  resolve: { extensionAlias: { ".js": [".ts", ".tsx", ".js"] } },
 };
 
 const examples = {
@@ -16,7 +25,11 @@ const examples = {
   output: { path: here("build/examples"), clean: true },
   resolve: {
     ...typescript.resolve,
-    alias: { "babylon-drape$": here("src/index.ts"), "babylon-drape/kernel$": here("src/kernel/index.ts") },
+    alias: {
+      "babylon-drape$": here("src/index.ts"),
+      "babylon-drape/inspector$": here("src/inspector/index.ts"),
+      "babylon-drape/kernel$": here("src/kernel/index.ts"),
+    },
   },
   devServer: { host: "localhost", static: here("examples/public"), hot: false },
   stats: "minimal",

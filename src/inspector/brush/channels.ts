@@ -1,0 +1,108 @@
+// What the brush can paint, and how each is read from a Behavior and written to its options.
+import { ClippingFixBehavior } from "../../components/clipping/clippingFixBehavior.js";
+import { ClothBehavior } from "../../components/cloth/clothBehavior.js";
+import { ShrinkwrapBehavior } from "../../components/fit/shrinkwrapBehavior.js";
+import { isList } from "../../kernel/core.js";
+import type { AnyBehavior, Changes } from "../editing/behaviors.js";
+
+export interface Channel<Owner = AnyBehavior> {
+  readonly label: string;
+  readonly help: string;
+  /** A vertex is in or out. */
+  readonly binary: boolean;
+  readonly unit?: string;
+  /** What the eraser paints. */
+  readonly erased: number;
+  /** The largest value that is usual on a mesh with this diagonal. */
+  span(diagonal: number): number;
+  /** One value for each vertex. */
+  read(behavior: Owner, vertexCount: number): ArrayLike<number>;
+  /** The options that give the Behavior these values, in the order in which to set them. */
+  changesFor(behavior: Owner, values: Float32Array): Changes;
+}
+
+const indicesWhere = (values: Float32Array, wanted: number): number[] =>
+  Array.from(values.keys()).filter((vertex) => values[vertex] === wanted);
+
+/** Explicit pins or distances switch the automatic backstop off, so the first stroke writes it down as it is. */
+function keptBackstop(cloth: ClothBehavior): Changes {
+  const { backstop } = cloth.limits();
+  return cloth.backstop === "auto" && backstop.some(Number.isFinite) ? { backstop: backstop.slice() } : {};
+}
+
+const pins: Channel<ClothBehavior> = {
+  label: "Pins",
+  help: "Pinned vertices follow the animation exactly.",
+  binary: true,
+  erased: 0,
+  span: () => 1,
+  read: (cloth) => cloth.limits().maxDistance.map((distance) => Number(distance === 0)),
+  changesFor(cloth, values) {
+    const { maxDistance } = cloth.limits();
+    const freest = maxDistance.reduce((a, b) => Math.max(a, b)) || Infinity;
+    const isUniform = maxDistance.every((distance) => distance === 0 || distance === freest);
+    const changes = keptBackstop(cloth);
+    // Likewise the automatic distances. A vertex that is unpinned gets the largest of them.
+    if (!isUniform || isList(cloth.maxDistance) || cloth.maxDistance === 0) {
+      changes.maxDistance = maxDistance.map((distance, vertex) => (values[vertex] ? 0 : distance || freest));
+    }
+    return { ...changes, pins: indicesWhere(values, 1) };
+  },
+};
+
+const maxDistance: Channel<ClothBehavior> = {
+  label: "Max distance",
+  help: "How far a vertex may leave the animated pose. 0 pins it.",
+  binary: false,
+  unit: "m",
+  erased: Infinity,
+  span: (diagonal) => diagonal / 4,
+  read: (cloth) => cloth.limits().maxDistance,
+  // Explicit pins would override what was painted over them.
+  changesFor: (cloth, values) =>
+    ({ ...keptBackstop(cloth), maxDistance: values.slice(), ...(cloth.pins !== "auto" && { pins: indicesWhere(values, 0) }) }),
+};
+
+const backstop: Channel<ClothBehavior> = {
+  label: "Backstop",
+  help: "How far a vertex may sink behind the animated pose.",
+  binary: false,
+  unit: "m",
+  erased: Infinity,
+  span: (diagonal) => diagonal / 20,
+  read: (cloth) => cloth.limits().backstop,
+  changesFor: (_, values) => ({ backstop: values.slice() }),
+};
+
+const weights: Channel<ShrinkwrapBehavior> = {
+  label: "Weights",
+  help: "How much of the way to the target each vertex goes.",
+  binary: false,
+  erased: 0,
+  span: () => 1,
+  read: (wrap, count) => (typeof wrap.weights === "number" ? new Float32Array(count).fill(wrap.weights) : wrap.weights),
+  changesFor: (_, values) => ({ weights: values.slice() }),
+};
+
+const excluded: Channel<ClippingFixBehavior> = {
+  label: "Exclusions",
+  help: "Excluded vertices are neither moved nor hidden.",
+  binary: true,
+  erased: 0,
+  span: () => 1,
+  read(fix, count) {
+    const values = new Float32Array(count);
+    for (const vertex of Array.from(fix.excluded)) values[vertex] = 1;
+    return values;
+  },
+  changesFor: (_, values) => ({ excluded: indicesWhere(values, 1) }),
+};
+
+export function channelsOf(behavior: object): readonly Channel[] {
+  const channels =
+    behavior instanceof ClothBehavior ? [pins, maxDistance, backstop]
+    : behavior instanceof ShrinkwrapBehavior ? [weights]
+    : behavior instanceof ClippingFixBehavior ? [excluded]
+    : [];
+  return channels as readonly Channel<never>[] as readonly Channel[];
+}

@@ -1,0 +1,88 @@
+import type { AnimationGroup } from "@babylonjs/core/Animations/animationGroup.js";
+import { DrapeOverlay } from "../../components/overlays/drapeOverlay.js";
+import { Brush } from "../brush/brush.js";
+import { BrushTool } from "../brush/brushTool.js";
+import type { Channel } from "../brush/channels.js";
+import type { AnyBehavior } from "./behaviors.js";
+import { ColliderGizmo, type GizmoMode, type Movable } from "./colliderGizmo.js";
+import type { Editor } from "./editor.js";
+
+/** What the panels put into the view: overlays, and either a brush or a gizmo. None of it is saved or undone. */
+export class Viewport {
+  tool: BrushTool | ColliderGizmo | undefined;
+  private toolOwner: AnyBehavior | undefined;
+  private readonly editor: Editor;
+  private readonly overlays = new Map<AnyBehavior, DrapeOverlay>();
+  /** Each channel's settings come back with it. */
+  private readonly brushSettings = new WeakMap<AnyBehavior, Map<Channel, Brush["settings"]>>();
+  private heldClips: AnimationGroup[] | undefined;
+
+  constructor(editor: Editor) {
+    this.editor = editor;
+  }
+
+  get brush(): Brush | undefined {
+    return this.tool instanceof BrushTool ? this.tool.brush : undefined;
+  }
+
+  get gizmo(): ColliderGizmo | undefined {
+    return this.tool instanceof ColliderGizmo ? this.tool : undefined;
+  }
+
+  /** Whether the clips that were playing are paused. */
+  get holdsClips(): boolean {
+    return this.heldClips !== undefined;
+  }
+
+  set holdsClips(hold: boolean) {
+    if (hold === this.holdsClips) return;
+    for (const clip of this.heldClips ?? []) if (clip.isStarted) clip.restart();
+    this.heldClips = hold ? this.editor.scene.animationGroups.filter((clip) => clip.isPlaying).map((clip) => clip.pause()) : undefined;
+  }
+
+  overlayOf(behavior: AnyBehavior): DrapeOverlay {
+    if (!this.overlays.has(behavior)) this.overlays.set(behavior, new DrapeOverlay(behavior));
+    return this.overlays.get(behavior)!;
+  }
+
+  paint(behavior: AnyBehavior, channel: Channel): void {
+    const { editor, brushSettings } = this;
+    this.take(behavior, () => {
+      const brush = new Brush(behavior, channel, (changes, label) => editor.set(behavior, changes, { label }));
+      const kept = brushSettings.get(behavior) ?? new Map<Channel, Brush["settings"]>();
+      brushSettings.set(behavior, kept.set(channel, Object.assign(brush.settings, kept.get(channel))));
+      return new BrushTool(brush, (error) => editor.complain(behavior, error));
+    });
+  }
+
+  grip(owner: AnyBehavior, collider: Movable, mode: GizmoMode): void {
+    this.take(owner, () => new ColliderGizmo(this.editor, collider, mode, owner));
+  }
+
+  dropTool(): void {
+    this.tool?.dispose();
+    this.tool = this.toolOwner = undefined;
+    this.editor.onChangedObservable.notifyObservers();
+  }
+
+  /** For a Behavior that has left the scene. */
+  forget(behavior: AnyBehavior): void {
+    if (this.toolOwner === behavior) this.dropTool();
+    this.overlays.get(behavior)?.dispose();
+    this.overlays.delete(behavior);
+  }
+
+  dispose(): void {
+    this.dropTool();
+    for (const behavior of [...this.overlays.keys()]) this.forget(behavior);
+    this.holdsClips = false;
+  }
+
+  private take(owner: AnyBehavior, create: () => BrushTool | ColliderGizmo): void {
+    this.dropTool();
+    this.editor.attempt(owner, () => {
+      this.tool = create();
+      this.toolOwner = owner;
+    });
+  }
+}

@@ -1,0 +1,73 @@
+import { ArrowResetRegular, NextRegular, PauseRegular } from "@fluentui/react-icons";
+import type { ReactElement } from "react";
+import type { ClothBehavior } from "../../components/cloth/clothBehavior.js";
+import type { ClothStats } from "../../components/cloth/clothView.js";
+import { PaintRows } from "./brushPanel.js";
+import { FabricRows, ProxyRows } from "./clothRows.js";
+import { ColliderListRows } from "./colliderRows.js";
+import { Action, ButtonRow, Toggle, useStyles, WideRow } from "./controls.js";
+import { OverlayRows } from "./overlayRows.js";
+import { optionsOf, Parameters } from "./parameters.js";
+import { useLive, useSession } from "./session.js";
+import { count, percent } from "./status.js";
+
+const OVERLAYS = ["colliders", "pins", "tethers", "proxy", "contacts", "strain"] as const;
+const SPECIAL_ROWS = { fabric: FabricRows, colliders: ColliderListRows, proxy: ProxyRows };
+
+export function ClothPanel({ behavior: cloth }: { behavior: ClothBehavior }): ReactElement {
+  const { editor } = useSession();
+  return (
+    <>
+      <Transport cloth={cloth} />
+      <Figures cloth={cloth} />
+      <OverlayRows behavior={cloth} names={OVERLAYS} />
+      <PaintRows behavior={cloth} />
+      <Parameters options={optionsOf(editor, cloth)} special={SPECIAL_ROWS} />
+    </>
+  );
+}
+
+function Transport({ cloth }: { cloth: ClothBehavior }): ReactElement {
+  const { editor } = useSession();
+  const [paused, disabled] = useLive(() => [cloth.paused, !cloth.enabled]);
+  const act = (action: () => unknown) => (): unknown => editor.attempt(cloth, action);
+  const step = (): void => {
+    cloth.paused = true;
+    cloth.step();
+  };
+  return (
+    <ButtonRow label="Simulation">
+      <Toggle label="Pause" help="Stops time for this cloth." icon={<PauseRegular />} on={paused} onClick={act(() => (cloth.paused = !paused))} />
+      <Action label="Step" help="Pauses, and lets 1/60 s pass." icon={<NextRegular />} disabled={disabled} onClick={act(step)} />
+      <Action label="Reset" help="Starts again from the animated pose." icon={<ArrowResetRegular />} disabled={disabled} onClick={act(() => cloth.reset())} />
+      <Action label="Settle" help="Lets the cloth fall into place for 2 s, at once." disabled={disabled} onClick={act(() => cloth.settle())} />
+    </ButtonRow>
+  );
+}
+
+function figuresOf({ particles, contacts, stretch, asleep, quality, milliseconds }: ClothStats): string[][] {
+  return [
+    ["Particles", count(particles)],
+    ["Contacts", count(contacts)],
+    ["Stretch", percent(stretch)],
+    ["Quality", asleep ? "asleep" : `${Math.round(100 * quality)}%`],
+    ...Object.entries(milliseconds).map(([stage, time]) => [stage.replace(/^./, (first) => first.toUpperCase()), `${time.toFixed(2)} ms`]),
+  ];
+}
+
+function Figures({ cloth }: { cloth: ClothBehavior }): ReactElement {
+  const styles = useStyles();
+  const figures = useLive(() => {
+    const { stats } = cloth;
+    return stats ? figuresOf(stats) : [];
+  });
+  return (
+    <WideRow label="Figures">
+      <div className={styles.figures}>
+        {figures.map(([name, value]) => (
+          <div key={name}><div className={styles.unit}>{name}</div><output aria-label={name}>{value}</output></div>
+        ))}
+      </div>
+    </WideRow>
+  );
+}

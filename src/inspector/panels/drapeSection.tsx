@@ -1,0 +1,89 @@
+import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
+import { Caption1 } from "@fluentui/react-components";
+import { ArrowRedoRegular, ArrowUndoRegular } from "@fluentui/react-icons";
+import { type ReactElement, useMemo } from "react";
+import { sceneWindOf, setSceneWind } from "../../components/cloth/sceneWind.js";
+import { CLOTH_BEHAVIOR_PARAMETERS } from "../../components/cloth/clothOptions.js";
+import { configureDrape, drapeSettingsOf, SCENE_PARAMETERS } from "../../components/sceneSettings.js";
+import { type AnyBehavior, behaviorsFor, type Changes, garmentOf, hasSurface, KINDS } from "../editing/behaviors.js";
+import type { Editor } from "../editing/editor.js";
+import { Action, ButtonRow, WideRow } from "./controls.js";
+import { type Options, Parameters } from "./parameters.js";
+import { useLive, useSession } from "./session.js";
+import { Status } from "./status.js";
+
+/** What is not about one Behavior: undo, adding, the scene's settings, and keeping the result. */
+export function DrapeSection({ entity, node }: { entity: object; node: TransformNode | undefined }): ReactElement {
+  const { editor } = useSession();
+  return (
+    <div role="region" aria-label="Drape">
+      <UndoRow />
+      {node && <AddRow node={node} />}
+      <Status owner={editor} />
+      {entity === editor.scene && <SceneRows />}
+    </div>
+  );
+}
+
+/** The node that "Add" puts a Behavior on. */
+export const nodeFor = (entity: object): TransformNode | undefined =>
+  hasSurface(entity) ? garmentOf(entity) : ((entity as AnyBehavior).attachedNode ?? undefined);
+
+function UndoRow(): ReactElement {
+  const { editor } = useSession();
+  const [undo, redo] = useLive(() => [editor.history.nextUndo, editor.history.nextRedo]);
+  return (
+    <ButtonRow label="History">
+      <Action label="Undo" help={undo && `Undo ${undo} (Ctrl+Z)`} icon={<ArrowUndoRegular />} disabled={!undo} onClick={() => editor.undo()} />
+      <Action label="Redo" help={redo && `Redo ${redo} (Ctrl+Y)`} icon={<ArrowRedoRegular />} disabled={!redo} onClick={() => editor.redo()} />
+    </ButtonRow>
+  );
+}
+
+function AddRow({ node }: { node: TransformNode }): ReactElement {
+  const { editor } = useSession();
+  const present = useLive(() => behaviorsFor(node));
+  return (
+    <ButtonRow label="Add" captioned>
+      {KINDS.map((kind) => (
+        <Action
+          key={kind.title} label={kind.title} aria-label={`Add ${kind.title.toLowerCase()}`} help={kind.help}
+          disabled={!kind.stacks && present.some((behavior) => behavior instanceof kind.Class)} onClick={() => editor.add(node, kind, editor)}
+        />
+      ))}
+    </ButtonRow>
+  );
+}
+
+/** The scene's settings and its wind, as properties that the editor can set and undo. */
+function sceneOptions(editor: Editor): Options {
+  const { scene } = editor;
+  const table = {
+    ...SCENE_PARAMETERS,
+    wind: { ...CLOTH_BEHAVIOR_PARAMETERS.wind, help: "A wind that every cloth in the scene feels on top of its own." },
+  };
+  const settings: Changes = {};
+  for (const name of Object.keys(table)) {
+    Object.defineProperty(settings, name, {
+      get: () => (name === "wind" ? sceneWindOf(scene) : (drapeSettingsOf(scene) as Changes)[name]),
+      set: (value) => (name === "wind" ? setSceneWind(scene, value) : configureDrape(scene, { [name]: value })),
+    });
+  }
+  return {
+    owner: settings,
+    table,
+    get: (name) => settings[name],
+    set: (name, value, continuous) => editor.set(settings, { [name]: value }, { continuous, concerning: name }),
+  };
+}
+
+function SceneRows(): ReactElement {
+  const { editor } = useSession();
+  const options = useMemo(() => sceneOptions(editor), [editor]);
+  return (
+    <>
+      <Parameters options={options} />
+      <WideRow label="Hint"><Caption1>Select a mesh to add cloth, a collider, a fit or a clipping fix.</Caption1></WideRow>
+    </>
+  );
+}
