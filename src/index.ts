@@ -6,6 +6,7 @@ export type { Grab, Hold } from "./components/cloth/holds.js";
 export { sceneWindOf, setSceneWind } from "./components/cloth/sceneWind.js";
 export { ColliderBehavior, type ColliderBehaviorOptions } from "./components/colliders/colliderBehavior.js";
 export type { ColliderShape } from "./components/colliders/shapeCollider.js";
+export { copyDrapeAsync } from "./components/copying/copyDrapeAsync.js";
 export * from "./components/fit/index.js";
 export * from "./components/overlays/index.js";
 export type { VectorLike } from "./components/vectors.js";

@@ -12,3 +12,11 @@ export function expectDrapeError(action, code, ...words) {
   expect(error.code).toBe(code);
   for (const word of words) expect(error.message).toContain(word);
 }
+
+/** The same for a promise. */
+export async function expectRejection(promise, code, ...words) {
+  const error = await promise.then(() => undefined, (thrown) => thrown);
+  expectDrapeError(() => {
+    throw error;
+  }, code, ...words);
+}

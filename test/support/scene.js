@@ -1,6 +1,6 @@
 // Headless scenes, and what the GPU would draw in them.
 import { FreeCamera } from "@babylonjs/core/Cameras/freeCamera.js";
-import { NullEngine } from "@babylonjs/core/Engines/nullEngine.js";
+import { NullEngine, NullEngineOptions } from "@babylonjs/core/Engines/nullEngine.js";
 import { Vector3 } from "@babylonjs/core/Maths/math.vector.js";
 import { Mesh } from "@babylonjs/core/Meshes/mesh.js";
 import { VertexData } from "@babylonjs/core/Meshes/mesh.vertexData.js";
@@ -14,11 +14,13 @@ Logger.LogLevels = Logger.ErrorLogLevel;
 const engines = [];
 afterEach(() => engines.splice(0).forEach((engine) => engine.dispose()));
 
-/** A scene in which each render() is 16 ms. It is disposed after the test. */
-export function makeScene({ rightHanded = false } = {}) {
-  engines.push(new NullEngine());
-  const scene = Object.assign(new Scene(engines.at(-1)), { useRightHandedSystem: rightHanded, useConstantAnimationDeltaTime: true });
-  new FreeCamera("camera", new Vector3(0, 1, -5), scene);
+/** A scene in which each render() is 16 ms. It is disposed after the test. `engine` and `scene` are Babylon's options. */
+export function makeScene({ rightHanded = false, engine = {}, scene: options } = {}) {
+  engines.push(new NullEngine({ ...new NullEngineOptions(), ...engine }));
+  engines.at(-1).getCaps().maxVertexUniformVectors = 1024; // NullEngine claims 16, and Babylon warns of every skeleton
+  const scene = new Scene(engines.at(-1), options);
+  Object.assign(scene, { useRightHandedSystem: rightHanded, useConstantAnimationDeltaTime: true });
+  new FreeCamera("camera", new Vector3(0, 1, -5), scene).setTarget(new Vector3(0, 1, 0));
   return scene;
 }
 

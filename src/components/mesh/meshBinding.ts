@@ -1,5 +1,6 @@
 import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
 import type { Mesh } from "@babylonjs/core/Meshes/mesh.js";
+import type { Observer } from "@babylonjs/core/Misc/observable.js";
 import type { MorphTargetManager } from "@babylonjs/core/Morph/morphTargetManager.js";
 import { DrapeError, type VertexBuffers } from "../../kernel/core.js";
 import { type Authored, authoredUnder, buffersOf, checkNotInstanced, geometryWith, layerFrom, MeshLayer } from "./meshLayer.js";
@@ -22,6 +23,7 @@ export function setAuthoredMorphs(mesh: Mesh, morphTargetManager: MorphTargetMan
 /** A mesh's top layer: it draws from buffers that are written each frame, already morphed and skinned. */
 export class MeshBinding extends MeshLayer {
   readonly buffers: VertexBuffers;
+  private readonly onCloned: Pick<Observer<unknown>, "remove">;
 
   static check(mesh: AbstractMesh, subject: string): void {
     checkNotInstanced(mesh, subject);
@@ -34,6 +36,14 @@ export class MeshBinding extends MeshLayer {
     const geometry = geometryWith(mesh, mesh.geometry!, buffers, true);
     super(mesh, DRAWN, { geometry, numBoneInfluencers: 0, morphTargetManager: null });
     this.buffers = buffers;
+    // A clone would draw this mesh's cloth, unskinned. It gets no morph targets here, because for a clone that has
+    // some, instantiateModelsToScene reads the original's, which has none just now.
+    this.onCloned = mesh.onClonedObservable.add((clone) => this.dressAsUnder(clone as Mesh, null));
+  }
+
+  override release(): void {
+    this.onCloned.remove();
+    super.release();
   }
 
   /** Uploads `buffers`, and fits the bounds to them. */

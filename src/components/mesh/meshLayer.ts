@@ -78,6 +78,14 @@ export function dress(mesh: Mesh, { geometry, numBoneInfluencers, morphTargetMan
   mesh.resetDrawCache(); // the vertex formats may differ
 }
 
+function divide(mesh: Mesh, parts: readonly Part[]): void {
+  mesh.releaseSubMeshes();
+  for (const part of parts) {
+    new SubMesh(part.materialIndex, part.verticesStart, part.verticesCount, part.indexStart, part.indexCount, mesh);
+  }
+  mesh.synchronizeInstances();
+}
+
 /**
  * Draws a mesh with other geometry, which the layer then owns. What was there may be shared, interleaved, quantized or
  * not updatable; it is never touched, and comes back on release. Layers go on in rising order and come off in reverse.
@@ -116,13 +124,7 @@ export class MeshLayer {
       if (this.fillMode !== TRIANGLE_LIST) mesh.overrideRenderingFillMode = TRIANGLE_LIST;
     }
     dress(mesh, look);
-    if (parts) {
-      mesh.releaseSubMeshes();
-      for (const part of parts) {
-        new SubMesh(part.materialIndex, part.verticesStart, part.verticesCount, part.indexStart, part.indexCount, mesh);
-      }
-      mesh.synchronizeInstances();
-    }
+    if (parts) divide(mesh, parts);
     this.bounds = mesh.getBoundingInfo();
     layers.set(mesh, [...(layers.get(mesh) ?? []), this]);
   }
@@ -149,6 +151,13 @@ export class MeshLayer {
     if (mesh.geometry !== this.geometry) return this.bounds.reConstruct(min, max, mesh.getWorldMatrix());
     this.bound(mesh);
     for (let i = 0; i < mesh.instances.length; i++) this.bound(mesh.instances[i]);
+  }
+
+  /** Gives a copy of the mesh what lies under the layer, but for the morph targets. */
+  dressAsUnder(copy: Mesh, morphTargetManager: MorphTargetManager | null): void {
+    dress(copy, { ...this.authored, morphTargetManager });
+    if (this.subMeshes) divide(Object.assign(copy, this.drawingUnder), this.subMeshes);
+    refreshBounds(copy);
   }
 
   release(): void {

@@ -30,28 +30,35 @@ export class MorphCopy {
   private readonly observers: { remove(): void }[] = [];
 
   constructor(mesh: AbstractMesh, original: MorphTargetManager, convert: MorphConverter) {
-    const manager = (this.manager = new MorphTargetManager(mesh.getScene()));
-    manager.areUpdatesFrozen = true;
-    for (const setting of SETTINGS) Object.assign(manager, { [setting]: original[setting] });
-    targetsOf(original).forEach((target, index) => {
+    const copies = targetsOf(original).map((target, index) => {
       const copy = new MorphTarget(target.name, target.influence, mesh.getScene());
       for (const kind of MORPH_KINDS) {
         const data = target[`get${kind}`]();
         const converted = data && convert(kind, data, index);
         if (converted) copy[`set${kind}`](converted);
       }
-      manager.addTarget(copy);
       for (const [from, to] of [[target, copy], [copy, target]]) {
         this.observers.push(from.onInfluenceChanged.add(() => (to.influence = from.influence)));
       }
+      return copy;
     });
-    manager.areUpdatesFrozen = false;
+    this.manager = managerLike(original, mesh, copies);
   }
 
   dispose(): void {
     for (const observer of this.observers.splice(0)) observer.remove();
     this.manager.dispose();
   }
+}
+
+/** A manager with another's settings, and the given targets. */
+export function managerLike(original: MorphTargetManager, mesh: AbstractMesh, targets: MorphTarget[]): MorphTargetManager {
+  const manager = new MorphTargetManager(mesh.getScene());
+  manager.areUpdatesFrozen = true;
+  for (const setting of SETTINGS) Object.assign(manager, { [setting]: original[setting] });
+  for (const target of targets) manager.addTarget(target);
+  manager.areUpdatesFrozen = false;
+  return manager;
 }
 
 const SETTINGS = [
