@@ -122,7 +122,8 @@ export class MeshSource {
     let changed = count < morphWeights.length || manager !== this.seenMorphs;
     this.seenMorphs = manager;
     for (let i = 0; i < count; i++) {
-      const weight = manager!.getTarget(i).influence || 0;
+      const { influence } = manager!.getTarget(i);
+      const weight = Number.isFinite(influence) ? influence : 0;
       changed ||= weight !== (morphWeights[i] ?? 0);
       morphWeights[i] = weight;
     }
