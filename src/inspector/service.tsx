@@ -1,5 +1,6 @@
 // Without this, the Inspector's own rows for a mesh's occlusion throw in a page that imports Babylon by deep paths.
 import "@babylonjs/core/Engines/AbstractEngine/abstractEngine.query.js";
+import { PointerEventTypes } from "@babylonjs/core/Events/pointerEvents.js";
 import { Observable } from "@babylonjs/core/Misc/observable.js";
 import type { IDisposable, Scene } from "@babylonjs/core/scene.js";
 import {
@@ -11,6 +12,7 @@ import { BeakerRegular } from "@fluentui/react-icons";
 import type { ReactElement } from "react";
 import { drapeBehaviorsOf } from "../components/registry.js";
 import { type AnyBehavior, behaviorsFor, hasSurface, kindOf, KINDS } from "./editing/behaviors.js";
+import { pickDrawn, rayThrough } from "./editing/picking.js";
 import { Session } from "./editing/session.js";
 import { BehaviorSection } from "./panels/behaviorSection.js";
 import { DrapeSection, nodeFor } from "./panels/drapeSection.js";
@@ -60,6 +62,7 @@ function partsFor(session: Session, ...[properties, explorer, selection]: Servic
     addPanels(session, properties, selection),
     addExplorerSection(session, explorer),
     listenForKeys(session),
+    selectOnTap(session, selection),
   ];
 }
 
@@ -124,4 +127,13 @@ function listenForKeys(session: Session): IDisposable {
   };
   page.addEventListener("keydown", listener);
   return { dispose: () => page.removeEventListener("keydown", listener) };
+}
+
+/** Babylon sends no tap after a drag, so looking round selects nothing. */
+function selectOnTap({ editor: { scene }, viewport }: Session, selection: ISelectionService): IDisposable {
+  const observer = scene.onPointerObservable.add(({ event }) => {
+    const picked = event.button === 0 && !viewport.tool && pickDrawn(scene, rayThrough(scene, scene.pointerX, scene.pointerY));
+    if (picked) selection.selectedEntity = picked;
+  }, PointerEventTypes.POINTERTAP);
+  return { dispose: () => observer.remove() };
 }

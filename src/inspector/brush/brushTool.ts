@@ -1,4 +1,3 @@
-import "@babylonjs/core/Culling/ray.js";
 import { PointerEventTypes, type PointerInfoPre } from "@babylonjs/core/Events/pointerEvents.js";
 import { Vector2, Vector3 } from "@babylonjs/core/Maths/math.vector.js";
 import type { Scene } from "@babylonjs/core/scene.js";
@@ -7,6 +6,7 @@ import { HeatMap } from "../../components/overlays/heatMap.js";
 import { OverlayLayer } from "../../components/overlays/overlayLayer.js";
 import { Sketch } from "../../components/overlays/sketch.js";
 import { drapeSettingsOf } from "../../components/sceneSettings.js";
+import { rayThrough } from "../editing/picking.js";
 import type { Brush, Hit } from "./brush.js";
 
 /** A fast drag is filled in with dabs this many pixels apart, up to a limit for each event. */
@@ -88,7 +88,7 @@ export class BrushTool {
     const length = isWholeWay ? Math.min(MOST_DABS, Math.ceil(Vector2.Distance(pointer, end) / DAB_SPACING)) || 1 : 1;
     const hits = this.brush.pick(Array.from({ length }, (_, i) => {
       const { x, y } = Vector2.Lerp(pointer, end, (i + 1) / length);
-      return scene.createPickingRay(x, y, null, scene.cameraToUseForPointers ?? scene.activeCamera);
+      return rayThrough(scene, x, y);
     }));
     pointer.copyFrom(end);
     this.hit = hits.at(-1);

@@ -15,6 +15,7 @@ export class Viewport {
   private readonly overlays = new Map<AnyBehavior, DrapeOverlay>();
   /** Each channel's settings come back with it. */
   private readonly brushSettings = new WeakMap<AnyBehavior, Map<Channel, Brush["settings"]>>();
+  private stopWatching: (() => void) | undefined;
   private heldClips: AnimationGroup[] | undefined;
 
   constructor(editor: Editor) {
@@ -48,6 +49,9 @@ export class Viewport {
   paint(behavior: AnyBehavior, channel: Channel): void {
     const { editor, brushSettings } = this;
     this.take(behavior, () => {
+      // A Behavior that is off has no values to read.
+      const observer = behavior.onChangedObservable.add(() => behavior.enabled || this.dropTool());
+      this.stopWatching = () => observer.remove(true);
       const brush = new Brush(behavior, channel, (changes, label) => editor.set(behavior, changes, { label }));
       const kept = brushSettings.get(behavior) ?? new Map<Channel, Brush["settings"]>();
       brushSettings.set(behavior, kept.set(channel, Object.assign(brush.settings, kept.get(channel))));
@@ -61,7 +65,8 @@ export class Viewport {
 
   dropTool(): void {
     this.tool?.dispose();
-    this.tool = this.toolOwner = undefined;
+    this.stopWatching?.();
+    this.tool = this.toolOwner = this.stopWatching = undefined;
     this.editor.onChangedObservable.notifyObservers();
   }
 

@@ -25,7 +25,7 @@ export function PaintRows({ behavior }: { behavior: AnyBehavior }): ReactElement
       <ButtonRow label="Paint" captioned>
         {channelsOf(behavior).map((channel) => (
           <Toggle
-            key={channel.label} label={channel.label} help={channel.help} on={brush?.channel === channel} disabled={!isOn && !brush}
+            key={channel.label} label={channel.label} help={channel.help} on={brush?.channel === channel} disabled={!isOn}
             onClick={() => (brush?.channel === channel ? viewport.dropTool() : viewport.paint(behavior, channel))}
           />
         ))}
