@@ -22,7 +22,12 @@ export class OverlayLayer {
   private readonly drawers: (() => void)[] = [];
 
   private constructor(scene: Scene) {
-    this.renderer = new UtilityLayerRenderer(scene, false);
+    this.renderer = new UtilityLayerRenderer(scene, false, true);
+    // Ahead of other utility layers, such as a gizmo's, which clear the depth.
+    const observer = scene.onAfterRenderCameraObservable.add((camera) => {
+      if (camera === this.renderer.getRenderCamera()) this.renderer.render();
+    }, undefined, true);
+    this.scene.onDisposeObservable.add(() => observer.remove(true));
     this.scene.autoClearDepthAndStencil = false;
     this.scene.onBeforeRenderObservable.add(() => this.draw());
   }

@@ -31,18 +31,19 @@ export class Sketch {
   private readonly lift: number;
   private readonly meshes: Mesh[];
 
-  /** With a `hiddenOpacity`, what lies behind the scene's meshes shows through them. */
+  /** What lies behind the scene's meshes shows through them by `hiddenOpacity`. At 1 they hide nothing. */
   constructor(layer: OverlayLayer, name: string, style: keyof typeof STYLES, hiddenOpacity = 0) {
     const { fillMode, lift, rank } = STYLES[style];
     this.layer = layer;
     this.lift = lift;
-    this.meshes = (hiddenOpacity > 0 ? [false, true] : [false]).map((isHidden) => {
+    this.meshes = (hiddenOpacity > 0 && hiddenOpacity < 1 ? [false, true] : [false]).map((isHidden) => {
       const mesh = new Mesh(isHidden ? `${name}, hidden` : name, layer.scene);
       const material = (mesh.material = new StandardMaterial(mesh.name, layer.scene));
       material.emissiveColor.set(1, 1, 1);
       Object.assign(material, { fillMode, disableLighting: true, backFaceCulling: false });
       if (isHidden) Object.assign(material, { alpha: hiddenOpacity, depthFunction: Constants.GREATER });
       else material.forceDepthWrite = style === "surface";
+      if (hiddenOpacity === 1) mesh.renderingGroupId = 1; // the depth is cleared between groups
       const alphaIndex = 2 * rank + Number(!isHidden);
       return Object.assign(mesh, { alphaIndex, isUnIndexed: true, hasVertexAlpha: true, alwaysSelectAsActiveMesh: true });
     });

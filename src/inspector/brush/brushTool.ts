@@ -40,8 +40,8 @@ export class BrushTool {
     this.onError = onError;
     this.layer = OverlayLayer.join(scene, this.draw);
     // Cloth is outermost. Anything else may be painted through what covers it.
-    this.heat = new HeatMap(this.layer, "paint", brush.behavior.name === "Cloth" ? 0 : 0.3);
-    this.cursor = new Sketch(this.layer, "brush", "lines", 0.6);
+    this.heat = new HeatMap(this.layer, "paint", brush.behavior.name === "Cloth" ? 0 : 1);
+    this.cursor = new Sketch(this.layer, "brush", "lines", 1);
     const observer = scene.onPrePointerObservable.add((info) => this.guard(() => this.onPointer(info)));
     this.stopListening = () => observer.remove(true);
   }

@@ -1,6 +1,5 @@
 import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
 import { guessLayerOrder } from "../../components/clipping/fixClipping.js";
-import { isSeeThrough } from "../../components/clipping/opacity.js";
 import { meshesAt, rootOf } from "../../components/mesh/findMeshes.js";
 import { DrawnSurface } from "../../components/overlays/drawnSurface.js";
 import { type Bounds, boundsOf } from "../../kernel/core.js";
@@ -37,6 +36,6 @@ export function guessLayers(node: TransformNode): TransformNode[] {
   const largest = Math.max(...near.map(({ diagonal }) => diagonal));
   const layers = near.filter((one) =>
     (mine.length === 1 && one === mine[0]) ||
-    one.diagonal > (meshesAt(one.garment).some(isSeeThrough) ? LARGEST_HAIR : SMALLEST_GARMENT) * largest);
+    one.diagonal > (meshesAt(one.garment).some(({ material }) => material?.transparencyMode) ? LARGEST_HAIR : SMALLEST_GARMENT) * largest);
   return guessLayerOrder(layers.map(({ garment }) => garment));
 }

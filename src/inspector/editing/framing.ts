@@ -22,7 +22,8 @@ export function frameRegion({ mesh, vertices }: Pick<ClippingRegion, "mesh" | "v
   const { min, max, diagonal } = boundsOf(pickPoints(drawn.positions, vertices));
   const centre = Vector3.Center(Vector3.FromArray(min), Vector3.FromArray(max));
   const height = Math.max(MARGIN * diagonal, LEAST_CONTEXT * boundsOf(drawn.positions).diagonal);
-  const eye = centre.add(facingOf(mesh, vertices, camera.globalPosition.subtract(centre)).scale(height / 2 / Math.tan(camera.fov / 2)));
+  const distance = Math.max(height / 2 / Math.tan(camera.fov / 2), camera.minZ + diagonal);
+  const eye = centre.add(facingOf(mesh, vertices, camera.globalPosition.subtract(centre)).scale(distance));
 
   const toParent = camera.parent ? Matrix.Invert(camera.parent.getWorldMatrix()) : Matrix.Identity();
   const [position, target] = [eye, centre].map((point) => Vector3.TransformCoordinates(point, toParent));
