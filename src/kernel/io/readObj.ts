@@ -1,7 +1,7 @@
 import { describe, DrapeError } from "../errors.js";
 import { MAX_FIT_VERTICES } from "../fit/limits.js";
 import { type AttributedMesh, pickRows } from "../mesh/attributes.js";
-import { checkMesh } from "../mesh/meshData.js";
+import { checkMesh, CORNERS_PER_VERTEX } from "../mesh/meshData.js";
 import { objText } from "./objText.js";
 
 /** Statements of the format that say nothing about polygons. */
@@ -14,6 +14,8 @@ const IGNORED = new Set(
 const NUMBER = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
 const CORNER = /^([+-]?\d+)(?:\/([+-]?\d+)?(?:\/([+-]?\d+)?)?)?$/;
 const KINDS = ["vertex", "texture coordinate", "normal"];
+const MAX_CORNERS = CORNERS_PER_VERTEX * MAX_FIT_VERTICES;
+const MAX_STATEMENT_LENGTH = 2 ** 24;
 
 /**
  * Reads a Wavefront OBJ file, keeping its faces whole. All its objects and groups become one mesh.
@@ -23,21 +25,33 @@ const KINDS = ["vertex", "texture coordinate", "normal"];
  */
 export function readObj(file: string | Uint8Array | ArrayBuffer): AttributedMesh {
   const reader = new ObjReader();
-  const lines = objText(file).split(/\r\n|\r|\n/);
-  for (let i = 0; i < lines.length; i++) {
-    const first = i;
-    let statement = lines[i].replace(/#.*/, "").trim();
-    while (statement.endsWith("\\") && /^(?:[flp]|v[tn]?)\s/.test(statement)) {
-      statement = `${statement.slice(0, -1)} ${(lines[++i] ?? "").replace(/#.*/, "")}`.trim();
-    }
-    if (statement) reader.read(statement.split(/\s+/), first + 1);
-  }
+  forEachStatement(objText(file), (words, line) => reader.read(words, line));
   const mesh = reader.finish();
   if (mesh.indices.length === 0)
     throw new DrapeError("INVALID_FILE", "readObj: the file has no faces. Give an OBJ file with f lines.");
   checkMesh(mesh, "readObj", MAX_FIT_VERTICES);
   return mesh;
 }
+
+/** Goes through the lines one by one, since a list of them all could be too long to hold. A backslash joins two. */
+function forEachStatement(text: string, use: (words: string[], line: number) => void): void {
+  const lines = /([^#\r\n]*)[^\r\n]*(?:\r\n?|\n)?/y;
+  let parts: string[] = [];
+  for (let line = 1, length = 0; lines.lastIndex < text.length; line++) {
+    const part = lines.exec(text)![1].trim();
+    length += part.length;
+    if (length > MAX_STATEMENT_LENGTH) throw tooMany(line, MAX_STATEMENT_LENGTH, "characters in one statement");
+    const continues = part.endsWith("\\") && (parts.length > 0 || /^(?:[flp]|v[tn]?)\s/.test(part));
+    parts.push(continues ? part.slice(0, -1) : part);
+    if (continues && lines.lastIndex < text.length) continue;
+    if (length > 0) use(parts.join(" ").trim().split(/\s+/), line + 1 - parts.length);
+    parts = [];
+    length = 0;
+  }
+}
+
+const tooMany = (line: number, limit: number, what: string): DrapeError =>
+  new DrapeError("LIMIT_EXCEEDED", `readObj: line ${line}: over ${limit} ${what}. Split the mesh.`);
 
 class ObjReader {
   private readonly positions: number[] = [];
@@ -58,6 +72,10 @@ class ObjReader {
     else if (keyword === "vn") this.normals.push(...this.numbers(words, [3], "x, y and z"));
     else if (keyword === "f" || keyword === "fo") this.readFace(words);
     else if (!IGNORED.has(keyword)) this.fail(`${quote(keyword)} is not an OBJ statement. Put # before a comment.`);
+    if (this.positions.length > 3 * MAX_FIT_VERTICES) throw tooMany(line, MAX_FIT_VERTICES, "vertices");
+    if (this.corners.length > 3 * MAX_CORNERS || this.uvs.length > 2 * MAX_CORNERS || this.normals.length > 3 * MAX_CORNERS) {
+      throw tooMany(line, MAX_CORNERS, "corners, texture coordinates or normals");
+    }
   }
 
   finish(): AttributedMesh {
@@ -76,6 +94,7 @@ class ObjReader {
         const key = `${position}/${uv}/${normal}`;
         vertex = copies.get(key) ?? positionOf.push(position) - 1;
         copies.set(key, vertex);
+        if (vertex === MAX_FIT_VERTICES) throw tooMany(this.line, MAX_FIT_VERTICES, "vertices, with the copies at seams");
       }
       isUsed[position] = 1;
       uvOf[vertex] = uv;
@@ -105,9 +124,6 @@ class ObjReader {
   }
 
   private readVertex(words: string[]): void {
-    if (this.positions.length === 3 * MAX_FIT_VERTICES) {
-      throw new DrapeError("LIMIT_EXCEEDED", `readObj: line ${this.line}: over ${MAX_FIT_VERTICES} vertices. Split the mesh.`);
-    }
     // A fourth number alone is a weight for curves, and means nothing to a polygon.
     const [x, y, z, ...color] = this.numbers(words, [3, 4, 6, 7], "x, y and z, then red, green and blue if it has a colour");
     this.positions.push(x, y, z);

@@ -40,7 +40,7 @@ export function checkMesh(mesh: MeshData, subject: string, maxVertices: number):
 }
 
 /** A triangle mesh has about 6 corners per vertex; twice that leaves room for doubled faces. */
-const CORNERS_PER_VERTEX = 12;
+export const CORNERS_PER_VERTEX = 12;
 
 function checkFaceSizes(sizes: ArrayLike<number>, cornerCount: number, invalid: (fault: string) => DrapeError): void {
   if (!isList(sizes)) throw invalid(`faceSizes is ${describe(sizes)}. Give a list with one size per face.`);
