@@ -27,6 +27,8 @@ const examples = {
     ...typescript.resolve,
     alias: {
       "babylon-drape$": here("src/index.ts"),
+      "babylon-drape/gltf$": here("src/gltf/index.ts"),
+      "babylon-drape/gltf/loader$": here("src/gltf/loader.ts"),
       "babylon-drape/inspector$": here("src/inspector/index.ts"),
       "babylon-drape/kernel$": here("src/kernel/index.ts"),
     },

@@ -1,4 +1,5 @@
 // babylon-drape: Behaviors for Babylon.js.
+export * from "./components/baking/index.js";
 export * from "./components/clipping/index.js";
 export { ClothBehavior } from "./components/cloth/clothBehavior.js";
 export type { ClothBehaviorOptions, ColliderEntry, Pins } from "./components/cloth/clothOptions.js";
@@ -9,6 +10,7 @@ export type { ColliderShape } from "./components/colliders/shapeCollider.js";
 export { copyDrapeAsync } from "./components/copying/copyDrapeAsync.js";
 export * from "./components/fit/index.js";
 export * from "./components/overlays/index.js";
+export * from "./components/saving/index.js";
 export type { VectorLike } from "./components/vectors.js";
 export { configureWorkers, type WorkerOptions } from "./components/workers/pool.js";
 export type { WorkerLike } from "./components/workers/thread.js";

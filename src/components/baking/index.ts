@@ -1,0 +1,3 @@
+export { bakeToMesh, type BakeToMeshOptions } from "./bakeToMesh.js";
+export { bakeToMorphTarget } from "./bakeToMorphTarget.js";
+export { recordClothAsync, type RecordClothOptions } from "./recordCloth.js";

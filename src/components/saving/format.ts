@@ -1,0 +1,156 @@
+// The saved format, which docs/saving.md describes. Files of version 1 must open for ever: add, and never change a meaning.
+import { describe, DrapeError, isVector } from "../../kernel/core.js";
+import type { SavedClippingFix } from "../clipping/savedFix.js";
+
+export const FORMAT = "babylon-drape/scene";
+export const VERSION = 1;
+
+/** In characters of JSON text. A map painted on the largest cloth takes 2.7 million. */
+export const MAX_SAVED_LENGTH = 2 ** 27;
+export const MAX_SAVED_BEHAVIORS = 10_000;
+
+/** JSON, in which an object whose one key starts with `$` stands for what JSON lacks. */
+export type SavedValue = boolean | number | string | SavedValue[] | { [key: string]: SavedValue };
+
+export type SavedOptions = Record<string, SavedValue>;
+
+/** Enough of a mesh, as it was authored, to know it again. */
+export interface SavedMesh {
+  vertices: number;
+  /** A hash of the triangles, whatever their winding. */
+  faces: number;
+  /** A weighted sum of the positions. It is left out for a mesh that the application rewrites as it runs. */
+  shape?: number[];
+}
+
+export interface SavedNode {
+  name: string;
+  /** "namesake" is the empty node that the glTF loader leaves beside a skinned mesh. */
+  kind: "mesh" | "parent" | "namesake";
+  /** Their names, nearest first. */
+  parents: string[];
+  meshes: SavedMesh[];
+  /** In the world. */
+  position: number[];
+  /** If others were the same in all the above but position: its place among them in order of creation, and their count. */
+  twin?: number[];
+}
+
+export interface SavedBehavior {
+  type: string;
+  node: number;
+  enabled: boolean;
+  /** Those that differ from their defaults. */
+  options: SavedOptions;
+  /** `meshes` gives the node for each of the fix's own list. */
+  fix?: { meshes: number[]; saved: SavedClippingFix };
+}
+
+/** Plain JSON. Nodes and shapes are referred to by their place in their lists. */
+export interface SavedDrape {
+  format: typeof FORMAT;
+  version: typeof VERSION;
+  settings: SavedOptions;
+  nodes: SavedNode[];
+  shapes: SavedValue[];
+  behaviors: SavedBehavior[];
+}
+
+export const isRecord = (value: unknown): value is Record<string, unknown> =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+
+export const isIndexBelow = (value: unknown, count: number): value is number =>
+  Number.isInteger(value) && (value as number) >= 0 && (value as number) < count;
+
+export function damaged(subject: string, fault: string, cause?: unknown): DrapeError {
+  return new DrapeError("INVALID_FILE", `${subject}: the saved data is damaged: ${fault}. Save it again.`, { cause });
+}
+
+/** Takes a saved value, its text or its file's bytes. Gives a copy, checked in all but the options' values and the fixes. */
+export function readSaved(input: unknown, subject: string): SavedDrape {
+  const saved = parseJson(input, subject) as SavedDrape;
+  if (!isRecord(saved) || saved.format !== FORMAT) {
+    const what = typeof saved?.format === "string" ? `the format ${describe(saved.format.slice(0, 80))}` : describe(saved).slice(0, 80);
+    throw new DrapeError("INVALID_FILE", `${subject}: ${what} is not a saved scene. Give what serializeDrape returned.`);
+  }
+  if (Number.isInteger(saved.version) && saved.version > VERSION) {
+    throw new DrapeError(
+      "INVALID_FILE", `${subject}: the data has version ${saved.version}, and this release reads ${VERSION}. Update babylon-drape.`,
+    );
+  }
+  const check = (isRight: unknown, what: string): void => {
+    if (!isRight) throw damaged(subject, `${what} is missing or malformed`);
+  };
+  const { version, settings, nodes, shapes, behaviors } = saved;
+  check(version === VERSION, "version");
+  check(isRecord(settings), "settings");
+  for (const [name, list] of Object.entries({ nodes, shapes, behaviors })) check(Array.isArray(list), name);
+  if (behaviors.length > MAX_SAVED_BEHAVIORS) throw tooManyBehaviors(behaviors.length, subject);
+  nodes.forEach((node, i) => check(isNode(node), `nodes[${i}]`));
+  behaviors.forEach((behavior, i) => check(isBehavior(behavior, nodes.length), `behaviors[${i}]`));
+  return saved;
+}
+
+export function tooManyBehaviors(count: number, subject: string): DrapeError {
+  const message = `${subject}: ${count} Behaviors are past the limit of ${MAX_SAVED_BEHAVIORS}. Save each model by itself.`;
+  return new DrapeError("LIMIT_EXCEEDED", message);
+}
+
+export function checkLength(length: number, subject: string): void {
+  if (length <= MAX_SAVED_LENGTH) return;
+  const message = `${subject}: ${length} characters are past the limit of ${MAX_SAVED_LENGTH}. Save each model by itself.`;
+  throw new DrapeError("LIMIT_EXCEEDED", message);
+}
+
+function parseJson(input: unknown, subject: string): unknown {
+  try {
+    const text = textOf(input, subject);
+    checkLength(text.length, subject);
+    return JSON.parse(text.trimStart()); // which takes a byte order mark too
+  } catch (cause) {
+    if (cause instanceof DrapeError) throw cause;
+    const message = `${subject}: the data is not JSON (${(cause as Error).message}). Give what serializeDrape returned, or its text.`;
+    throw new DrapeError("INVALID_FILE", message, { cause });
+  }
+}
+
+function textOf(input: unknown, subject: string): string {
+  if (typeof input === "string") return input;
+  if (!ArrayBuffer.isView(input) && Object.prototype.toString.call(input) !== "[object ArrayBuffer]") {
+    return JSON.stringify(input) ?? "null";
+  }
+  const view = ArrayBuffer.isView(input) ? input : new Uint8Array(input as ArrayBuffer);
+  const bytes = new Uint8Array(view.buffer, view.byteOffset, view.byteLength);
+  // Windows PowerShell and Notepad may write UTF-16. JSON starts with ASCII, so the zeros show it even with no mark.
+  const encoding = bytes[0] === 0xfe || bytes[0] === 0 ? "utf-16be" : bytes[0] === 0xff || bytes[1] === 0 ? "utf-16le" : "utf-8";
+  checkLength(encoding === "utf-8" ? bytes.length : bytes.length / 2, subject);
+  return new TextDecoder(encoding, { fatal: true }).decode(bytes);
+}
+
+export const isListOf = <T>(value: T[] | undefined, test: (item: T) => unknown): boolean => Array.isArray(value) && value.every(test);
+
+const isPoint = (value: unknown): boolean => isVector(value, 3, Number.MAX_VALUE);
+
+const isMesh = (mesh: SavedMesh): boolean =>
+  isRecord(mesh) && Number.isInteger(mesh.vertices) && Number.isInteger(mesh.faces) && (mesh.shape === undefined || isPoint(mesh.shape));
+
+function isNode(node: SavedNode): boolean {
+  if (!isRecord(node)) return false;
+  const { name, kind, parents, meshes, position, twin } = node;
+  return (
+    typeof name === "string" && ["mesh", "parent", "namesake"].includes(kind) && isPoint(position) &&
+    isListOf(parents, (parent) => typeof parent === "string") && isListOf(meshes, isMesh) &&
+    (twin === undefined || (isListOf(twin, Number.isInteger) && isIndexBelow(twin[0], twin[1])))
+  );
+}
+
+function isBehavior(behavior: SavedBehavior, nodeCount: number): boolean {
+  if (!isRecord(behavior)) return false;
+  const { type, node, enabled, options, fix } = behavior;
+  const isNodeNumber = (value: unknown): boolean => isIndexBelow(value, nodeCount);
+  return (
+    typeof type === "string" && isNodeNumber(node) && typeof enabled === "boolean" && isRecord(options) &&
+    (fix === undefined || (isListOf(fix?.meshes, isNodeNumber) && isListOf(fix.saved?.meshes, isRecord) &&
+      fix.meshes.length === fix.saved.meshes.length && isListOf(fix.saved.fixes, isRecord)))
+  );
+}

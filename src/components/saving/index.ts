@@ -1,0 +1,4 @@
+export { drapeAsCode } from "./asCode.js";
+export type { SavedDrape } from "./format.js";
+export { parseDrapeAsync, type ParseDrapeOptions } from "./parse.js";
+export { serializeDrape } from "./serialize.js";

@@ -1,0 +1,26 @@
+import type { Scene } from "@babylonjs/core/scene.js";
+import type { Parameter } from "../../kernel/core.js";
+import { CLOTH_BEHAVIOR_PARAMETERS } from "../cloth/clothOptions.js";
+import { sceneWindOf, setSceneWind } from "../cloth/sceneWind.js";
+import { drapeBehaviorsOf } from "../registry.js";
+import { configureDrape, drapeSettingsOf, SCENE_PARAMETERS } from "../sceneSettings.js";
+import type { VectorLike } from "../vectors.js";
+import { changedOptions, type Options } from "./kinds.js";
+
+/** What is saved of the scene itself. */
+export const SAVED_SETTINGS: Record<string, Parameter<unknown>> = { ...SCENE_PARAMETERS, wind: CLOTH_BEHAVIOR_PARAMETERS.wind };
+
+/** Those that differ from their defaults. */
+export const settingsOf = (scene: Scene): Options =>
+  changedOptions(SAVED_SETTINGS, { ...drapeSettingsOf(scene), wind: sceneWindOf(scene) });
+
+/** Those that are missing go back to their defaults. */
+export function setSettings(scene: Scene, settings: Options): void {
+  configureDrape(scene, Object.fromEntries(Object.keys(SCENE_PARAMETERS).map((name) => [name, settings[name]])));
+  setSceneWind(scene, settings.wind as VectorLike | undefined);
+}
+
+/** One model among many must not undo what the application has chosen, nor change what is running already. */
+export function settingsForOneModel(scene: Scene, saved: Options): Options {
+  return { ...(drapeBehaviorsOf(scene).all.length === 0 && saved), ...settingsOf(scene) };
+}

@@ -1,0 +1,57 @@
+// Reads what is worth keeping from running Behaviors. JSON, glTF and code are each written from this.
+import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
+import { Logger } from "@babylonjs/core/Misc/logger.js";
+import type { Scene } from "@babylonjs/core/scene.js";
+import { describe, DrapeError, MAX_CLOTH_VERTICES } from "../../kernel/core.js";
+import type { ExplicitPins } from "../cloth/clothOptions.js";
+import { resolvePins } from "../cloth/pins.js";
+import { meshesAt } from "../mesh/findMeshes.js";
+import { Surface } from "../mesh/surface.js";
+import { type AnyDrapeBehavior, drapeBehaviorsOf } from "../registry.js";
+import { type Fix, fixAt } from "./fixes.js";
+import { changedOptions, KINDS, listMeaningOf, type Options, parametersOf, phaseOf } from "./kinds.js";
+
+export interface Snapshot {
+  type: string;
+  node: TransformNode;
+  enabled: boolean;
+  /** Those that differ from their defaults, with vertices in place of a predicate. */
+  options: Options;
+  fix?: Fix;
+}
+
+export const isAlive = (node: TransformNode): boolean => !node.isDisposed() && meshesAt(node).length > 0;
+
+export function checkScene(scene: Scene, subject: string): void {
+  if (!Array.isArray(scene?.rootNodes)) {
+    throw new DrapeError("INVALID_ARGUMENT", `${subject}: the scene is ${describe(scene)}. Give a Babylon Scene.`);
+  }
+  if (scene.isDisposed) throw new DrapeError("DISPOSED", `${subject}: the scene has been disposed. Give one that is in use.`);
+}
+
+/** The scene's Behaviors, in the order in which they are put back. */
+export function behaviorsToSave(scene: Scene): AnyDrapeBehavior[] {
+  const attached = drapeBehaviorsOf(scene).all.filter(({ name }) => KINDS.has(name));
+  return attached.sort((a, b) => phaseOf(a) - phaseOf(b));
+}
+
+export function snapshotOf(behavior: AnyDrapeBehavior, includes: (node: TransformNode) => boolean, subject: string): Snapshot {
+  const node = behavior.attachedNode!;
+  const table = parametersOf(behavior);
+  const options = changedOptions(table, behavior as unknown as Options);
+  for (const [name, value] of Object.entries(options)) {
+    if (typeof value !== "function") continue;
+    if (listMeaningOf(table[name]) === "vertices") options[name] = verticesOf(value as ExplicitPins, node, subject);
+    else delete options[name];
+  }
+  // It would fail again on loading, and take all the others with it.
+  const hasFailed = behavior.enabled && behavior.error !== undefined;
+  if (hasFailed) Logger.Warn(`${subject}: a ${behavior.name}Behavior that is not running is saved as disabled. ${behavior.error}`);
+  const fix = behavior.name === "ClippingFix" ? fixAt(node, includes) : undefined;
+  return { type: behavior.name, node, enabled: behavior.enabled && !hasFailed, options, fix };
+}
+
+export function verticesOf(pins: ExplicitPins, node: TransformNode, subject: string): number[] {
+  const about = `${subject}, "${node.name}"`;
+  return Array.from(resolvePins(pins, new Surface(meshesAt(node), about, MAX_CLOTH_VERTICES), about));
+}
