@@ -6,7 +6,7 @@ import { describe, DrapeError } from "../kernel/core.js";
 export { DrapeInspectorService } from "./service.js";
 
 /**
- * Opens Babylon's Inspector with the panels. A bundler that drops unused exports loads React and the Inspector only now.
+ * Opens Babylon's Inspector with the panels. With webpack or Vite, React and the Inspector are loaded only now.
  * @param options Those of Babylon's `ShowInspector`.
  * @returns A token whose `dispose()` closes it. It also closes with the scene.
  * @example
@@ -17,7 +17,7 @@ export async function showDrapeInspector(scene: Scene, options: Partial<Inspecto
   if (scene?.getClassName?.() !== "Scene") {
     throw new DrapeError("INVALID_ARGUMENT", `showDrapeInspector: the scene is ${describe(scene)}. Give a Babylon Scene.`);
   }
-  const { show } = await import("./service.js");
+  const { show } = await import("./show.js");
   if (scene.isDisposed) throw new DrapeError("DISPOSED", "showDrapeInspector: the scene has been disposed. Give a live one.");
   return show(scene, options);
 }

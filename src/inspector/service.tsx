@@ -4,9 +4,8 @@ import { PointerEventTypes } from "@babylonjs/core/Events/pointerEvents.js";
 import { Observable } from "@babylonjs/core/Misc/observable.js";
 import type { IDisposable, Scene } from "@babylonjs/core/scene.js";
 import {
-  type InspectorOptions, type InspectorToken, type IPropertiesService, type ISceneContext, type ISceneExplorerService,
-  type ISelectionService, PropertiesServiceIdentity, SceneContextIdentity, SceneExplorerServiceIdentity, SelectionServiceIdentity,
-  ShowInspector,
+  type IPropertiesService, type ISceneContext, type ISceneExplorerService, type ISelectionService,
+  PropertiesServiceIdentity, SceneContextIdentity, SceneExplorerServiceIdentity, SelectionServiceIdentity,
 } from "@babylonjs/inspector";
 import { BeakerRegular } from "@fluentui/react-icons";
 import type { ReactElement } from "react";
@@ -45,11 +44,6 @@ export const DrapeInspectorService = {
     return { dispose: () => (observer.remove(), serve(null)) };
   },
 };
-
-export function show(scene: Scene, options: Partial<InspectorOptions>): InspectorToken {
-  const others: unknown[] = (options as { serviceDefinitions?: unknown[] }).serviceDefinitions ?? [];
-  return ShowInspector(scene, { ...options, serviceDefinitions: [...new Set([...others, DrapeInspectorService])] });
-}
 
 function partsFor(session: Session, ...[properties, explorer, selection]: Services): IDisposable[] {
   const { onChangedObservable } = session.editor;

@@ -1,0 +1,40 @@
+// What a page pays for each import.
+import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+
+const PANEL_PACKAGES = /^(react|@fluentui\/|@babylonjs\/inspector)/;
+
+const BUNDLE = `
+import { build } from "vite";
+const page = { name: "page", resolveId: (id) => (id === "page" ? id : null), load: (id) => (id === "page" ? process.argv[1] : null) };
+const rollupOptions = { input: "page", external: /^(react|@)/, preserveEntrySignatures: "strict" };
+const { output } = await build({ configFile: false, logLevel: "silent", plugins: [page], build: { write: false, minify: false, rollupOptions } });
+console.log(JSON.stringify(output.map(({ fileName, isEntry, imports, dynamicImports }) => ({ fileName, isEntry, imports, dynamicImports }))));`;
+
+/** The panels' packages that Vite's bundle of a page loads at once, and those that it may load at all. */
+function packagesOf(page) {
+  const chunks = JSON.parse(execFileSync(process.execPath, ["--input-type=module", "--eval", BUNDLE, page], { encoding: "utf8" }));
+  const reached = new Set([chunks.find(({ isEntry }) => isEntry).fileName]);
+  for (const file of reached) for (const path of chunks.find(({ fileName }) => fileName === file)?.imports ?? []) reached.add(path);
+  const ofPanels = (paths) => [...new Set(paths)].filter((path) => PANEL_PACKAGES.test(path));
+  return { atOnce: ofPanels(reached), ever: ofPanels(chunks.flatMap((chunk) => [...chunk.imports, ...chunk.dynamicImports])) };
+}
+
+test("all of babylon-drape, overlays included, pulls in neither React nor the Inspector", () => {
+  expect(packagesOf('export * from "/src/index.ts";').ever).toEqual([]);
+});
+
+test("showDrapeInspector loads them only when it is called", () => {
+  const { atOnce, ever } = packagesOf('export { showDrapeInspector } from "/src/inspector/index.ts";');
+  expect(ever).toEqual(expect.arrayContaining(["react", "@babylonjs/inspector"]));
+  expect(atOnce).toEqual([]);
+});
+
+test("each package that the panels import is an optional peer", () => {
+  const { peerDependencies, peerDependenciesMeta } = JSON.parse(readFileSync("package.json", "utf8"));
+  const { atOnce } = packagesOf('export * from "/src/inspector/index.ts";');
+  expect(atOnce.length).toBeGreaterThan(0);
+  for (const name of atOnce.map((path) => path.match(/^(@[^/]+\/)?[^/]+/)[0])) {
+    expect([name, name in peerDependencies, peerDependenciesMeta[name]]).toEqual([name, true, { optional: true }]);
+  }
+});
