@@ -67,6 +67,9 @@ describe("painting pins", () => {
       expect(Math.abs(drawn(dress)[3 * vertex + 1] - 0.65)).toBeLessThan(0.07);
     }
     expect(after.backstop).toEqual(before.backstop);
+    stroke(stage.scene, [[0, 0.65, 0]], { ctrlKey: true });
+    expect(cloth.limits().maxDistance).toEqual(before.maxDistance);
+    stage.editor.undo();
     stage.editor.undo();
     expect([cloth.pins, cloth.maxDistance, cloth.backstop]).toEqual(["auto", "auto", "auto"]);
   });

@@ -38,13 +38,13 @@ const pins: Channel<ClothBehavior> = {
   span: () => 1,
   read: (cloth) => cloth.limits().maxDistance.map((distance) => Number(distance === 0)),
   changesFor(cloth, values) {
-    const { maxDistance } = cloth.limits();
+    const maxDistance = isList(cloth.maxDistance) ? Float32Array.from(cloth.maxDistance as number[]) : cloth.limits().maxDistance;
     const freest = maxDistance.reduce((a, b) => Math.max(a, b)) || Infinity;
     const isUniform = maxDistance.every((distance) => distance === 0 || distance === freest);
     const changes = keptBackstop(cloth);
-    // Likewise the automatic distances. A vertex that is unpinned gets the largest of them.
+    // Likewise the automatic distances. A vertex that is unpinned has its own again, or else the largest.
     if (!isUniform || isList(cloth.maxDistance) || cloth.maxDistance === 0) {
-      changes.maxDistance = maxDistance.map((distance, vertex) => (values[vertex] ? 0 : distance || freest));
+      changes.maxDistance = maxDistance.map((distance, vertex) => (values[vertex] ? distance : distance || freest));
     }
     return { ...changes, pins: indicesWhere(values, 1) };
   },

@@ -1,4 +1,4 @@
-import { edgesOf, type Lists, MeshBVH, neighboursOf, type Vec3, type Welded } from "../../kernel/core.js";
+import { edgesOf, type Lists, MeshBVH, neighboursOf, placesOf, type Vec3, type Welded } from "../../kernel/core.js";
 import { type MirrorPlane, reflect, sideOf } from "./mirror.js";
 
 const { max, min, sqrt } = Math;
@@ -30,6 +30,8 @@ export class WeightField {
   private readonly welded: Welded;
   private readonly kind: FieldKind;
   private readonly neighbours: Lists;
+  /** Each point's vertices. */
+  private readonly twins: Lists;
   /** The values when the stroke began, and the most that it has covered each point since. */
   private readonly before: Float32Array;
   private readonly covered: Float32Array;
@@ -41,6 +43,7 @@ export class WeightField {
     this.values = Float32Array.from(values);
     this.before = this.values.slice();
     this.covered = new Float32Array(pointCount);
+    this.twins = placesOf(welded.pointOfVertex, pointCount);
     this.neighbours = neighboursOf(edgesOf(welded.triangles, pointCount).ends, pointCount);
   }
 
@@ -56,30 +59,29 @@ export class WeightField {
 
   /** The dabs of one stroke do not add up, so the result does not depend on how fast the hand or the frames are. */
   paint(dab: Dab, value: number): void {
-    const { covered } = this;
-    this.coverage(dab).forEach((share, point) => (covered[point] = max(covered[point], share)));
-    this.blend(this.before, () => value, (point) => covered[point]);
+    for (const [point, share] of this.coverage(dab)) {
+      if (share > this.covered[point]) this.blendPoint(point, this.before, value, (this.covered[point] = share));
+    }
   }
 
-  /** Draws each value towards the mean of itself and its neighbours: under a dab, or everywhere. */
+  /** Draws each value towards the mean of itself and its neighbours: under a dab, or everywhere by a strength. */
   smooth(where: Dab | number): void {
     const { values, neighbours: { starts, items }, welded: { vertexOfPoint } } = this;
-    const shares = typeof where === "number" ? undefined : this.coverage(where);
-    const from = values.slice();
-    const mean = (point: number): number => {
-      const own = from[vertexOfPoint[point]];
+    const shares = typeof where === "number" ? Array.from(vertexOfPoint, (_, point) => [point, where]) : [...this.coverage(where)];
+    const means = shares.map(([point]) => {
+      const own = values[vertexOfPoint[point]];
       let sum = this.finite(own), isFlat = true;
       for (let i = starts[point]; i < starts[point + 1]; i++) {
-        sum += this.finite(from[vertexOfPoint[items[i]]]);
-        isFlat &&= from[vertexOfPoint[items[i]]] === own;
+        sum += this.finite(values[vertexOfPoint[items[i]]]);
+        isFlat &&= values[vertexOfPoint[items[i]]] === own;
       }
       return isFlat ? own : sum / (1 + starts[point + 1] - starts[point]);
-    };
-    this.blend(from, mean, (point) => shares?.[point] ?? (where as number));
+    });
+    shares.forEach(([point, share], i) => this.blendPoint(point, values, means[i], share));
   }
 
   fill(value: number, strength: number): void {
-    this.blend(this.before, () => value, () => strength);
+    this.blend(() => value, () => strength);
   }
 
   /** Runs evenly from one value at `from` to the other at `to`, and holds them beyond. A second call replaces the first. */
@@ -92,7 +94,7 @@ export class WeightField {
       if (mirror && drawnSide * sideOf(mirror, place) < 0) place = reflect(mirror, place);
       return this.mix(first, last, way.reduce((sum, step, k) => sum + step * (place[k] - from[k]), 0) / lengthSquared);
     };
-    this.blend(this.before, valueAt, () => (lengthSquared > 0 ? strength : 0));
+    this.blend(valueAt, () => (lengthSquared > 0 ? strength : 0));
   }
 
   /** Copies the side that the plane faces (1), or the other (-1), onto its opposite. The halves need not match. */
@@ -108,7 +110,7 @@ export class WeightField {
         const weights = hits.barycentrics.subarray(3 * point, 3 * point + 3);
         return before[vertexOfPoint[triangles[3 * hits.triangles[point] + weights.indexOf(max(...weights))]]];
       };
-      this.blend(before, imageValue, (point) => Number(fromSide * sideOf(plane, this.placeOf(point)) < 0));
+      this.blend(imageValue, (point) => Number(fromSide * sideOf(plane, this.placeOf(point)) < 0));
     } finally {
       tree.dispose();
     }
@@ -122,15 +124,20 @@ export class WeightField {
       sums[point] += weights[vertex];
       counts[point]++;
     });
-    this.blend(this.before, (point) => this.mix(first, last, sums[point] / counts[point]), () => strength);
+    this.blend((point) => this.mix(first, last, sums[point] / counts[point]), () => strength);
   }
 
-  private blend(from: Float32Array, targetOf: (point: number) => number, shareOf: (point: number) => number): void {
-    const { values, kind: { binary }, welded: { pointOfVertex } } = this;
-    for (let vertex = 0; vertex < values.length; vertex++) {
-      const point = pointOfVertex[vertex], share = shareOf(point);
-      if (!(share > 0)) values[vertex] = from[vertex];
-      else values[vertex] = binary ? Number(targetOf(point) >= 0.5) : this.mix(from[vertex], targetOf(point), share);
+  private blend(targetOf: (point: number) => number, shareOf: (point: number) => number): void {
+    for (let point = 0; point < this.covered.length; point++) {
+      const share = shareOf(point);
+      this.blendPoint(point, this.before, share > 0 ? targetOf(point) : 0, share);
+    }
+  }
+
+  private blendPoint(point: number, from: Float32Array, target: number, share: number): void {
+    const { values, kind: { binary }, twins: { starts, items } } = this;
+    for (let i = starts[point]; i < starts[point + 1]; i++) {
+      values[items[i]] = binary && share > 0 ? Number(target >= 0.5) : this.mix(from[items[i]], target, share);
     }
   }
 
@@ -148,28 +155,35 @@ export class WeightField {
     return [positions[3 * point], positions[3 * point + 1], positions[3 * point + 2]];
   }
 
-  private coverage({ centre, radius, strength, mirror, connected }: Dab): Float32Array {
-    const { positions } = this.welded;
-    const shares = new Float32Array(this.covered.length);
-    for (const [x, y, z] of mirror ? [centre, reflect(mirror, centre)] : [centre]) {
-      const distances = shares.map((_, i) =>
-        sqrt((positions[3 * i] - x) ** 2 + (positions[3 * i + 1] - y) ** 2 + (positions[3 * i + 2] - z) ** 2));
-      for (const point of connected ? this.joinedWithin(distances, radius) : distances.keys()) {
-        if (distances[point] >= radius) continue;
-        const t = min(1, (1 - distances[point] / radius) / (1 - HARD_CORE));
-        shares[point] = max(shares[point], strength * t * t * (3 - 2 * t));
+  /** The points under a dab, and how strongly it acts on each. */
+  private coverage({ centre, radius, strength, mirror, connected }: Dab): Map<number, number> {
+    const shares = new Map<number, number>();
+    for (const middle of mirror ? [centre, reflect(mirror, centre)] : [centre]) {
+      const distances = distancesWithin(this.welded.positions, middle, radius);
+      for (const point of connected ? this.joinedAmong(distances) : distances.keys()) {
+        const t = min(1, (1 - distances.get(point)! / radius) / (1 - HARD_CORE));
+        shares.set(point, max(shares.get(point) ?? 0, strength * t * t * (3 - 2 * t)));
       }
     }
     return shares;
   }
 
-  /** The nearest point, and those that edges join to it without leaving the radius. */
-  private joinedWithin(distances: Float32Array, radius: number): Set<number> {
+  /** The nearest of the points, and those that edges join to it through the others. */
+  private joinedAmong(distances: Map<number, number>): Set<number> {
     const { starts, items } = this.neighbours;
-    const reached = new Set([distances.reduce((best, distance, point) => (distance < distances[best] ? point : best), 0)]);
+    const reached = new Set([...distances].sort((a, b) => a[1] - b[1]).slice(0, 1).map(([point]) => point));
     for (const point of reached) {
-      for (let i = starts[point]; i < starts[point + 1]; i++) if (distances[items[i]] < radius) reached.add(items[i]);
+      for (let i = starts[point]; i < starts[point + 1]; i++) if (distances.has(items[i])) reached.add(items[i]);
     }
     return reached;
   }
+}
+
+function distancesWithin(positions: Float32Array, [x, y, z]: Vec3, radius: number): Map<number, number> {
+  const distances = new Map<number, number>();
+  for (let i = 0; i < positions.length; i += 3) {
+    const squared = (positions[i] - x) ** 2 + (positions[i + 1] - y) ** 2 + (positions[i + 2] - z) ** 2;
+    if (squared < radius * radius) distances.set(i / 3, sqrt(squared));
+  }
+  return distances;
 }
