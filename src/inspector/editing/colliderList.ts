@@ -12,6 +12,7 @@ import { isEditableShape, newShape } from "./shapes.js";
 
 /** The meshes that "auto" collides with now, as a list to start from. */
 export function automaticColliders(cloth: ClothBehavior): ColliderEntry[] {
+  if (cloth.stats) cloth.step(0); // its colliders are known once they have been posed
   const views = cloth.stats ? cloth.inspect().colliders : [];
   const offered = drapeBehaviorsOf(cloth.attachedNode!.getScene()).all.filter((one) => one instanceof ColliderBehavior && one.enabled);
   const nodes = [...views.flatMap((view) => (view.kind === "mesh" ? [view.node] : [])), ...offered.map((one) => one.attachedNode!)];

@@ -17,7 +17,8 @@ export interface Task {
   label: string;
   /** From 0 to 1, once the work has said. */
   progress?: number;
-  cancel(): void;
+  /** Missing if it cannot be stopped. */
+  cancel?(): void;
 }
 
 export interface EditOptions {
@@ -80,10 +81,12 @@ export class Editor {
   }
 
   /** The same for long work, of which an owner has one at a time. */
-  async attemptAsync(owner: object, label: string, act: (options: Required<SliceOptions>) => Promise<unknown>): Promise<void> {
+  async attemptAsync(
+    owner: object, label: string, act: (options: Required<SliceOptions>) => Promise<unknown>, heedsSignal = true,
+  ): Promise<void> {
     if (this.tasks.has(owner)) return;
     const controller = new AbortController();
-    const task: Task = { label, cancel: () => controller.abort() };
+    const task: Task = { label, cancel: heedsSignal ? () => controller.abort() : undefined };
     this.tasks.set(owner, task);
     this.notify(owner, undefined);
     try {
@@ -141,7 +144,7 @@ export class Editor {
   }
 
   cancelTasks(): void {
-    for (const task of this.tasks.values()) task.cancel();
+    for (const task of this.tasks.values()) task.cancel?.();
   }
 }
 

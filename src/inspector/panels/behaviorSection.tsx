@@ -1,4 +1,4 @@
-import { DeleteRegular } from "@fluentui/react-icons";
+import { CodeRegular, DeleteRegular } from "@fluentui/react-icons";
 import type { ComponentType, ReactElement } from "react";
 import { type AnyBehavior, behaviorsFor, type Kind } from "../editing/behaviors.js";
 import { wordsOf } from "../editing/editor.js";
@@ -7,6 +7,7 @@ import { ClothPanel } from "./clothPanel.js";
 import { ColliderPanel } from "./colliderPanel.js";
 import { Flag, IconAction, RowScope, useStyles, WideRow } from "./controls.js";
 import { FitPanel } from "./fitPanel.js";
+import { useCode } from "./keepRows.js";
 import { useLive, useSession } from "./session.js";
 import { Message, Status } from "./status.js";
 
@@ -42,6 +43,7 @@ function Header({ behavior, kind }: { behavior: AnyBehavior; kind: Kind }): Reac
   const { editor } = useSession();
   const styles = useStyles();
   const [enabled, error, name] = useLive(() => [behavior.enabled, behavior.error, behavior.attachedNode?.name] as const);
+  const { copy, preview } = useCode(behavior, behavior);
   const title = kind.title.toLowerCase();
   const enable = (on: boolean): unknown => editor.set(behavior, { enabled: on }, { label: `switch ${title} ${on ? "on" : "off"}` });
   return (
@@ -50,9 +52,11 @@ function Header({ behavior, kind }: { behavior: AnyBehavior; kind: Kind }): Reac
         <div className={styles.row}>
           <Flag label="Enabled" value={enabled} onChange={enable} />
           <span className={`${styles.grow} ${styles.ellipsis}`} title={name}>{name}</span>
+          <IconAction label={`Copy ${title} as code`} icon={<CodeRegular />} onClick={copy} />
           <IconAction label={`Remove ${title}`} icon={<DeleteRegular />} onClick={() => editor.remove(behavior)} />
         </div>
       </WideRow>
+      {preview}
       {error ? <Message intent="error" text={wordsOf(error)} /> : null}
       <Status owner={behavior} />
     </>

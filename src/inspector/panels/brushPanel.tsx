@@ -100,7 +100,7 @@ function SourceRows({ brush }: { brush: Brush }): ReactElement {
   const take = (read: () => Promise<Picture>): Promise<void> => editor.attemptAsync(brush, "Reading the picture", async () => {
     const picture = await read();
     if (viewport.brush === brush) brush.assign(weightsFromPicture(meshes, picture, color));
-  });
+  }, false);
   return (
     <>
       <ButtonRow label="From" captioned>

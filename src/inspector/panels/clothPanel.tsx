@@ -6,6 +6,7 @@ import { PaintRows } from "./brushPanel.js";
 import { FabricRows, ProxyRows } from "./clothRows.js";
 import { ColliderListRows } from "./colliderRows.js";
 import { Action, ButtonRow, Toggle, useStyles, WideRow } from "./controls.js";
+import { BakeRows } from "./keepRows.js";
 import { OverlayRows } from "./overlayRows.js";
 import { optionsOf, Parameters } from "./parameters.js";
 import { useLive, useSession } from "./session.js";
@@ -23,6 +24,7 @@ export function ClothPanel({ behavior: cloth }: { behavior: ClothBehavior }): Re
       <OverlayRows behavior={cloth} names={OVERLAYS} />
       <PaintRows behavior={cloth} />
       <Parameters options={optionsOf(editor, cloth)} special={SPECIAL_ROWS} />
+      <BakeRows behavior={cloth} cloth={cloth} />
     </>
   );
 }

@@ -176,7 +176,7 @@ export function NumberField({ label, value, placeholder, unit, slider, whole, sh
     setTyped(undefined);
   };
   const steps = slider && whole ? slider[1] - slider[0] : SLIDER_STEPS;
-  const text = value === undefined ? "" : formatNumber(value, short ? 4 : 5);
+  const text = value === undefined ? "" : short ? formatNumber(Number(value.toFixed(4)), 4) : formatNumber(value);
   return (
     <>
       {slider && (

@@ -8,6 +8,7 @@ import { configureDrape, drapeSettingsOf, SCENE_PARAMETERS } from "../../compone
 import { type AnyBehavior, behaviorsFor, type Changes, garmentOf, hasSurface, KINDS } from "../editing/behaviors.js";
 import type { Editor } from "../editing/editor.js";
 import { Action, ButtonRow, WideRow } from "./controls.js";
+import { FileRows } from "./keepRows.js";
 import { type Options, Parameters } from "./parameters.js";
 import { useLive, useSession } from "./session.js";
 import { Status } from "./status.js";
@@ -19,6 +20,7 @@ export function DrapeSection({ entity, node }: { entity: object; node: Transform
     <div role="region" aria-label="Drape">
       <UndoRow />
       {node && <AddRow node={node} />}
+      <FileRows />
       <Status owner={editor} />
       {entity === editor.scene && <SceneRows />}
     </div>

@@ -3,6 +3,7 @@ import { ReprojectBehavior, ShrinkwrapBehavior, type SurfaceDeformBehavior } fro
 import { kindOf } from "../editing/behaviors.js";
 import { PaintRows } from "./brushPanel.js";
 import { Action, ButtonRow } from "./controls.js";
+import { BakeRows } from "./keepRows.js";
 import { OverlayRows } from "./overlayRows.js";
 import { optionsOf, Parameters } from "./parameters.js";
 import { useLive, useSession } from "./session.js";
@@ -29,6 +30,7 @@ export function FitPanel({ behavior }: { behavior: Fit }): ReactElement {
         </>
       )}
       <Parameters options={optionsOf(editor, behavior)} />
+      <BakeRows behavior={behavior} />
     </>
   );
 }
