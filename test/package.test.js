@@ -1,125 +1,100 @@
-// The package as a user gets it: installed into an empty project, then run in Node and in a bundled page.
-import { execFileSync } from "node:child_process";
-import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+// The package as a user gets it: installed into an empty project, then run in Node and in pages.
+import { buildSync } from "esbuild";
+import { cpSync, existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { pathToFileURL } from "node:url";
+import { gzipSync } from "node:zlib";
 import { describeInBrowser, serve } from "./browser/harness.js";
+import { writeGlobalBabylon } from "./package/globalBabylon.js";
+import { install, projectWith, run, runTool, scratch, tarball } from "./package/project.js";
+import { isLong, testIfLong } from "./support/long.js";
 
-const scratch = mkdtempSync(join(tmpdir(), "babylon-drape-"));
-afterAll(() => rmSync(scratch, { recursive: true, force: true }));
-
-// npm's variables describe this project, not the empty one.
-const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^npm_(package|lifecycle|config_local_prefix)/i.test(name)));
-const run = (cwd, command, ...args) => execFileSync(command, args, { cwd, env, encoding: "utf8", stdio: "pipe", shell: process.platform === "win32" });
-
-const SCENE = `
-import { FreeCamera } from "@babylonjs/core/Cameras/freeCamera.js";
-import { Vector3 } from "@babylonjs/core/Maths/math.vector.js";
-import { CreateGround } from "@babylonjs/core/Meshes/Builders/groundBuilder.js";
-import { Scene } from "@babylonjs/core/scene.js";
-import "@babylonjs/core/Materials/standardMaterial.js";
-import { ClothBehavior, DrapeError } from "babylon-drape";
-import * as kernel from "babylon-drape/kernel";
-
-export function hangSheet(engine) {
-  const scene = Object.assign(new Scene(engine), { useConstantAnimationDeltaTime: true });
-  new FreeCamera("camera", new Vector3(0, -0.5, -2), scene);
-  const sheet = CreateGround("sheet", { subdivisions: 8 }, scene);
-  sheet.addBehavior(new ClothBehavior({ pins: "top" }));
-  for (let frame = 0; frame < 200; frame++) scene.render();
-  const bottom = Number(sheet.getBoundingInfo().minimum.y.toFixed(1));
-  return { scene, sheet, result: { bottom, oneKernel: DrapeError === kernel.DrapeError && kernel.wasmBytesInUse() > 0 } };
-}`;
-const IN_NODE = `
-import { NullEngine } from "@babylonjs/core/Engines/nullEngine.js";
-import { hangSheet } from "./scene.js";
-console.log(JSON.stringify(hangSheet(new NullEngine()).result));`;
-const IN_PAGE = `
-import { Engine } from "@babylonjs/core/Engines/engine.js";
-import { hangSheet } from "./scene.js";
-const engine = new Engine(document.querySelector("canvas"), false, { preserveDrawingBuffer: true });
-const { scene, result } = hangSheet(engine);
-scene.defaultMaterial.backFaceCulling = false;
-globalThis.done = scene.whenReadyAsync().then(async () => {
-  scene.render();
-  const pixelAt = async (x) => Array.from(await engine.readPixels(x, 32, 1, 1));
-  return { ...result, middle: await pixelAt(32), side: await pixelAt(1) };
-});`;
-const TYPED = `
-import type { Mesh } from "@babylonjs/core/Meshes/mesh.js";
-import { ClothBehavior } from "babylon-drape";
-import { ClothSim, type MeshData } from "babylon-drape/kernel";
-declare const mesh: Mesh, data: MeshData;
-mesh.addBehavior(new ClothBehavior({ fabric: "silk", wind: [6, 0, 1] }));
-export const positions: Float32Array = new ClothSim(data).positions;
-// @ts-expect-error there is no such fabric
-new ClothBehavior({ fabric: "tweed" });`;
-
-/** An empty project with the package installed from `source`. Babylon, the peer, is linked in rather than fetched. */
-function projectWith(name, source) {
-  const folder = join(scratch, name);
-  mkdirSync(folder);
-  const files = { "package.json": '{ "type": "module", "private": true }', "scene.js": SCENE, "node.js": IN_NODE, "page.js": IN_PAGE, "typed.ts": TYPED };
-  for (const [file, text] of Object.entries(files)) writeFileSync(join(folder, file), text);
-  run(folder, "npm", "install", "--legacy-peer-deps", "--no-audit", "--no-fund", "--prefer-offline", source);
-  mkdirSync(join(folder, "node_modules/@babylonjs"));
-  symlinkSync(resolve("node_modules/@babylonjs/core"), join(folder, "node_modules/@babylonjs/core"), "junction");
-  return folder;
-}
+let folder;
+beforeAll(() => (folder = projectWith("packed", tarball())));
 
 const HUNG = { bottom: -1, oneKernel: true };
-const resultInNode = (folder) => JSON.parse(run(folder, "node", "node.js").trim().split("\n").at(-1));
-
-/** A copy of the files that git would commit. Building there cannot disturb the dist/ that other tests are using. */
-function copyOfProject(name, ...extras) {
-  const folder = join(scratch, name);
-  const files = run(".", "git", "ls-files", "--cached", "--others", "--exclude-standard").trim().split("\n");
-  for (const file of [...files, ...extras].filter(existsSync)) cpSync(file, join(folder, file), { recursive: true });
-  return folder;
-}
-
-let packed;
-function fromTarball() {
-  if (packed) return packed;
-  const copy = copyOfProject("packed-source", "src/kernel/wasm/binary.generated.ts");
-  symlinkSync(resolve("node_modules"), join(copy, "node_modules"), "junction");
-  run(copy, "npm", "pack", "--pack-destination", scratch);
-  const { name, version } = JSON.parse(readFileSync("package.json", "utf8"));
-  return (packed = projectWith("packed", join(scratch, `${name}-${version}.tgz`)));
-}
+const resultInNode = (project) => JSON.parse(run(project, "node", "node.js").trim().split("\n").at(-1));
 
 test("the tarball runs in Node under NullEngine", () => {
-  expect(resultInNode(fromTarball())).toEqual(HUNG);
+  expect(resultInNode(folder)).toEqual(HUNG);
 });
 
-test("the tarball's type declarations resolve", () => {
+test("its type declarations resolve", () => {
   const flags = ["--noEmit", "--strict", "--skipLibCheck", "--module", "nodenext", "--target", "es2022"];
-  expect(run(fromTarball(), "node", resolve("node_modules/typescript/bin/tsc"), ...flags, "typed.ts")).toBe("");
+  expect(runTool(folder, "typescript/bin/tsc", ...flags, "typed.ts")).toBe("");
 });
 
-test("an install from a git URL builds itself, and runs in Node", () => {
-  const repository = copyOfProject("repository");
-  const git = (...args) => run(repository, "git", "-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false", ...args);
-  git("init");
-  git("add", "--all");
-  git("commit", "--message=snapshot");
-  expect(resultInNode(projectWith("cloned", `git+${pathToFileURL(repository)}`))).toEqual(HUNG);
-}, 420_000);
+test("publint and are-the-types-wrong find nothing", () => {
+  expect(runTool(folder, "publint/src/cli.js", "run", tarball(), "--strict")).toContain("All good");
+  const flags = ["--profile", "esm-only", "--no-definitely-typed"];
+  expect(runTool(folder, "@arethetypeswrong/cli/dist/index.js", tarball(), ...flags)).toMatch(/node16 \(from ESM\)/);
+});
 
-describeInBrowser("the tarball in a page that webpack bundled", (newPage) => {
-  test("draws a hanging sheet", async () => {
-    const folder = fromTarball();
-    run(folder, "node", resolve("node_modules/webpack/bin/webpack.js"), "--mode", "production", "--no-optimization-minimize", "--entry", "./page.js");
-    writeFileSync(join(folder, "dist/index.html"), '<link rel="icon" href="data:,"><canvas width="64" height="64"></canvas><script src="main.js"></script>');
-    const server = await serve(join(folder, "dist"));
+describe("a page that imports only ClothBehavior", () => {
+  /** The files that load with the page. Those behind `import()` do not. */
+  function bundle(contents, options) {
+    const { outputFiles, metafile: { outputs } } = buildSync({
+      stdin: { contents, resolveDir: folder }, absWorkingDir: folder, outdir: "size", bundle: true, minify: true, format: "esm",
+      splitting: true, write: false, metafile: true, logLevel: "error", ...options,
+    });
+    const eager = new Set(["size/stdin.js"]);
+    for (const name of eager) {
+      for (const { path, kind, external } of outputs[name].imports) if (kind === "import-statement" && !external) eager.add(path);
+    }
+    const text = [...eager].map((name) => outputFiles.find(({ path }) => path.endsWith(name.slice(5))).text).join("\n");
+    const inputs = [...eager].flatMap((name) => Object.entries(outputs[name].inputs)).filter(([, { bytesInOutput }]) => bytesInOutput > 0);
+    return { gzipped: gzipSync(text, { level: 9 }).length, inputs: inputs.map(([name]) => name) };
+  }
+  const CLOTH = 'export { ClothBehavior } from "babylon-drape";';
+
+  test("gains at most 80 KB gzipped, wasm included", () => {
+    const { gzipped, inputs } = bundle(CLOTH, { external: ["@babylonjs/*"] });
+    expect(inputs).toContainEqual(expect.stringContaining("binary.generated"));
+    expect(gzipped).toBeLessThanOrEqual(80 * 1024);
+  });
+});
+
+testIfLong("an install from a git URL builds itself, and runs in Node", () => {
+  const repository = join(scratch, "repository");
+  const files = run(".", "git", "ls-files", "--cached", "--others", "--exclude-standard").trim().split("\n");
+  for (const file of files.filter(existsSync)) cpSync(file, join(repository, file));
+  const identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"];
+  for (const command of [["init"], ["add", "--all"], ["commit", "--message=snapshot"]]) run(repository, "git", ...identity, ...command);
+  expect(resultInNode(projectWith("cloned", `git+${pathToFileURL(repository)}`))).toEqual(HUNG);
+}, 900_000);
+
+describeInBrowser("the tarball draws a hanging sheet", (newPage) => {
+  async function expectSheet(root, file) {
+    const server = await serve(root);
     try {
       const page = await newPage();
-      await page.goto(server.url);
+      await page.goto(server.url + file);
       // An unlit sheet is black; the rest is Babylon's default background.
       expect(await page.evaluate(() => globalThis.done)).toEqual({ ...HUNG, middle: [0, 0, 0, 255], side: [51, 51, expect.any(Number), 255] });
     } finally {
       await server.close();
     }
+  }
+
+  test("bundled by webpack", async () => {
+    runTool(folder, "webpack/bin/webpack.js", "--mode", "production", "--no-optimization-minimize", "--entry", "./page.js");
+    await expectSheet(folder, "webpack.html");
+  });
+
+  test("bundled by Vite", async () => {
+    runTool(folder, "vite/bin/vite.js", "build", "--outDir", "vite");
+    await expectSheet(join(folder, "vite"), "");
+  });
+
+  test(`from a script tag, beside ${isLong ? "the published babylon.js" : "a global BABYLON"}`, async () => {
+    const script = join(folder, "babylon.global.js");
+    if (isLong) {
+      const { version } = JSON.parse(readFileSync(join(folder, "node_modules/@babylonjs/core/package.json"), "utf8"));
+      install(scratch, "--prefix", join(scratch, "global"), `babylonjs@<=${version}`);
+      cpSync(join(scratch, "global/node_modules/babylonjs/babylon.js"), script);
+    } else {
+      writeGlobalBabylon(script);
+    }
+    await expectSheet(folder, "global.html");
   });
 });

@@ -4,6 +4,7 @@ import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
 import type { Geometry } from "@babylonjs/core/Meshes/geometry.js";
 import type { Mesh } from "@babylonjs/core/Meshes/mesh.js";
 import { SubMesh } from "@babylonjs/core/Meshes/subMesh.js";
+import type { Observer } from "@babylonjs/core/Misc/observable.js";
 import type { MorphTargetManager } from "@babylonjs/core/Morph/morphTargetManager.js";
 import { DrapeError, type VertexBuffers } from "../../kernel/core.js";
 import { fillModeOf, ownerOf, TRIANGLE_LIST } from "./faces.js";
@@ -21,6 +22,8 @@ export type Part = Pick<SubMesh, "materialIndex" | "verticesStart" | "verticesCo
 type Look = Authored & { readonly geometry: Geometry };
 
 const layers = new WeakMap<AbstractMesh, MeshLayer[]>();
+/** After a lost context, Babylon rebuilds an index buffer only if a mesh is using it. These lay under a layer at the time. */
+const lostIndexBuffers = new WeakSet<Geometry>();
 
 /** The lowest of a mesh's layers whose order is at least `order`. */
 export function layerFrom(mesh: AbstractMesh, order: number): MeshLayer | undefined {
@@ -75,6 +78,7 @@ export function dress(mesh: Mesh, { geometry, numBoneInfluencers, morphTargetMan
   mesh.geometry?.releaseForMesh(mesh);
   Object.assign(mesh, { numBoneInfluencers, morphTargetManager });
   geometry.applyToMesh(mesh);
+  if (lostIndexBuffers.delete(geometry) && geometry.getIndexBuffer()) geometry.setIndices(geometry.getIndices()!, null, false, true);
   mesh.resetDrawCache(); // the vertex formats may differ
 }
 
@@ -105,6 +109,7 @@ export class MeshLayer {
   private readonly drawingUnder: Pick<Mesh, "isUnIndexed" | "overrideRenderingFillMode">;
   private readonly boundsUnder: BoundingInfo;
   private readonly bounds: BoundingInfo;
+  private readonly onContextRestored: Pick<Observer<unknown>, "remove">;
   private readonly min = new Vector3();
   private readonly max = new Vector3();
 
@@ -126,6 +131,7 @@ export class MeshLayer {
     dress(mesh, look);
     if (parts) divide(mesh, parts);
     this.bounds = mesh.getBoundingInfo();
+    this.onContextRestored = mesh.getEngine().onContextRestoredObservable.add(() => lostIndexBuffers.add(this.authored.geometry));
     layers.set(mesh, [...(layers.get(mesh) ?? []), this]);
   }
 
@@ -162,6 +168,7 @@ export class MeshLayer {
 
   release(): void {
     const { mesh, authored, geometry, subMeshes } = this;
+    this.onContextRestored.remove();
     layers.set(mesh, layers.get(mesh)!.filter((layer) => layer !== this));
     // A mesh that is being disposed has let go of its geometry already, and one given new geometry keeps that.
     if (mesh.geometry === geometry && !authored.geometry.isDisposed()) {
