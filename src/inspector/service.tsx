@@ -4,8 +4,14 @@ import { PointerEventTypes } from "@babylonjs/core/Events/pointerEvents.js";
 import { Observable } from "@babylonjs/core/Misc/observable.js";
 import type { IDisposable, Scene } from "@babylonjs/core/scene.js";
 import {
-  type IPropertiesService, type ISceneContext, type ISceneExplorerService, type ISelectionService,
-  PropertiesServiceIdentity, SceneContextIdentity, SceneExplorerServiceIdentity, SelectionServiceIdentity,
+  type IPropertiesService,
+  type ISceneContext,
+  type ISceneExplorerService,
+  type ISelectionService,
+  PropertiesServiceIdentity,
+  SceneContextIdentity,
+  SceneExplorerServiceIdentity,
+  SelectionServiceIdentity,
 } from "@babylonjs/inspector";
 import { BeakerRegular } from "@fluentui/react-icons";
 import type { ReactElement } from "react";
@@ -31,8 +37,12 @@ type Services = [IPropertiesService, ISceneExplorerService, ISelectionService];
  */
 export const DrapeInspectorService = {
   friendlyName: "Drape",
-  consumes: [SceneContextIdentity, PropertiesServiceIdentity, SceneExplorerServiceIdentity, SelectionServiceIdentity] as
-    [typeof SceneContextIdentity, typeof PropertiesServiceIdentity, typeof SceneExplorerServiceIdentity, typeof SelectionServiceIdentity],
+  consumes: [SceneContextIdentity, PropertiesServiceIdentity, SceneExplorerServiceIdentity, SelectionServiceIdentity] as [
+    typeof SceneContextIdentity,
+    typeof PropertiesServiceIdentity,
+    typeof SceneExplorerServiceIdentity,
+    typeof SelectionServiceIdentity,
+  ],
   factory(context: ISceneContext, ...services: Services): IDisposable {
     let parts: IDisposable[] = [];
     const serve = (scene: Scene | null): void => {
@@ -52,7 +62,9 @@ function partsFor(session: Session, ...[properties, explorer, selection]: Servic
   return [
     session,
     { dispose: () => (clearInterval(timer), observer.remove()) },
-    ...["Drape", ...KINDS.map(({ title }) => title)].map((identity, i) => properties.addSection({ identity, order: FIRST_ORDER + i })),
+    ...["Drape", ...KINDS.map(({ title }) => title)].map((identity, i) =>
+      properties.addSection({ identity, order: FIRST_ORDER + i }),
+    ),
     addPanels(session, properties, selection),
     addExplorerSection(session, explorer),
     listenForKeys(session),
@@ -63,25 +75,39 @@ function partsFor(session: Session, ...[properties, explorer, selection]: Servic
 function addPanels(session: Session, properties: IPropertiesService, selection: ISelectionService): IDisposable {
   const { scene, onChangedObservable } = session.editor;
   const add = (section: string, shows: (entity: unknown) => boolean, render: (entity: object) => ReactElement): IDisposable => {
-    const component = ({ context }: { context: object }): ReactElement =>
-      <SessionContext.Provider value={session}>{render(context)}</SessionContext.Provider>;
+    const component = ({ context }: { context: object }): ReactElement => (
+      <SessionContext.Provider value={session}>{render(context)}</SessionContext.Provider>
+    );
     const predicate = (entity: unknown): entity is object => shows(entity);
     return properties.addSectionContent({ key: `Drape ${section}`, predicate, content: [{ section, component }] });
   };
   const parts = [
-    add("Drape", (entity) => entity === scene || hasSurface(entity) || kindOf(entity) !== undefined,
-      (entity) => <DrapeSection entity={entity} node={nodeFor(entity)} />),
-    ...KINDS.map((kind) => add(kind.title, (entity) => behaviorsFor(entity).some((behavior) => behavior instanceof kind.Class),
-      (entity) => <BehaviorSection entity={entity} kind={kind} />)),
+    add(
+      "Drape",
+      (entity) => entity === scene || hasSurface(entity) || kindOf(entity) !== undefined,
+      (entity) => <DrapeSection entity={entity} node={nodeFor(entity)} />,
+    ),
+    ...KINDS.map((kind) =>
+      add(
+        kind.title,
+        (entity) => behaviorsFor(entity).some((behavior) => behavior instanceof kind.Class),
+        (entity) => <BehaviorSection entity={entity} kind={kind} />,
+      ),
+    ),
   ];
 
   const { all, onAddedObservable, onRemovedObservable } = drapeBehaviorsOf(scene);
   const nodes = new WeakMap(all.map((behavior) => [behavior, behavior.attachedNode]));
   const refresh = (behavior: AnyBehavior): void => {
     if (behavior.attachedNode) nodes.set(behavior, behavior.attachedNode);
-    else if (selection.selectedEntity === behavior) selection.selectedEntity = nodes.get(behavior)?.isDisposed() ? scene : nodes.get(behavior)!;
+    else if (selection.selectedEntity === behavior)
+      selection.selectedEntity = nodes.get(behavior)?.isDisposed() ? scene : nodes.get(behavior)!;
     // The Inspector asks the predicates again only when its list of contents changes.
-    add("Drape", () => false, () => <></>).dispose();
+    add(
+      "Drape",
+      () => false,
+      () => <></>,
+    ).dispose();
     onChangedObservable.notifyObservers();
   };
   const observers = [onAddedObservable.add(refresh), onRemovedObservable.add(refresh)];
@@ -103,7 +129,13 @@ function addExplorerSection({ editor }: Session, explorer: ISceneExplorerService
         name = read();
         onChange.notifyObservers();
       });
-      return { get name() { return name; }, onChange, dispose: () => observer.remove(true) };
+      return {
+        get name() {
+          return name;
+        },
+        onChange,
+        dispose: () => observer.remove(true),
+      };
     },
     entityIcon: () => <BeakerRegular />,
     getEntityAddedObservables: () => [onAddedObservable],
@@ -116,7 +148,8 @@ function listenForKeys(session: Session): IDisposable {
   const listener = (event: KeyboardEvent): void => {
     // A text field has its own undo.
     const isTyping = (event.composedPath()[0] as HTMLElement).matches?.(
-      "textarea, [contenteditable], input:not([type=range], [type=checkbox], [type=file])");
+      "textarea, [contenteditable], input:not([type=range], [type=checkbox], [type=file])",
+    );
     if (!isTyping && !event.defaultPrevented && session.pressKey(event)) event.preventDefault();
   };
   page.addEventListener("keydown", listener);

@@ -10,8 +10,8 @@ import { drawn, makeScene, meshOf, render } from "../support/scene.js";
 import { curtain, square } from "../support/shapes.js";
 import { limbAndSleeve } from "./clipping/support.js";
 
-/** Seen from 5 m, a corner is moved towards the eye by up to this much, so that it shows on its surface. */
-const LIFT = { lines: 0.016, dots: 0.045, heat: 0.003 };
+/** How far a corner is moved towards the eye, 5 m away, to show on its surface. A dot also has a radius of 33 mm. */
+const LIFT = { lines: 0.016, dots: 0.06, heat: 0.003 };
 
 const layersOf = (scene) => scene.getEngine()._virtualScenes;
 

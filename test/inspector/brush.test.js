@@ -30,7 +30,10 @@ describe("painting pins", () => {
 
   test("a drag of one event leaves no gap", () => {
     const stage = openCurtain();
-    const [from, to] = [[-0.41, -0.51, 0], [0.39, -0.31, 0]];
+    const [from, to] = [
+      [-0.41, -0.51, 0],
+      [0.39, -0.31, 0],
+    ];
     takeBrush(stage, stage.cloth, "Pins", { radius: 0.08 });
     stroke(stage.scene, [from, to]);
     const near = (radius) => indicesWhere(stage.points, (p) => distanceToSegment(p, from, to) < radius);
@@ -96,7 +99,13 @@ describe("painting pins", () => {
     render(stage.scene, 1);
     takeBrush(stage, cloth, "Pins", { radius: 0.125 });
     stroke(stage.scene, [MIDDLE]);
-    expect(cloth.pins).toEqual(within(halves.flatMap(({ positions }) => pointsOf(positions)), MIDDLE, 0.125));
+    expect(cloth.pins).toEqual(
+      within(
+        halves.flatMap(({ positions }) => pointsOf(positions)),
+        MIDDLE,
+        0.125,
+      ),
+    );
   });
 });
 
@@ -109,7 +118,12 @@ describe("painting distances", () => {
 
   test("the middle goes the strength's share of the way, the rim less, and scrubbing adds nothing", () => {
     const { scene, at } = painting({ radius: 0.2, strength: 0.5, value: 0.2 });
-    stroke(scene, [[0, -0.5, 0], [0.001, -0.5, 0], [0, -0.5, 0], [0.001, -0.5, 0]]);
+    stroke(scene, [
+      [0, -0.5, 0],
+      [0.001, -0.5, 0],
+      [0, -0.5, 0],
+      [0.001, -0.5, 0],
+    ]);
     expect(at(0, -0.5)).toBeCloseTo(0.3, 6);
     expect(at(0, -0.65)).toBeCloseTo(0.35, 3); // half way through the soft rim
     expect(at(0, -0.75)).toBeCloseTo(0.4, 6);
@@ -132,14 +146,25 @@ describe("painting distances", () => {
 
   test("a gradient is linear between its ends, and level beyond", () => {
     const { scene, cloth, points } = painting({ tool: "gradient", lowValue: 0, value: 0.3 });
-    stroke(scene, [[0.1, -0.2, 0], [0.4, -0.3, 0], [0.1, -0.8, 0]]);
+    stroke(scene, [
+      [0.1, -0.2, 0],
+      [0.4, -0.3, 0],
+      [0.1, -0.8, 0],
+    ]);
     points.forEach(([, y], i) => expect(cloth.maxDistance[i]).toBeCloseTo(Math.min(0.3, Math.max(0, (-0.2 - y) / 2)), 4));
   });
 
   test("smoothing softens a step under the brush alone, and makes no new extreme", () => {
     const step = pointsOf(curtain(21, 1).positions).map(([x]) => (x < 0.01 ? 0.1 : 0.3));
     const { scene, cloth, at } = painting({ radius: 0.15 }, { maxDistance: step });
-    stroke(scene, [[0.02, -0.5, 0], [0.02, -0.52, 0]], { shiftKey: true });
+    stroke(
+      scene,
+      [
+        [0.02, -0.5, 0],
+        [0.02, -0.52, 0],
+      ],
+      { shiftKey: true },
+    );
     expect(at(0.05, -0.5) - at(0, -0.5)).toBeLessThan(0.1);
     expect(at(0.05, -0.1) - at(0, -0.1)).toBeCloseTo(0.2, 6);
     for (const value of cloth.maxDistance) expect(Math.abs(value - 0.2)).toBeLessThan(0.100001);
@@ -202,7 +227,8 @@ describe("other Behaviors", () => {
   });
 
   test('"connected" spares a second sheet just behind', () => {
-    const front = curtain(21, 1), count = 21 * 21;
+    const front = curtain(21, 1),
+      count = 21 * 21;
     const positions = Float32Array.of(...front.positions, ...mapPoints(front.positions, ([x, y]) => [x, y, 0.02]));
     const stage = openCurtain({}, { positions, indices: [...front.indices, ...front.indices.map((i) => i + count)] });
     const brush = takeBrush(stage, stage.cloth, "Pins", { radius: 0.125, connected: true });
@@ -271,7 +297,8 @@ describe("the pointer", () => {
 });
 
 describe("weights from elsewhere", () => {
-  const triangle = (scene) => meshOf('A "plain" mesh', { positions: Vector3.Up().asArray().concat(0, 0, 0, 1, 0, 0), indices: [0, 1, 2] }, scene);
+  const triangle = (scene) =>
+    meshOf('A "plain" mesh', { positions: Vector3.Up().asArray().concat(0, 0, 0, 1, 0, 0), indices: [0, 1, 2] }, scene);
 
   test("vertex colours of three or four channels", () => {
     const { scene } = open();
@@ -285,7 +312,8 @@ describe("weights from elsewhere", () => {
   test("a picture is blended between texels, does not bleed round its edges, and repeats", () => {
     const mesh = triangle(open().scene);
     const picture = { width: 2, height: 2, data: [0, 255, 51, 102].flatMap((red) => [red, 0, 0, 255]) };
-    const read = (...uvs) => [...weightsFromPicture([mesh.setVerticesData("uv", uvs)], picture, "red")].map((one) => Number(one.toFixed(6)));
+    const read = (...uvs) =>
+      [...weightsFromPicture([mesh.setVerticesData("uv", uvs)], picture, "red")].map((one) => Number(one.toFixed(6)));
     expect(read(0, 0, 1, 0, 0.5, 0.25)).toEqual([0, 1, 0.5]);
     expect(read(0.25, 0.75, 1.75, -0.25, 0.5, 0.5)).toEqual([0.2, 0.4, 0.4]);
   });

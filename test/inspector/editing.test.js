@@ -100,7 +100,8 @@ describe("adding", () => {
 
   test("a primitive shows its parent's Behaviors, and a figure's root does not show its garments'", () => {
     const { scene, editor } = open();
-    const root = new TransformNode("Figure", scene), coat = Object.assign(new TransformNode("Coat", scene), { parent: root });
+    const root = new TransformNode("Figure", scene),
+      coat = Object.assign(new TransformNode("Coat", scene), { parent: root });
     const parts = [0, 1].map((i) => Object.assign(meshOf(`Coat_primitive${i}`, curtain(3, 1 + i), scene), { parent: coat }));
     const hat = Object.assign(meshOf("Hat", curtain(3, 1), scene), { parent: root });
     const cloth = editor.add(coat, kindCalled("Cloth"));
@@ -110,12 +111,21 @@ describe("adding", () => {
 });
 
 describe("rows", () => {
-  const tables = [...KINDS.map(({ title, Class }) => [title, new Class().parameters]), ["search", CLIPPING_PARAMETERS], ["scene", SCENE_PARAMETERS]];
+  const tables = [
+    ...KINDS.map(({ title, Class }) => [title, new Class().parameters]),
+    ["search", CLIPPING_PARAMETERS],
+    ["scene", SCENE_PARAMETERS],
+  ];
 
   test.each(tables)("every parameter of %s has a control, and its slider gives only values that it takes", (_, table) => {
     const node = new TransformNode("node", makeScene());
-    const ownRows = ["colliders", "proxy", "animationGroups", "excluded"], codeOnly = ["onProgress", "signal", "exclude"];
-    expect(groupsOf(Object.keys(table)).flatMap(({ names }) => names).sort()).toEqual(Object.keys(table).sort());
+    const ownRows = ["colliders", "proxy", "animationGroups", "excluded"],
+      codeOnly = ["onProgress", "signal", "exclude"];
+    expect(
+      groupsOf(Object.keys(table))
+        .flatMap(({ names }) => names)
+        .sort(),
+    ).toEqual(Object.keys(table).sort());
     for (const [name, parameter] of Object.entries(table).filter(([key]) => ![...ownRows, ...codeOnly].includes(key))) {
       const control = controlOf(parameter, node);
       expect([name, control]).toEqual([name, expect.any(String)]);
@@ -179,6 +189,8 @@ describe("clipping", () => {
     expect(waistOf(body)).toBeCloseTo(ARM, 5);
     editor.redo();
     expect(waistOf(body)).toBeLessThan(0.095);
+    job.isApplied = false;
+    expect(waistOf(body)).toBeCloseTo(ARM, 5);
   });
 
   test("a fix made in code shows, and cancelling its rerun is no error", async () => {
@@ -198,7 +210,10 @@ describe("clipping", () => {
     const scene = makeScene({ rightHanded: true });
     const camera = (scene.activeCamera = new ArcRotateCamera("orbit", 1, 1, 9, new Vector3(3, 3, 3), scene));
     const skeleton = addSkeleton(scene);
-    const [body, sleeve] = [meshOf("Body", tube(0.1, 0.4, -0.4, 41, 25), scene), meshOf("Sleeve", tube(0.11, 0.2, -0.2, 21, 25), scene)];
+    const [body, sleeve] = [
+      meshOf("Body", tube(0.1, 0.4, -0.4, 41, 25), scene),
+      meshOf("Sleeve", tube(0.11, 0.2, -0.2, 21, 25), scene),
+    ];
     skin(body, skeleton, 0.05);
     skin(sleeve, skeleton, 0.2);
     const clip = addClip(skeleton, 1);
@@ -213,7 +228,8 @@ describe("clipping", () => {
     expect(greatest(shifts(rest, posed))).toBeGreaterThan(0.2);
     const places = Array.from(region.vertices, (vertex) => pointOf(posed, vertex));
     expect(apart(camera.target.asArray(), centreOf(places.flat()))).toBeLessThan(0.06);
-    for (const place of places) expect(scene.frustumPlanes.every((plane) => plane.dotCoordinate(Vector3.FromArray(place)) > 0)).toBe(true);
+    for (const place of places)
+      expect(scene.frustumPlanes.every((plane) => plane.dotCoordinate(Vector3.FromArray(place)) > 0)).toBe(true);
     expect(camera.radius).toBeLessThan(1.5);
     session.pressKey({ key: "Escape" });
     expect(greatest(shifts(rest, drawn(body)))).toBeLessThan(1e-6);
@@ -222,7 +238,11 @@ describe("clipping", () => {
 
 test("a tap picks a skinned mesh where it is drawn", () => {
   const scene = makeScene();
-  const [limb, wall, skeleton] = [meshOf("Limb", tube(0.05, 0.4, -0.4, 21, 9), scene), meshOf("Wall", curtain(2, 2), scene), addSkeleton(scene)];
+  const [limb, wall, skeleton] = [
+    meshOf("Limb", tube(0.05, 0.4, -0.4, 21, 9), scene),
+    meshOf("Wall", curtain(2, 2), scene),
+    addSkeleton(scene),
+  ];
   wall.position.set(0, 1, 1);
   skin(limb, skeleton, 0.05);
   skeleton.bones[1].setRotationQuaternion(bendOf(Math.PI / 2));

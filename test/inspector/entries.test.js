@@ -6,10 +6,12 @@ const PANEL_PACKAGES = /^(react|@fluentui\/|@babylonjs\/inspector)/;
 
 const BUNDLE = `
 import { build } from "vite";
-const page = { name: "page", resolveId: (id) => (id === "page" ? id : null), load: (id) => (id === "page" ? process.argv[1] : null) };
+const forPage = (answer) => (id) => (id === "page" ? answer : null);
+const plugins = [{ name: "page", resolveId: forPage("page"), load: forPage(process.argv[1]) }];
 const rollupOptions = { input: "page", external: /^(react|@)/, preserveEntrySignatures: "strict" };
-const { output } = await build({ configFile: false, logLevel: "silent", plugins: [page], build: { write: false, minify: false, rollupOptions } });
-console.log(JSON.stringify(output.map(({ fileName, isEntry, imports, dynamicImports }) => ({ fileName, isEntry, imports, dynamicImports }))));`;
+const { output } = await build({ configFile: false, logLevel: "silent", plugins, build: { write: false, rollupOptions } });
+console.log(JSON.stringify(output.map(({ fileName, isEntry, imports, dynamicImports }) =>
+  ({ fileName, isEntry, imports, dynamicImports }))));`;
 
 /** The panels' packages that Vite's bundle of a page loads at once, and those that it may load at all. */
 function packagesOf(page) {

@@ -42,8 +42,7 @@ export const OVERLAY_PARAMETERS: ParameterTable<DrapeOverlayOptions> = {
   hottestStrain: numberParameter({ default: 0.1, min: 1e-6, max: 10, help: "The strain that is drawn red." }),
 };
 
-/** Sizes on screen, as shares of the view's height. */
-const DOT_SIZE = 0.003;
+/** As a share of the view's height. */
 const NORMAL_LENGTH = 0.02;
 /** A mesh has many more lines than a shape, so they are fainter. */
 const MESH_COLLIDER: Rgba = [COLORS.collider[0], COLORS.collider[1], COLORS.collider[2], 0.35];
@@ -163,10 +162,10 @@ export class DrapeOverlay {
     if (options.colliders) this.drawColliders(view.colliders);
     if (options.proxy) drawFaces(lines, layer, particles, view.triangles, COLORS.proxy);
     if (options.tethers) drawTethers(lines, layer, view, (this.rings ??= spreadTethers(view)));
-    for (let i = 0; options.pins && i < maxDistance.length; i++) if (maxDistance[i] === 0) dots.dot(particles, i, DOT_SIZE, COLORS.pin);
+    for (let i = 0; options.pins && i < maxDistance.length; i++) if (maxDistance[i] === 0) dots.dot(particles, i, COLORS.pin);
     for (let i = 0; options.contacts && i < contacts.length; i += 3) {
       const x = contacts[i], y = contacts[i + 1], z = contacts[i + 2], length = NORMAL_LENGTH * layer.viewHeightAt(x, y, z);
-      dots.dot(contacts, i / 3, DOT_SIZE, COLORS.contact);
+      dots.dot(contacts, i / 3, COLORS.contact);
       lines.point(x, y, z, COLORS.contact);
       lines.point(x + length * normals[i], y + length * normals[i + 1], z + length * normals[i + 2], COLORS.contact);
     }

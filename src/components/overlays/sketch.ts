@@ -9,6 +9,9 @@ const { cos, PI, sin } = Math;
 const FIRST_CAPACITY = 384;
 const CIRCLE_SEGMENTS = 32;
 const DOT_SEGMENTS = 6;
+/** A dot's radius, as a share of the view's height. */
+const DOT_SIZE = 0.0028;
+const LEAST_DOT_PIXELS = 2;
 
 /**
  * How each kind is drawn. `lift` moves it towards the eye, by a share of the view's height, so that it shows on the
@@ -80,10 +83,11 @@ export class Sketch {
     }
   }
 
-  /** For dots: a disc that faces the eye, whose radius is a share of the view's height. */
-  dot(points: ArrayLike<number>, index: number, size: number, color: Rgba): void {
+  /** For dots: a disc that faces the eye, and is the same size on screen at any distance. */
+  dot(points: ArrayLike<number>, index: number, color: Rgba): void {
     const x = points[3 * index], y = points[3 * index + 1], z = points[3 * index + 2];
     const { right, up } = this.layer;
+    const size = Math.max(DOT_SIZE, LEAST_DOT_PIXELS / this.layer.scene.getEngine().getRenderHeight());
     const radius = size * this.layer.viewHeightAt(x, y, z);
     for (let i = 1; i < DOT_SEGMENTS - 1; i++) {
       for (let k = 0; k < 3; k++) this.pointAround(x, y, z, right, up, radius, k && (i + k - 1) / DOT_SEGMENTS, color);

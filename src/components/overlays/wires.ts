@@ -39,7 +39,8 @@ export function drawShape(lines: Sketch, layer: OverlayLayer, shape: Primitive, 
     end.fromArray(shape.b).subtractToRef(start.fromArray(shape.a), axis);
     findCrossAxes();
     for (let side = 0; side < 4; side++) {
-      const a = side < 2 ? 2 * side - 1 : 0, b = side < 2 ? 0 : 2 * side - 5;
+      const a = side < 2 ? 2 * side - 1 : 0,
+        b = side < 2 ? 0 : 2 * side - 5;
       pointBeside(lines, start, a * radius, b * radius, color);
       pointBeside(lines, end, a * radiusB, b * radiusB, color);
     }
@@ -83,10 +84,18 @@ function drawBox(lines: Sketch, box: Primitive & { kind: "box" }, color: Rgba): 
 }
 
 /** Each face's three sides. Faces that are small on screen fade, or a dense head would be a solid blot. */
-export function drawFaces(lines: Sketch, layer: OverlayLayer, points: Float32Array, triangles: ArrayLike<number>, color: Rgba): void {
+export function drawFaces(
+  lines: Sketch,
+  layer: OverlayLayer,
+  points: Float32Array,
+  triangles: ArrayLike<number>,
+  color: Rgba,
+): void {
   faded.set(color);
   for (let t = 0; t < triangles.length; t += 3) {
-    const a = triangles[t], b = triangles[t + 1], c = triangles[t + 2];
+    const a = triangles[t],
+      b = triangles[t + 1],
+      c = triangles[t + 2];
     const shortest = Math.min(distanceBetween(points, a, b), distanceBetween(points, b, c), distanceBetween(points, c, a));
     const onScreen = shortest / layer.viewHeightAt(points[3 * a], points[3 * a + 1], points[3 * a + 2]);
     faded[3] = color[3] * Math.min(1, onScreen / SOLID_FACE);

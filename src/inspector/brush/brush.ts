@@ -212,7 +212,8 @@ export class Brush {
       this.planes.clear();
       this.cancel();
     }
-    if (!this.isStale || this.stroke) return this.field;
+    // A Behavior that has failed has no values to read.
+    if (!this.isStale || this.stroke || (this.field && this.behavior.error)) return this.field;
     const values = Float32Array.from(channel.read(this.behavior, surface.vertexCount));
     const ceiling = values.reduce((most, value) => (value < Infinity ? Math.max(most, value) : most), channel.span(this.size));
     this.isStale = false;

@@ -32,7 +32,11 @@ export const KINDS: readonly Kind[] = [
   { title: "Shrinkwrap", Class: ShrinkwrapBehavior, needs: "target", stacks: true, help: "Moves the mesh onto another." },
   { title: "Surface deform", Class: SurfaceDeformBehavior, needs: "target", help: "Makes the mesh follow another's surface." },
   { title: "Reproject", Class: ReprojectBehavior, needs: "source", help: "Subdivides the mesh and gives it another's detail." },
-  { title: "Clipping fix", Class: ClippingFixBehavior, help: "Finds and fixes where this figure's layers poke through each other." },
+  {
+    title: "Clipping fix",
+    Class: ClippingFixBehavior,
+    help: "Finds and fixes where this figure's layers poke through each other.",
+  },
 ];
 
 export const kindOf = (entity: unknown): Kind | undefined => KINDS.find(({ Class }) => entity instanceof Class);
@@ -57,8 +61,9 @@ export function behaviorsFor(entity: unknown): AnyBehavior[] {
   if (!hasSurface(entity)) return [];
   const own = meshesAt(entity);
   const isOneGarment = new Set(own.map(garmentOf)).size === 1;
-  return drapeBehaviorsOf(entity.getScene()).all.filter(({ attachedNode: node }) =>
-    node === entity || (isOneGarment && node && meshesAt(node).some((mesh) => own.includes(mesh))));
+  return drapeBehaviorsOf(entity.getScene()).all.filter(
+    ({ attachedNode: node }) => node === entity || (isOneGarment && node && meshesAt(node).some((mesh) => own.includes(mesh))),
+  );
 }
 
 /** Names that tell things of the same name apart. */

@@ -1,17 +1,28 @@
 import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
 import {
-  CLIPPING_PARAMETERS, type ClippingFixBehavior, type ClippingLayer, type ClippingOptions, type ClippingRegion, type ClippingReport,
-  findClippingAsync, fixClippingAsync, showClippingPose, snapshotClippingFix,
+  CLIPPING_PARAMETERS,
+  ClippingFixBehavior,
+  type ClippingLayer,
+  type ClippingOptions,
+  type ClippingRegion,
+  type ClippingReport,
+  findClippingAsync,
+  fixClippingAsync,
+  showClippingPose,
+  snapshotClippingFix,
 } from "../../components/clipping/index.js";
 import { meshesAt, rootOf } from "../../components/mesh/findMeshes.js";
 import { ClippingOverlay } from "../../components/overlays/clippingOverlay.js";
+import { drapeBehaviorsOf } from "../../components/registry.js";
 import { checkOptions } from "../../kernel/core.js";
+import type { AnyBehavior } from "./behaviors.js";
 import type { Editor } from "./editor.js";
 import { guessLayers } from "./figureLayers.js";
 import { frameRegion } from "./framing.js";
 import type { Viewport } from "./viewport.js";
 
-export const nodesOf = (layer: ClippingLayer): readonly TransformNode[] => (Array.isArray(layer) ? layer : [layer as TransformNode]);
+export const nodesOf = (layer: ClippingLayer): readonly TransformNode[] =>
+  Array.isArray(layer) ? layer : [layer as TransformNode];
 
 /** The search for clipping in one figure, which the panels of all its Behaviors share. */
 export class ClippingJob {
@@ -65,6 +76,15 @@ export class ClippingJob {
   /** Whether the report is of a fix, not just of a search. */
   get isFixed(): boolean {
     return this.report?.remaining !== this.report?.regions;
+  }
+
+  /** Whether any layer's fix is switched on. Setting it switches them all, to compare before and after. */
+  get isApplied(): boolean {
+    return this.behaviors.some(({ enabled }) => enabled);
+  }
+
+  set isApplied(on: boolean) {
+    for (const behavior of this.behaviors) behavior.enabled = on;
   }
 
   get showsHeat(): boolean {
@@ -134,6 +154,12 @@ export class ClippingJob {
   dispose(): void {
     this.look(undefined);
     this.showsHeat = false;
+  }
+
+  private get behaviors(): AnyBehavior[] {
+    return drapeBehaviorsOf(this.editor.scene).all.filter(
+      (one) => one instanceof ClippingFixBehavior && this.covers(one.attachedNode!),
+    );
   }
 
   private show(report: ClippingReport | undefined, list: "regions" | "remaining"): void {

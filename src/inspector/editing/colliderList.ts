@@ -14,9 +14,23 @@ import { isEditableShape, newShape } from "./shapes.js";
 export function automaticColliders(cloth: ClothBehavior): ColliderEntry[] {
   if (cloth.stats) cloth.step(0); // its colliders are known once they have been posed
   const views = cloth.stats ? cloth.inspect().colliders : [];
-  const offered = drapeBehaviorsOf(cloth.attachedNode!.getScene()).all.filter((one) => one instanceof ColliderBehavior && one.enabled);
-  const nodes = [...views.flatMap((view) => (view.kind === "mesh" ? [view.node] : [])), ...offered.map((one) => one.attachedNode!)];
+  const offered = drapeBehaviorsOf(cloth.attachedNode!.getScene()).all.filter(
+    (one) => one instanceof ColliderBehavior && one.enabled,
+  );
+  const nodes = [
+    ...views.flatMap((view) => (view.kind === "mesh" ? [view.node] : [])),
+    ...offered.map((one) => one.attachedNode!),
+  ];
   return [...new Set(nodes)].filter((node) => node !== cloth.attachedNode);
+}
+
+/** The option for a list of colliders, with or without the automatic ones. */
+export function collidersOption(cloth: ClothBehavior, entries: ColliderEntry[], withAuto: boolean): unknown {
+  if (!withAuto) return entries;
+  if (entries.length === 0) return "auto";
+  return cloth.parameters.colliders.accepts(["auto"])
+    ? ["auto", ...entries]
+    : [...new Set([...automaticColliders(cloth), ...entries])];
 }
 
 /** A shape in the middle of the cloth, small enough not to swallow it; a plane goes under it. */

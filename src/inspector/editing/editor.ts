@@ -82,7 +82,10 @@ export class Editor {
 
   /** The same for long work, of which an owner has one at a time. */
   async attemptAsync(
-    owner: object, label: string, act: (options: Required<SliceOptions>) => Promise<unknown>, heedsSignal = true,
+    owner: object,
+    label: string,
+    act: (options: Required<SliceOptions>) => Promise<unknown>,
+    heedsSignal = true,
   ): Promise<void> {
     if (this.tasks.has(owner)) return;
     const controller = new AbortController();
@@ -102,23 +105,32 @@ export class Editor {
 
   /** Sets properties, all or none. */
   set(target: object, changes: Changes, { label, continuous, owner = target, concerning }: EditOptions = {}): boolean {
-    return this.attempt(owner, () => {
-      const names = Object.keys(changes).filter((name) => changes[name] !== (target as Changes)[name]);
-      if (names.length === 0) return;
-      const after = names.map((name) => [name, changes[name]] as const);
-      const before = assignAll(target, after);
-      this.history.record(
-        { label: label ?? `change ${spaced(names[0])}`, undo: () => assignAll(target, before), redo: () => assignAll(target, after) },
-        continuous ? [target, label, ...Object.keys(changes)] : undefined,
-      );
-    }, concerning);
+    return this.attempt(
+      owner,
+      () => {
+        const names = Object.keys(changes).filter((name) => changes[name] !== (target as Changes)[name]);
+        if (names.length === 0) return;
+        const after = names.map((name) => [name, changes[name]] as const);
+        const before = assignAll(target, after);
+        this.history.record(
+          {
+            label: label ?? `change ${spaced(names[0])}`,
+            undo: () => assignAll(target, before),
+            redo: () => assignAll(target, after),
+          },
+          continuous ? [target, label, ...Object.keys(changes)] : undefined,
+        );
+      },
+      concerning,
+    );
   }
 
   /** Sets an option. A Behavior that was waiting for its target starts with it, and stops without. */
   setOption(behavior: AnyBehavior, name: string, value: unknown, continuous = false): boolean {
     const isNeeded = kindOf(behavior)?.needs === name;
     const wasWaiting = isNeeded && !(behavior as unknown as Changes)[name];
-    const changes = isNeeded && !value ? { enabled: false, [name]: value } : { [name]: value, ...(wasWaiting && { enabled: true }) };
+    const changes =
+      isNeeded && !value ? { enabled: false, [name]: value } : { [name]: value, ...(wasWaiting && { enabled: true }) };
     return this.set(behavior, changes, { label: `change ${spaced(name)}`, continuous, concerning: name });
   }
 

@@ -22,8 +22,10 @@ export function guessLayers(node: TransformNode): TransformNode[] {
   const own = meshesAt(node);
   const all = garmentsIn(node.getScene()).filter((garment) => garment.isEnabled() || garment === node);
   const skeletons = new Set(own.map(({ skeleton }) => skeleton));
-  const related = all.filter((garment) =>
-    rootOf(garment) === rootOf(node) || meshesAt(garment).some(({ skeleton }) => skeleton && skeletons.has(skeleton)));
+  const related = all.filter(
+    (garment) =>
+      rootOf(garment) === rootOf(node) || meshesAt(garment).some(({ skeleton }) => skeleton && skeletons.has(skeleton)),
+  );
   // Meshes that stand loose in the scene are a figure if they overlap.
   const measured = (related.length > 1 ? related : all).flatMap((garment) => {
     const bounds = boundsOfNode(garment);
@@ -31,11 +33,20 @@ export function guessLayers(node: TransformNode): TransformNode[] {
   });
   const mine = measured.filter(({ garment }) => own.some((mesh) => garmentOf(mesh) === garment));
   const isFlat = ({ min, max }: Bounds): boolean => min[1] === max[1]; // a floor
-  const near = related.length > 1 ? measured : measured.filter((other) =>
-    !isFlat(other) && mine.some(({ min, max }) => [0, 1, 2].every((k) => min[k] <= other.max[k] && other.min[k] <= max[k])));
+  const near =
+    related.length > 1
+      ? measured
+      : measured.filter(
+          (other) =>
+            !isFlat(other) &&
+            mine.some(({ min, max }) => [0, 1, 2].every((k) => min[k] <= other.max[k] && other.min[k] <= max[k])),
+        );
   const largest = Math.max(...near.map(({ diagonal }) => diagonal));
-  const layers = near.filter((one) =>
-    (mine.length === 1 && one === mine[0]) ||
-    one.diagonal > (meshesAt(one.garment).some(({ material }) => material?.transparencyMode) ? LARGEST_HAIR : SMALLEST_GARMENT) * largest);
+  const layers = near.filter(
+    (one) =>
+      (mine.length === 1 && one === mine[0]) ||
+      one.diagonal >
+        (meshesAt(one.garment).some(({ material }) => material?.transparencyMode) ? LARGEST_HAIR : SMALLEST_GARMENT) * largest,
+  );
   return guessLayerOrder(layers.map(({ garment }) => garment));
 }

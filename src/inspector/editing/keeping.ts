@@ -33,22 +33,32 @@ export function loadAsync(editor: Editor, file: Blob): Promise<void> {
       for (const [behavior, node] of nodes) if (!behavior.attachedNode && !node.isDisposed()) attach(behavior, node);
     };
   };
-  return editor.attemptAsync(editor, "Loading", async () => {
-    const bytes = await file.arrayBuffer();
-    const undo = remember();
-    const loaded = await parseDrapeAsync(scene, bytes);
-    editor.history.record({ label: "load settings", undo, redo: remember() });
-    return `Loaded ${counted(loaded.length, "Behavior")}.`;
-  }, false);
+  return editor.attemptAsync(
+    editor,
+    "Loading",
+    async () => {
+      const bytes = await file.arrayBuffer();
+      const undo = remember();
+      const loaded = await parseDrapeAsync(scene, bytes);
+      editor.history.record({ label: "load settings", undo, redo: remember() });
+      return `Loaded ${counted(loaded.length, "Behavior")}.`;
+    },
+    false,
+  );
 }
 
 export function exportAsync(editor: Editor, deliver: Deliver): Promise<void> {
-  return editor.attemptAsync(editor, "Exporting", async () => {
-    const { exportDrapeGlbAsync } = await import("../../gltf/index.js");
-    const glb = await exportDrapeGlbAsync(editor.scene);
-    deliver(glb, "scene.glb");
-    return `Exported ${(glb.size / 1e6).toFixed(1)} MB.`;
-  }, false);
+  return editor.attemptAsync(
+    editor,
+    "Exporting",
+    async () => {
+      const { exportDrapeGlbAsync } = await import("../../gltf/index.js");
+      const glb = await exportDrapeGlbAsync(editor.scene);
+      deliver(glb, "scene.glb");
+      return `Exported ${(glb.size / 1e6).toFixed(1)} MB.`;
+    },
+    false,
+  );
 }
 
 /** `owner`'s panel says how it went. A `thickness` of 0 leaves the mesh a sheet. */
@@ -70,15 +80,20 @@ export function recordAsync(editor: Editor, cloth: ClothBehavior, options: Recor
   return editor.attemptAsync(owner, "Recording", async (running) => {
     const recording = await recordClothAsync(cloth, { ...options, ...running });
     const moved = new Set(recording.targetedAnimations.map(({ target }) => target));
-    const rivals = editor.scene.animationGroups.filter((clip) =>
-      clip !== recording && clip.isStarted && clip.targetedAnimations.some(({ target }) => moved.has(target)));
+    const rivals = editor.scene.animationGroups.filter(
+      (clip) => clip !== recording && clip.isStarted && clip.targetedAnimations.some(({ target }) => moved.has(target)),
+    );
     const play = (starting: AnimationGroup[], stopping: AnimationGroup[], isSimulated: boolean): void => {
       for (const clip of stopping) clip.stop();
       for (const target of moved) if ("influence" in target && target.name.startsWith(recording.name)) target.influence = 0;
       for (const clip of starting) clip.start(true);
       cloth.enabled = isSimulated;
     };
-    const step = { label: "play the recording", undo: () => play(rivals, [recording], true), redo: () => play([recording], rivals, false) };
+    const step = {
+      label: "play the recording",
+      undo: () => play(rivals, [recording], true),
+      redo: () => play([recording], rivals, false),
+    };
     step.redo();
     editor.history.record(step);
     return `Playing the new clip "${recording.name}", with the cloth off.`;

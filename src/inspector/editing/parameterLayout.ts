@@ -18,15 +18,38 @@ const LONG_TABLE = 20;
 
 /** The useful part of a range that is mostly there to refuse nonsense. Anything valid can still be typed. */
 const SLIDERS: Record<string, SliderRange> = {
-  density: [0.02, 2, "log"], stretchStiffness: [10, 1e5, "log"], shearStiffness: [1, 1e4, "log"], bendStiffness: [1e-7, 1e-2, "log"],
-  friction: [0, 1.5], damping: [0, 20], maxDistance: [0, 1], backstop: [0, 0.2], thickness: [0, 0.05], selfDistance: [1e-3, 0.05, "log"],
-  airDrag: [0, 4], substeps: [1, 64], maxSpeed: [0, 20], maxTurnSpeed: [0, 40], settleTime: [0, 5], mass: [0.01, 100, "log"],
-  offset: [-0.05, 0.05], clearance: [0, 0.02], maxDepth: [0.005, 0.3], poses: [0, 200], budget: [0, 16], hottestStrain: [0.01, 1, "log"],
-  solidify: [0, 0.02], duration: [0.5, 10], frameRate: [5, 60],
+  density: [0.02, 2, "log"],
+  stretchStiffness: [10, 1e5, "log"],
+  shearStiffness: [1, 1e4, "log"],
+  bendStiffness: [1e-7, 1e-2, "log"],
+  friction: [0, 1.5],
+  damping: [0, 20],
+  maxDistance: [0, 1],
+  backstop: [0, 0.2],
+  thickness: [0, 0.05],
+  selfDistance: [1e-3, 0.05, "log"],
+  airDrag: [0, 4],
+  substeps: [1, 64],
+  maxSpeed: [0, 20],
+  maxTurnSpeed: [0, 40],
+  settleTime: [0, 5],
+  mass: [0.01, 100, "log"],
+  offset: [-0.05, 0.05],
+  clearance: [0, 0.02],
+  maxDepth: [0.005, 0.3],
+  poses: [0, 200],
+  budget: [0, 16],
+  hottestStrain: [0.01, 1, "log"],
+  solidify: [0, 0.02],
+  duration: [0.5, 10],
+  frameRate: [5, 60],
 };
 const WIDEST_SLIDER = 100;
 
-export const labelOf = (name: string): string => spaced(name).replace(/^lod\b/, "LOD").replace(/^./, (first) => first.toUpperCase());
+export const labelOf = (name: string): string =>
+  spaced(name)
+    .replace(/^lod\b/, "LOD")
+    .replace(/^./, (first) => first.toUpperCase());
 
 export function sliderOf(name: string, { min, max }: AnyParameter): SliderRange | undefined {
   return SLIDERS[name] ?? (max! - min! <= WIDEST_SLIDER ? [min!, max!] : undefined);

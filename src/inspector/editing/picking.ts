@@ -13,12 +13,17 @@ export function pickDrawn(scene: Scene, ray: Ray): AbstractMesh | undefined {
   const isShown = (mesh: AbstractMesh): boolean => mesh.isPickable && mesh.isVisible && mesh.isEnabled();
   const isSkinned = (mesh: AbstractMesh): boolean => mesh.skeleton !== null && mesh.numBoneInfluencers > 0;
   const still = scene.pickWithRay(ray, (mesh) => isShown(mesh) && !isSkinned(mesh));
-  let [picked, nearest] = still?.pickedMesh ? [still.pickedMesh as AbstractMesh | undefined, still.distance] : [undefined, Infinity];
+  let [picked, nearest] = still?.pickedMesh
+    ? [still.pickedMesh as AbstractMesh | undefined, still.distance]
+    : [undefined, Infinity];
   for (const mesh of scene.meshes.filter((one) => isShown(one) && isSkinned(one))) {
     const drawn = DrawnSurface.tryOf([mesh]);
     if (drawn?.update()) {
       const tree = new MeshBVH({ positions: drawn.positions, indices: drawn.surface.triangles });
-      const [distance] = tree.raycasts(Float32Array.from(ray.origin.asArray()), Float32Array.from(ray.direction.asArray())).distances;
+      const [distance] = tree.raycasts(
+        Float32Array.from(ray.origin.asArray()),
+        Float32Array.from(ray.direction.asArray()),
+      ).distances;
       tree.dispose();
       if (distance < nearest) [picked, nearest] = [mesh, distance];
     }

@@ -16,14 +16,17 @@ export function newShape(kind: Primitive["kind"], centre: Vector3, radius: numbe
   const at = (rise: number): [number, number, number] => [centre.x, centre.y + rise, centre.z];
   if (kind === "sphere") return { kind, center: at(0), radius };
   if (kind === "capsule") return { kind, a: at(-radius), b: at(radius), radius: radius / 2 };
-  return kind === "box" ? { kind, center: at(0), halfExtents: [radius, radius, radius] } : { kind, point: at(0), normal: [0, 1, 0] };
+  return kind === "box"
+    ? { kind, center: at(0), halfExtents: [radius, radius, radius] }
+    : { kind, point: at(0), normal: [0, 1, 0] };
 }
 
 /** A capsule's length and a plane's normal are along y. */
 export function placementOf(shape: Primitive): { position: Vector3; rotation: Quaternion } {
   const upTo = (way: Vector3): Quaternion =>
     way.length() > 0 ? Quaternion.FromUnitVectorsToRef(Vector3.Up(), way.normalize(), new Quaternion()) : new Quaternion();
-  if (shape.kind === "plane") return { position: Vector3.FromArray(shape.point), rotation: upTo(Vector3.FromArray(shape.normal)) };
+  if (shape.kind === "plane")
+    return { position: Vector3.FromArray(shape.point), rotation: upTo(Vector3.FromArray(shape.normal)) };
   if (shape.kind === "capsule") {
     const [a, b] = [Vector3.FromArray(shape.a), Vector3.FromArray(shape.b)];
     return { position: Vector3.Center(a, b), rotation: upTo(b.subtract(a)) };

@@ -38,7 +38,9 @@ export class Viewport {
   set holdsClips(hold: boolean) {
     if (hold === this.holdsClips) return;
     for (const clip of this.heldClips ?? []) if (clip.isStarted) clip.restart();
-    this.heldClips = hold ? this.editor.scene.animationGroups.filter((clip) => clip.isPlaying).map((clip) => clip.pause()) : undefined;
+    this.heldClips = hold
+      ? this.editor.scene.animationGroups.filter((clip) => clip.isPlaying).map((clip) => clip.pause())
+      : undefined;
   }
 
   overlayOf(behavior: AnyBehavior): DrapeOverlay {

@@ -12,7 +12,12 @@ import { useLive, useSession } from "./session.js";
 import { Message, Status } from "./status.js";
 
 const PANELS: Record<string, ComponentType<{ behavior: never }>> = {
-  Cloth: ClothPanel, Collider: ColliderPanel, Shrinkwrap: FitPanel, SurfaceDeform: FitPanel, Reproject: FitPanel, ClippingFix: ClippingPanel,
+  Cloth: ClothPanel,
+  Collider: ColliderPanel,
+  Shrinkwrap: FitPanel,
+  SurfaceDeform: FitPanel,
+  Reproject: FitPanel,
+  ClippingFix: ClippingPanel,
 };
 
 const keys = new WeakMap<AnyBehavior, number>();
@@ -45,13 +50,16 @@ function Header({ behavior, kind }: { behavior: AnyBehavior; kind: Kind }): Reac
   const [enabled, error, name] = useLive(() => [behavior.enabled, behavior.error, behavior.attachedNode?.name] as const);
   const { copy, preview } = useCode(behavior, behavior);
   const title = kind.title.toLowerCase();
-  const enable = (on: boolean): unknown => editor.set(behavior, { enabled: on }, { label: `switch ${title} ${on ? "on" : "off"}` });
+  const enable = (on: boolean): unknown =>
+    editor.set(behavior, { enabled: on }, { label: `switch ${title} ${on ? "on" : "off"}` });
   return (
     <>
       <WideRow label="Enabled">
         <div className={styles.row}>
           <Flag label="Enabled" value={enabled} onChange={enable} />
-          <span className={`${styles.grow} ${styles.ellipsis}`} title={name}>{name}</span>
+          <span className={`${styles.grow} ${styles.ellipsis}`} title={name}>
+            {name}
+          </span>
           <IconAction label={`Copy ${title} as code`} icon={<CodeRegular />} onClick={copy} />
           <IconAction label={`Remove ${title}`} icon={<DeleteRegular />} onClick={() => editor.remove(behavior)} />
         </div>

@@ -6,7 +6,13 @@ import { type Brush, type BrushSettings, MIRRORS, TOOLS } from "../brush/brush.j
 import { rampOf } from "../brush/brushTool.js";
 import { channelsOf } from "../brush/channels.js";
 import {
-  COLOR_CHANNELS, type ColorChannel, type Picture, pictureOfFileAsync, pictureOfTextureAsync, weightsFromColors, weightsFromPicture,
+  COLOR_CHANNELS,
+  type ColorChannel,
+  type Picture,
+  pictureOfFileAsync,
+  pictureOfTextureAsync,
+  weightsFromColors,
+  weightsFromPicture,
 } from "../brush/weightSources.js";
 import { type AnyBehavior, distinctNames } from "../editing/behaviors.js";
 import { formatNumber, type SliderRange } from "../editing/numbers.js";
@@ -19,31 +25,47 @@ import { Legend, Status } from "./status.js";
 export function PaintRows({ behavior }: { behavior: AnyBehavior }): ReactElement {
   const { viewport } = useSession();
   const scope = useContext(RowScope);
-  const [brush, isOn] = useLive(() => [viewport.brush?.behavior === behavior ? viewport.brush : undefined, behavior.enabled] as const);
+  const [brush, isOn] = useLive(
+    () => [viewport.brush?.behavior === behavior ? viewport.brush : undefined, behavior.enabled] as const,
+  );
   return (
     <>
       <ButtonRow label="Paint" captioned>
         {channelsOf(behavior).map((channel) => (
           <Toggle
-            key={channel.label} label={channel.label} help={channel.help} on={brush?.channel === channel} disabled={!isOn}
+            key={channel.label}
+            label={channel.label}
+            help={channel.help}
+            on={brush?.channel === channel}
+            disabled={!isOn}
             onClick={() => (brush?.channel === channel ? viewport.dropTool() : viewport.paint(behavior, channel))}
           />
         ))}
       </ButtonRow>
-      {brush && <RowScope.Provider value={`${scope}brush `}><BrushRows key={brush.channel.label} brush={brush} /></RowScope.Provider>}
+      {brush && (
+        <RowScope.Provider value={`${scope}brush `}>
+          <BrushRows key={brush.channel.label} brush={brush} />
+        </RowScope.Provider>
+      )}
     </>
   );
 }
 
 function BrushRows({ brush }: { brush: Brush }): ReactElement {
-  const { editor, viewport } = useSession();
+  const { editor } = useSession();
   const { settings, channel, size } = brush;
   const { binary, unit } = channel;
-  const [highest, holdsClips] = useLive(() => [brush.highest, viewport.holdsClips, ...Object.values(settings)] as const);
+  const [highest] = useLive(() => [brush.highest, ...Object.values(settings)] as const);
   const change = (changes: Partial<BrushSettings>): unknown => editor.attempt(brush, () => Object.assign(settings, changes));
   const act = (action: () => void) => (): unknown => editor.attempt(brush, action);
 
-  const numberRow = (name: keyof BrushSettings, help: string, max: number, slider: SliderRange, ownUnit?: string): ReactElement => {
+  const numberRow = (
+    name: keyof BrushSettings,
+    help: string,
+    max: number,
+    slider: SliderRange,
+    ownUnit?: string,
+  ): ReactElement => {
     const parameter = numberParameter({ default: 0, min: slider[2] ? 1e-6 : 0, max, unit: ownUnit, help });
     const set = (value: unknown): unknown =>
       editor.attempt(brush, () => checkOption(parameter, name, value ?? "", "Brush")) && change({ [name]: value });
@@ -59,30 +81,49 @@ function BrushRows({ brush }: { brush: Brush }): ReactElement {
   return (
     <>
       <ButtonRow label="Tool" captioned>
-        {TOOLS.map((tool) => <Toggle key={tool} label={labelOf(tool)} on={settings.tool === tool} onClick={() => change({ tool })} />)}
+        {TOOLS.map((tool) => (
+          <Toggle key={tool} label={labelOf(tool)} on={settings.tool === tool} onClick={() => change({ tool })} />
+        ))}
       </ButtonRow>
       {numberRow("radius", "The brush's radius. The keys [ and ] change it.", 1e6, [size / 200, size / 2, "log"], "m")}
       {!binary && numberRow("strength", "How much of the way to the value one stroke goes.", 1, [0, 1])}
       {!binary && valueRow("value", "What is painted. A gradient ends with it, and it is white in a texture.")}
       {!binary && valueRow("lowValue", "A gradient starts with it, and it is black in a texture.")}
       <Row label="Mirror" help="Paints both sides at once, across an axis of the mesh at rest.">
-        <Choice label="Mirror" value={settings.mirror} options={MIRRORS.map((one) => [one, labelOf(one)])} onChange={(mirror) => change({ mirror })} />
+        <Choice
+          label="Mirror"
+          value={settings.mirror}
+          options={MIRRORS.map((one) => [one, labelOf(one)])}
+          onChange={(mirror) => change({ mirror })}
+        />
       </Row>
       <Row label="Connected only" help="Leaves out what is within the radius but not joined to the surface under the brush.">
         <Flag label="Connected only" value={settings.connected} onChange={(connected) => change({ connected })} />
-      </Row>
-      <Row label="Pause clips" help="Holds the figure in its present pose.">
-        <Flag label="Pause clips" value={holdsClips} onChange={(hold) => editor.attempt(brush, () => (viewport.holdsClips = hold))} />
       </Row>
       <ButtonRow label="All" captioned>
         <Action label="Fill" help="Paints every vertex." onClick={act(() => brush.fill())} />
         <Action label="Clear" help="Erases every vertex." onClick={act(() => brush.clear())} />
         <Action label="Blur" help="Smooths every vertex once." onClick={act(() => brush.smoothAll())} />
-        <Action label={`+${axis}→−${axis}`} help="Copies the positive half onto the negative." onClick={act(() => brush.mirror(1))} />
-        <Action label={`−${axis}→+${axis}`} help="Copies the negative half onto the positive." onClick={act(() => brush.mirror(-1))} />
+        <Action
+          label={`+${axis}→−${axis}`}
+          help="Copies the positive half onto the negative."
+          onClick={act(() => brush.mirror(1))}
+        />
+        <Action
+          label={`−${axis}→+${axis}`}
+          help="Copies the negative half onto the positive."
+          onClick={act(() => brush.mirror(-1))}
+        />
       </ButtonRow>
       <SourceRows brush={brush} />
-      {!binary && <Legend label="Values" ramp={rampOf(brush)} low="0" high={`${formatNumber(highest, 2)} ${unit ? `${unit}; grey is ∞` : ""}`} />}
+      {!binary && (
+        <Legend
+          label="Values"
+          ramp={rampOf(brush)}
+          low="0"
+          high={`${formatNumber(highest, 2)} ${unit ? `${unit}; grey is ∞` : ""}`}
+        />
+      )}
       <WideRow label="Keys">
         <Caption1>Drag on the mesh to paint, and beside it to look round. Shift smooths, Ctrl erases, Escape ends.</Caption1>
       </WideRow>
@@ -95,26 +136,45 @@ function SourceRows({ brush }: { brush: Brush }): ReactElement {
   const { editor, viewport } = useSession();
   const [color, setColor] = useState<ColorChannel>("red");
   const { meshes } = brush.drawn;
-  const textures = useLive(() => editor.scene.textures.filter((one) => !one.isCube && !one.isRenderTarget && !one.name.includes("BRDF")));
+  const textures = useLive(() =>
+    editor.scene.textures.filter((one) => !one.isCube && !one.isRenderTarget && !one.name.includes("BRDF")),
+  );
   const names = distinctNames(textures.map(({ displayName, name }) => ({ name: (displayName || name).slice(0, 80) })));
-  const take = (read: () => Promise<Picture>): Promise<void> => editor.attemptAsync(brush, "Reading the picture", async () => {
-    const picture = await read();
-    if (viewport.brush === brush) brush.assign(weightsFromPicture(meshes, picture, color));
-  }, false);
+  const take = (read: () => Promise<Picture>): Promise<void> =>
+    editor.attemptAsync(
+      brush,
+      "Reading the picture",
+      async () => {
+        const picture = await read();
+        if (viewport.brush === brush) brush.assign(weightsFromPicture(meshes, picture, color));
+      },
+      false,
+    );
   return (
     <>
       <ButtonRow label="From" captioned>
-        <Action label="Vertex colours" onClick={() => editor.attempt(brush, () => brush.assign(weightsFromColors(meshes, color)))} />
+        <Action
+          label="Vertex colours"
+          onClick={() => editor.attempt(brush, () => brush.assign(weightsFromColors(meshes, color)))}
+        />
         <FileAction label="Image file…" accept="image/*" onFile={(file) => take(() => pictureOfFileAsync(file, meshes[0]))} />
       </ButtonRow>
       <Row label="From texture" help="Takes the weights from one of the scene's textures, by the mesh's UVs.">
         <Choice<BaseTexture | undefined>
-          label="From texture" value={undefined} otherwise="Choose…" options={textures.map((texture, i) => [texture, names[i]])}
+          label="From texture"
+          value={undefined}
+          otherwise="Choose…"
+          options={textures.map((texture, i) => [texture, names[i]])}
           onChange={(texture) => take(() => pictureOfTextureAsync(texture!))}
         />
       </Row>
       <Row label="Colour channel" help="The channel of the colours, image or texture to read. Choose it first.">
-        <Choice label="Colour channel" value={color} options={COLOR_CHANNELS.map((one) => [one, labelOf(one)])} onChange={setColor} />
+        <Choice
+          label="Colour channel"
+          value={color}
+          options={COLOR_CHANNELS.map((one) => [one, labelOf(one)])}
+          onChange={setColor}
+        />
       </Row>
     </>
   );

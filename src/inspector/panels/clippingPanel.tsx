@@ -4,7 +4,10 @@ import { Caption1, Dropdown, Option, ToggleButton } from "@fluentui/react-compon
 import { ArrowDownRegular, ArrowUpRegular, DismissRegular } from "@fluentui/react-icons";
 import { type ReactElement, useEffect, useState } from "react";
 import {
-  CLIPPING_PARAMETERS, type ClippingFixBehavior, type ClippingLayer, type ClippingRegion,
+  CLIPPING_PARAMETERS,
+  type ClippingFixBehavior,
+  type ClippingLayer,
+  type ClippingRegion,
 } from "../../components/clipping/index.js";
 import { RAMPS } from "../../components/overlays/colors.js";
 import { type Changes, distinctNames } from "../editing/behaviors.js";
@@ -12,7 +15,15 @@ import { type ClippingJob, nodesOf } from "../editing/clippingJob.js";
 import { spaced } from "../editing/editor.js";
 import { PaintRows } from "./brushPanel.js";
 import { Action, ButtonRow, Choice, Heading, IconAction, Row, Toggle, useStyles, WideRow } from "./controls.js";
-import { type Options, optionsOf, ParameterFrame, type ParameterProps, Parameters, useGarments, useOption } from "./parameters.js";
+import {
+  type Options,
+  optionsOf,
+  ParameterFrame,
+  type ParameterProps,
+  Parameters,
+  useGarments,
+  useOption,
+} from "./parameters.js";
 import { useLive, useSession } from "./session.js";
 import { count, Legend, Status } from "./status.js";
 
@@ -32,7 +43,11 @@ export function ClippingPanel({ behavior }: { behavior: ClippingFixBehavior }): 
     table: CLIPPING_PARAMETERS,
     get: (name) => (job.options as Changes)[name],
     set: (name, value, continuous) =>
-      editor.set(job, { options: { ...job.options, [name]: value } }, { label: `change ${spaced(name)}`, concerning: name, continuous }),
+      editor.set(
+        job,
+        { options: { ...job.options, [name]: value } },
+        { label: `change ${spaced(name)}`, concerning: name, continuous },
+      ),
   };
   return (
     <>
@@ -50,15 +65,32 @@ export function ClippingPanel({ behavior }: { behavior: ClippingFixBehavior }): 
 
 function Search({ job }: { job: ClippingJob }): ReactElement {
   const { editor } = useSession();
-  const [isBusy, isFixed] = useLive(() => [editor.taskOf(job) !== undefined, job.isFixed]);
+  const [isBusy, isFixed, isApplied] = useLive(() => [editor.taskOf(job) !== undefined, job.isFixed, job.isApplied]);
   return (
     <>
       <ButtonRow label="Clipping">
-        <Action label="Find clipping" help="Reports the clipping, and changes nothing." disabled={isBusy} onClick={() => job.findAsync()} />
         <Action
-          primary label={isFixed ? "Rerun the fix" : "Fix clipping"} help="Finds the clipping, and fixes it with morph targets."
-          disabled={isBusy} onClick={() => job.fixAsync()}
+          label="Find clipping"
+          help="Reports the clipping, and changes nothing."
+          disabled={isBusy}
+          onClick={() => job.findAsync()}
         />
+        <Action
+          primary
+          label={isFixed ? "Rerun the fix" : "Fix clipping"}
+          help="Finds the clipping, and fixes it with morph targets."
+          disabled={isBusy}
+          onClick={() => job.fixAsync()}
+        />
+        {isFixed && (
+          <Toggle
+            label="Applied"
+            help="Switches every layer's fix, to compare before and after."
+            on={isApplied}
+            disabled={isBusy}
+            onClick={() => editor.set(job, { isApplied: !isApplied }, { label: "switch the clipping fix" })}
+          />
+        )}
       </ButtonRow>
       <Status owner={job} />
     </>
@@ -75,8 +107,10 @@ function Regions({ job }: { job: ClippingJob }): ReactElement | null {
   const act = (action: () => unknown) => (): unknown => editor.attempt(job, () => void action());
   const listButton = (label: string, list: typeof shows): ReactElement => (
     <Toggle
-      label={`${label}: ${count(report[list].filter(({ depth }) => depth > 0).length)}`} on={shows === list}
-      help="Regions where one layer is through another, in any pose." onClick={act(() => (job.shows = list))}
+      label={`${label}: ${count(report[list].filter(({ depth }) => depth > 0).length)}`}
+      on={shows === list}
+      help="Regions where one layer is through another, in any pose."
+      onClick={act(() => (job.shows = list))}
     />
   );
   return (
@@ -84,13 +118,22 @@ function Regions({ job }: { job: ClippingJob }): ReactElement | null {
       <ButtonRow label="Show" captioned>
         {listButton("Found", "regions")}
         {job.isFixed && listButton("Left", "remaining")}
-        <Toggle label="Depth" help="A heat map of how deep the clipping gets." on={showsHeat} onClick={act(() => (job.showsHeat = !showsHeat))} />
+        <Toggle
+          label="Depth"
+          help="A heat map of how deep the clipping gets."
+          on={showsHeat}
+          onClick={act(() => (job.showsHeat = !showsHeat))}
+        />
       </ButtonRow>
       {showsHeat && <Legend label="Depth" ramp={RAMPS.fault} low="0" high="20 mm" />}
       <WideRow label="Regions">
         {regions.slice(0, listed).map((region, i) => (
           <ToggleButton
-            key={i} size="small" appearance="subtle" className={styles.listItem} checked={region === focus}
+            key={i}
+            size="small"
+            appearance="subtle"
+            className={styles.listItem}
+            checked={region === focus}
             title="Frames it in its worst pose. Click again to let the pose go."
             onClick={act(() => job.look(region === focus ? undefined : region))}
           >
@@ -98,7 +141,9 @@ function Regions({ job }: { job: ClippingJob }): ReactElement | null {
           </ToggleButton>
         ))}
         <div className={styles.wrap}>
-          <Caption1 className={styles.grow}>{count(report.poses)} poses in {(report.milliseconds / 1000).toFixed(1)} s</Caption1>
+          <Caption1 className={styles.grow}>
+            {count(report.poses)} poses in {(report.milliseconds / 1000).toFixed(1)} s
+          </Caption1>
           {regions.length > listed && <Action label="More" onClick={() => setListed(2 * listed)} />}
         </div>
       </WideRow>
@@ -110,8 +155,12 @@ function RegionText({ region: { mesh, against, depth, area, worstPose } }: { reg
   const { ellipsis, unit } = useStyles();
   return (
     <>
-      <div className={ellipsis}>{(1000 * depth).toFixed(1)} mm: {mesh.name} and {against[0].name}</div>
-      <div className={`${ellipsis} ${unit}`}>{(1e4 * area).toFixed(1)} cm², worst in {worstPose.description}</div>
+      <div className={ellipsis}>
+        {(1000 * depth).toFixed(1)} mm: {mesh.name} and {against[0].name}
+      </div>
+      <div className={`${ellipsis} ${unit}`}>
+        {(1e4 * area).toFixed(1)} cm², worst in {worstPose.description}
+      </div>
     </>
   );
 }
@@ -132,17 +181,31 @@ function Layers({ job }: { job: ClippingJob }): ReactElement {
           const name = nodesOf(layer).map(nameOf).join(", ");
           return (
             <div key={i} className={styles.row}>
-              <span className={`${styles.grow} ${styles.ellipsis}`}>{i + 1}. {name}</span>
+              <span className={`${styles.grow} ${styles.ellipsis}`}>
+                {i + 1}. {name}
+              </span>
               <IconAction label={`Move ${name} in`} icon={<ArrowUpRegular />} disabled={i === 0} onClick={() => swap(i - 1)} />
-              <IconAction label={`Move ${name} out`} icon={<ArrowDownRegular />} disabled={i === layers.length - 1} onClick={() => swap(i)} />
-              <IconAction label={`Leave ${name} out`} icon={<DismissRegular />} onClick={() => set(layers.filter((one) => one !== layer))} />
+              <IconAction
+                label={`Move ${name} out`}
+                icon={<ArrowDownRegular />}
+                disabled={i === layers.length - 1}
+                onClick={() => swap(i)}
+              />
+              <IconAction
+                label={`Leave ${name} out`}
+                icon={<DismissRegular />}
+                onClick={() => set(layers.filter((one) => one !== layer))}
+              />
             </div>
           );
         })}
       </WideRow>
       <Row label="Add layer">
         <Choice<TransformNode | undefined>
-          label="Add layer" value={undefined} otherwise="Choose…" options={garments.filter(([garment]) => !job.covers(garment))}
+          label="Add layer"
+          value={undefined}
+          otherwise="Choose…"
+          options={garments.filter(([garment]) => !job.covers(garment))}
           onChange={(garment) => set([...layers, garment!])}
         />
       </Row>
@@ -159,12 +222,25 @@ function ClipRow({ options, name }: ParameterProps): ReactElement {
   return (
     <ParameterFrame options={options} name={name} label="Clips" value={chosen}>
       <Dropdown
-        multiselect size="small" className={styles.dropdown} aria-label="Clips" value={text}
+        multiselect
+        size="small"
+        className={styles.dropdown}
+        aria-label="Clips"
+        value={text}
         button={{ children: <span className={styles.ellipsis}>{text}</span> }}
         selectedOptions={chosen.map((clip) => String(clips.indexOf(clip)))}
-        onOptionSelect={(_, { selectedOptions }) => options.set(name, clips.filter((_, i) => selectedOptions.includes(String(i))))}
+        onOptionSelect={(_, { selectedOptions }) =>
+          options.set(
+            name,
+            clips.filter((_, i) => selectedOptions.includes(String(i))),
+          )
+        }
       >
-        {distinctNames(clips).map((words, i) => <Option key={i} value={String(i)} text={words}>{words}</Option>)}
+        {distinctNames(clips).map((words, i) => (
+          <Option key={i} value={String(i)} text={words}>
+            {words}
+          </Option>
+        ))}
       </Dropdown>
     </ParameterFrame>
   );

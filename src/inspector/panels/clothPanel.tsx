@@ -39,10 +39,27 @@ function Transport({ cloth }: { cloth: ClothBehavior }): ReactElement {
   };
   return (
     <ButtonRow label="Simulation">
-      <Toggle label="Pause" help="Stops time for this cloth." icon={<PauseRegular />} on={paused} onClick={act(() => (cloth.paused = !paused))} />
+      <Toggle
+        label="Pause"
+        help="Stops time for this cloth."
+        icon={<PauseRegular />}
+        on={paused}
+        onClick={act(() => (cloth.paused = !paused))}
+      />
       <Action label="Step" help="Pauses, and lets 1/60 s pass." icon={<NextRegular />} disabled={disabled} onClick={act(step)} />
-      <Action label="Reset" help="Starts again from the animated pose." icon={<ArrowResetRegular />} disabled={disabled} onClick={act(() => cloth.reset())} />
-      <Action label="Settle" help="Lets the cloth fall into place for 2 s, at once." disabled={disabled} onClick={act(() => cloth.settle())} />
+      <Action
+        label="Reset"
+        help="Starts again from the animated pose."
+        icon={<ArrowResetRegular />}
+        disabled={disabled}
+        onClick={act(() => cloth.reset())}
+      />
+      <Action
+        label="Settle"
+        help="Lets the cloth fall into place for 2 s, at once."
+        disabled={disabled}
+        onClick={act(() => cloth.settle())}
+      />
     </ButtonRow>
   );
 }
@@ -53,7 +70,10 @@ function figuresOf({ particles, contacts, stretch, asleep, quality, milliseconds
     ["Contacts", count(contacts)],
     ["Stretch", percent(stretch)],
     ["Quality", asleep ? "asleep" : `${Math.round(100 * quality)}%`],
-    ...Object.entries(milliseconds).map(([stage, time]) => [stage.replace(/^./, (first) => first.toUpperCase()), `${time.toFixed(2)} ms`]),
+    ...Object.entries(milliseconds).map(([stage, time]) => [
+      stage.replace(/^./, (first) => first.toUpperCase()),
+      `${time.toFixed(2)} ms`,
+    ]),
   ];
 }
 
@@ -67,7 +87,10 @@ function Figures({ cloth }: { cloth: ClothBehavior }): ReactElement {
     <WideRow label="Figures">
       <div className={styles.figures}>
         {figures.map(([name, value]) => (
-          <div key={name}><div className={styles.unit}>{name}</div><output aria-label={name}>{value}</output></div>
+          <div key={name}>
+            <div className={styles.unit}>{name}</div>
+            <output aria-label={name}>{value}</output>
+          </div>
         ))}
       </div>
     </WideRow>

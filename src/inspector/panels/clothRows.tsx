@@ -3,7 +3,15 @@ import { type ReactElement, useContext } from "react";
 import { type Fabric, FABRIC_PARAMETERS, type FabricName, resolveFabric } from "../../kernel/core.js";
 import { labelOf } from "../editing/parameterLayout.js";
 import { Choice, NumberField, Row, RowScope } from "./controls.js";
-import { type Options, ParameterFrame, type ParameterProps, Parameters, summaryOf, useGarments, useOption } from "./parameters.js";
+import {
+  type Options,
+  ParameterFrame,
+  type ParameterProps,
+  Parameters,
+  summaryOf,
+  useGarments,
+  useOption,
+} from "./parameters.js";
 
 /** The edge length that a proxy starts with, in metres. */
 const USUAL_EDGE = 0.025;
@@ -24,9 +32,17 @@ export function FabricRows({ options, name }: ParameterProps): ReactElement {
   return (
     <>
       <ParameterFrame options={options} name={name} value={value}>
-        <Choice<unknown> label="Fabric" value={value} options={presets} otherwise="Custom" onChange={(next) => options.set(name, next)} />
+        <Choice<unknown>
+          label="Fabric"
+          value={value}
+          options={presets}
+          otherwise="Custom"
+          onChange={(next) => options.set(name, next)}
+        />
       </ParameterFrame>
-      <RowScope.Provider value={`${useContext(RowScope)}fabric `}><Parameters options={values} /></RowScope.Provider>
+      <RowScope.Provider value={`${useContext(RowScope)}fabric `}>
+        <Parameters options={values} />
+      </RowScope.Provider>
     </>
   );
 }

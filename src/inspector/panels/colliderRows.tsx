@@ -6,22 +6,39 @@ import type { ColliderEntry } from "../../components/cloth/clothOptions.js";
 import { checkCollider, type Primitive } from "../../kernel/core.js";
 import { type AnyBehavior, distinctNames } from "../editing/behaviors.js";
 import { GIZMO_MODES, type GizmoMode, type Movable } from "../editing/colliderGizmo.js";
-import { automaticColliders, movableOf, nameOfEntry, shapeFor } from "../editing/colliderList.js";
+import { automaticColliders, collidersOption, movableOf, nameOfEntry, shapeFor } from "../editing/colliderList.js";
 import { labelOf } from "../editing/parameterLayout.js";
 import { type EditableShape, isEditableShape, plainShape, SHAPE_KINDS } from "../editing/shapes.js";
-import { ButtonRow, Choice, IconAction, NumberField, Row, RowScope, Toggle, useStyles, VectorField, WideRow } from "./controls.js";
+import {
+  ButtonRow,
+  Choice,
+  IconAction,
+  NumberField,
+  Row,
+  RowScope,
+  Toggle,
+  useStyles,
+  VectorField,
+  WideRow,
+} from "./controls.js";
 import { ParameterFrame, type ParameterProps, useGarments, useOption } from "./parameters.js";
 import { useLive, useSession } from "./session.js";
 import { Status } from "./status.js";
 
-function useGrip(owner: AnyBehavior, collider: Movable | undefined): [GizmoMode | undefined, (mode: GizmoMode | undefined) => void] {
+function useGrip(
+  owner: AnyBehavior,
+  collider: Movable | undefined,
+): [GizmoMode | undefined, (mode: GizmoMode | undefined) => void] {
   const { viewport } = useSession();
   const held = useLive(() => (collider && viewport.gizmo?.collider === collider ? viewport.gizmo.mode : undefined));
-  return [held, (mode) => {
-    if (!mode) return viewport.dropTool();
-    viewport.overlayOf(owner).colliders = true;
-    viewport.grip(owner, collider!, mode);
-  }];
+  return [
+    held,
+    (mode) => {
+      if (!mode) return viewport.dropTool();
+      viewport.overlayOf(owner).colliders = true;
+      viewport.grip(owner, collider!, mode);
+    },
+  ];
 }
 
 export function GizmoRow({ owner, collider }: { owner: AnyBehavior; collider: Movable }): ReactElement {
@@ -46,9 +63,11 @@ function ShapeRows({ shape }: { shape: EditableShape }): ReactElement {
     <>
       {fields.map(([name, value]) => (
         <Row key={name} label={labelOf(name)}>
-          {Array.isArray(value)
-            ? <VectorField label={labelOf(name)} value={value} onChange={(next) => set(name, next)} />
-            : <NumberField label={labelOf(name)} value={value as number} onChange={(next) => set(name, next)} />}
+          {Array.isArray(value) ? (
+            <VectorField label={labelOf(name)} value={value} onChange={(next) => set(name, next)} />
+          ) : (
+            <NumberField label={labelOf(name)} value={value as number} onChange={(next) => set(name, next)} />
+          )}
         </Row>
       ))}
       <Status owner={shape} />
@@ -56,8 +75,16 @@ function ShapeRows({ shape }: { shape: EditableShape }): ReactElement {
   );
 }
 
-function Entry({ cloth, entry, name, onRemove }: {
-  cloth: ClothBehavior; entry: ColliderEntry; name: string; onRemove(): void;
+function Entry({
+  cloth,
+  entry,
+  name,
+  onRemove,
+}: {
+  cloth: ClothBehavior;
+  entry: ColliderEntry;
+  name: string;
+  onRemove(): void;
 }): ReactElement {
   const styles = useStyles();
   const movable = movableOf(entry);
@@ -67,7 +94,9 @@ function Entry({ cloth, entry, name, onRemove }: {
       <WideRow label="Collider">
         <div className={styles.row} style={{ paddingLeft: 12 }}>
           <span className={`${styles.grow} ${styles.ellipsis}`}>{name}</span>
-          {movable && <IconAction label={`Edit ${name}`} icon={<ArrowMoveRegular />} onClick={() => grip(held ? undefined : "move")} />}
+          {movable && (
+            <IconAction label={`Edit ${name}`} icon={<ArrowMoveRegular />} onClick={() => grip(held ? undefined : "move")} />
+          )}
           <IconAction label={`Remove ${name}`} icon={<DismissRegular />} onClick={() => (held && grip(undefined), onRemove())} />
         </div>
       </WideRow>
@@ -81,8 +110,10 @@ export function ColliderListRows({ options, name }: ParameterProps): ReactElemen
   const cloth = options.owner as ClothBehavior;
   const { scene } = useSession().editor;
   const scope = useContext(RowScope);
-  const value = useOption({ options, name }) as "auto" | readonly ColliderEntry[];
-  const list = value === "auto" ? [] : value;
+  const value = useOption({ options, name }) as "auto" | readonly (ColliderEntry | "auto")[];
+  const all = [value].flat();
+  const [list, isAuto] = [all.filter((entry) => entry !== "auto"), all.includes("auto")];
+  const setList = (entries: ColliderEntry[], withAuto = isAuto): unknown => set(collidersOption(cloth, entries, withAuto));
   const set = (next: unknown): unknown => options.set(name, next);
   const names = distinctNames(list.map((entry) => ({ name: nameOfEntry(entry) })));
   const offers: (readonly [ColliderEntry | Primitive["kind"], string])[] = [
@@ -94,24 +125,31 @@ export function ColliderListRows({ options, name }: ParameterProps): ReactElemen
     <>
       <ParameterFrame options={options} name={name} value={value}>
         <Choice
-          label="Colliders" value={value === "auto"} options={[[true, "Auto"], [false, "Listed"]]}
-          onChange={(isAuto) => isAuto !== (value === "auto") && set(isAuto ? "auto" : automaticColliders(cloth))}
+          label="Colliders"
+          value={isAuto}
+          options={[
+            [true, "Auto"],
+            [false, "Only those listed"],
+          ]}
+          onChange={(next) =>
+            next !== isAuto && setList(next ? list : [...new Set([...automaticColliders(cloth), ...list])], next)
+          }
         />
       </ParameterFrame>
       {list.map((entry, i) => (
         <RowScope.Provider key={i} value={`${scope}collider ${i} `}>
-          <Entry cloth={cloth} entry={entry} name={names[i]} onRemove={() => set(list.filter((other) => other !== entry))} />
+          <Entry cloth={cloth} entry={entry} name={names[i]} onRemove={() => setList(list.filter((other) => other !== entry))} />
         </RowScope.Provider>
       ))}
-      {value !== "auto" && (
-        <Row label="Add collider" help="A shape stands still in the world. To have one follow a node, give a mesh a Collider.">
-          <Choice<ColliderEntry | Primitive["kind"] | undefined>
-            label="Add collider" value={undefined} otherwise="Choose…"
-            options={offers.filter(([offer]) => !list.includes(offer as ColliderEntry))}
-            onChange={(offer) => set([...list, typeof offer === "string" ? shapeFor(cloth, offer) : offer])}
-          />
-        </Row>
-      )}
+      <Row label="Add collider" help="A shape stands still in the world. To have one follow a node, give a mesh a Collider.">
+        <Choice<ColliderEntry | Primitive["kind"] | undefined>
+          label="Add collider"
+          value={undefined}
+          otherwise="Choose…"
+          options={offers.filter(([offer]) => !list.includes(offer as ColliderEntry))}
+          onChange={(offer) => setList([...list, typeof offer === "string" ? shapeFor(cloth, offer) : offer!])}
+        />
+      </Row>
     </>
   );
 }

@@ -1,7 +1,17 @@
 // Rows and controls in the Inspector's own style. Each shows only what it is given, so a refused value never lingers.
 import { LineContainer, PropertyLine } from "@babylonjs/inspector";
 import {
-  Button, Caption1, Divider, Dropdown, Input, makeStyles, Option, Slider, Switch, ToggleButton, tokens,
+  Button,
+  Caption1,
+  Divider,
+  Dropdown,
+  Input,
+  makeStyles,
+  Option,
+  Slider,
+  Switch,
+  ToggleButton,
+  tokens,
 } from "@fluentui/react-components";
 import { createContext, type ReactElement, type ReactNode, useContext, useRef, useState } from "react";
 import { formatNumber, parseNumber, shareOf, type SliderRange, valueAt } from "../editing/numbers.js";
@@ -17,15 +27,25 @@ export const useStyles = makeStyles({
   ellipsis: { overflow: "hidden", textOverflow: "ellipsis", whiteSpace: "nowrap" },
   button: { minWidth: 0, flex: "1 1 auto" },
   number: { width: "96px", minWidth: 0, "& input": { textAlign: "right", textOverflow: "ellipsis" } },
-  short: { width: "53px", minWidth: 0, paddingLeft: "2px", paddingRight: "2px", "& input": { textAlign: "right", padding: "0 2px" } },
+  short: {
+    width: "53px",
+    minWidth: 0,
+    paddingLeft: "2px",
+    paddingRight: "2px",
+    "& input": { textAlign: "right", padding: "0 2px" },
+  },
   unit: { color: tokens.colorNeutralForeground3, whiteSpace: "nowrap" },
   slider: { width: "66px", minWidth: 0 },
   dropdown: { width: "164px", minWidth: 0 },
   heading: { flexGrow: 0, marginTop: "6px", marginBottom: "2px" },
   figure: { fontVariantNumeric: "tabular-nums" },
   figures: {
-    display: "grid", gridTemplateColumns: "repeat(4, 1fr)", gap: "2px 4px", fontSize: tokens.fontSizeBase200,
-    lineHeight: tokens.lineHeightBase200, fontVariantNumeric: "tabular-nums",
+    display: "grid",
+    gridTemplateColumns: "repeat(4, 1fr)",
+    gap: "2px 4px",
+    fontSize: tokens.fontSizeBase200,
+    lineHeight: tokens.lineHeightBase200,
+    fontVariantNumeric: "tabular-nums",
   },
   listItem: { display: "block", width: "100%", textAlign: "left" },
 });
@@ -45,7 +65,9 @@ export function Row({ label, id = label, help, children }: RowProps): ReactEleme
   const [scope, styles] = [useContext(RowScope), useStyles()];
   return (
     <PropertyLine uniqueId={scope + id} label={label} description={help}>
-      <div className={styles.row} title={help}>{children}</div>
+      <div className={styles.row} title={help}>
+        {children}
+      </div>
     </PropertyLine>
   );
 }
@@ -54,7 +76,9 @@ export function Row({ label, id = label, help, children }: RowProps): ReactEleme
 export function WideRow({ label, children }: RowProps): ReactElement {
   return (
     <LineContainer uniqueId={useContext(RowScope) + label} label={label}>
-      <div role="group" aria-label={label}>{children}</div>
+      <div role="group" aria-label={label}>
+        {children}
+      </div>
     </LineContainer>
   );
 }
@@ -75,7 +99,9 @@ export function Heading({ title }: { title: string }): ReactElement {
   const styles = useStyles();
   return (
     <LineContainer uniqueId={`${useContext(RowScope)}heading ${title}`} label={title}>
-      <Divider className={styles.heading} alignContent="start" appearance="brand">{title}</Divider>
+      <Divider className={styles.heading} alignContent="start" appearance="brand">
+        {title}
+      </Divider>
     </LineContainer>
   );
 }
@@ -90,7 +116,11 @@ interface ActionProps {
 
 export function Action({ label, help, primary, ...rest }: ActionProps & { primary?: boolean }): ReactElement {
   const appearance = primary ? "primary" : "secondary";
-  return <Button size="small" className={useStyles().button} appearance={appearance} title={help} {...rest}>{label}</Button>;
+  return (
+    <Button size="small" className={useStyles().button} appearance={appearance} title={help} {...rest}>
+      {label}
+    </Button>
+  );
 }
 
 export function IconAction({ label, ...rest }: ActionProps): ReactElement {
@@ -107,8 +137,11 @@ export function Toggle({ label, help, on, ...rest }: ActionProps & { on: boolean
   );
 }
 
-export function FileAction({ accept, onFile, ...rest }: Omit<ActionProps, "onClick"> & { accept: string; onFile(file: File): unknown }):
-ReactElement {
+export function FileAction({
+  accept,
+  onFile,
+  ...rest
+}: Omit<ActionProps, "onClick"> & { accept: string; onFile(file: File): unknown }): ReactElement {
   const input = useRef<HTMLInputElement>(null);
   const take = ({ target }: { target: HTMLInputElement }): void => {
     const file = target.files?.[0];
@@ -123,7 +156,15 @@ ReactElement {
   );
 }
 
-export function Flag({ label, value, onChange }: { label: string; value: boolean; onChange(on: boolean): unknown }): ReactElement {
+export function Flag({
+  label,
+  value,
+  onChange,
+}: {
+  label: string;
+  value: boolean;
+  onChange(on: boolean): unknown;
+}): ReactElement {
   return <Switch size="small" aria-label={label} checked={value} onChange={(_, { checked }) => onChange(checked)} />;
 }
 
@@ -142,11 +183,19 @@ export function Choice<T>({ label, value, options, otherwise = "", onChange }: C
   const text = options[index]?.[1] ?? otherwise;
   return (
     <Dropdown
-      size="small" className={styles.dropdown} aria-label={label} value={text} selectedOptions={[String(index)]}
+      size="small"
+      className={styles.dropdown}
+      aria-label={label}
+      value={text}
+      selectedOptions={[String(index)]}
       button={{ children: <span className={styles.ellipsis}>{text}</span> }}
       onOptionSelect={(_, { optionValue }) => optionValue && onChange(options[Number(optionValue)][0])}
     >
-      {options.map(([, words], i) => <Option key={i} value={String(i)} text={words}>{words}</Option>)}
+      {options.map(([, words], i) => (
+        <Option key={i} value={String(i)} text={words}>
+          {words}
+        </Option>
+      ))}
     </Dropdown>
   );
 }
@@ -181,16 +230,28 @@ export function NumberField({ label, value, placeholder, unit, slider, whole, sh
     <>
       {slider && (
         <Slider
-          size="small" className={styles.slider} aria-label={`${label} slider`} aria-valuetext={text || placeholder} min={0} max={steps}
+          size="small"
+          className={styles.slider}
+          aria-label={`${label} slider`}
+          aria-valuetext={text || placeholder}
+          min={0}
+          max={steps}
           value={Math.round(steps * shareOf(slider, value ?? slider[0]))}
           onChange={(_, { value: step }) => onChange(valueAt(slider, step / steps, whole), true)}
-          onPointerDown={() => history.endGesture()} onBlur={() => history.endGesture()}
+          onPointerDown={() => history.endGesture()}
+          onBlur={() => history.endGesture()}
         />
       )}
       <Input
-        size="small" className={short ? styles.short : styles.number} aria-label={label} placeholder={placeholder} value={typed ?? text}
+        size="small"
+        className={short ? styles.short : styles.number}
+        aria-label={label}
+        placeholder={placeholder}
+        value={typed ?? text}
         contentAfter={unit ? <Caption1 className={styles.unit}>{unit}</Caption1> : undefined}
-        onChange={(_, data) => setTyped(data.value)} onFocus={({ target }) => target.select()} onBlur={finish}
+        onChange={(_, data) => setTyped(data.value)}
+        onFocus={({ target }) => target.select()}
+        onBlur={finish}
         onKeyDown={({ key, currentTarget }) => {
           isCancelled.current = key === "Escape";
           if (key === "Enter" || key === "Escape") currentTarget.blur();
@@ -200,14 +261,27 @@ export function NumberField({ label, value, placeholder, unit, slider, whole, sh
   );
 }
 
-export function VectorField({ label, value, onChange }: {
-  label: string; value: readonly number[] | undefined; onChange(value: unknown[]): unknown;
+export function VectorField({
+  label,
+  value,
+  onChange,
+}: {
+  label: string;
+  value: readonly number[] | undefined;
+  onChange(value: unknown[]): unknown;
 }): ReactElement {
   const change = (axis: number, next: unknown): unknown => onChange([0, 1, 2].map((k) => (k === axis ? next : value?.[k]) ?? 0));
   return (
     <>
       {["x", "y", "z"].map((axis, k) => (
-        <NumberField key={k} short label={`${label} ${axis}`} placeholder={axis} value={value?.[k]} onChange={(next) => change(k, next)} />
+        <NumberField
+          key={k}
+          short
+          label={`${label} ${axis}`}
+          placeholder={axis}
+          value={value?.[k]}
+          onChange={(next) => change(k, next)}
+        />
       ))}
     </>
   );

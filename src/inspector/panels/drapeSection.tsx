@@ -7,7 +7,7 @@ import { CLOTH_BEHAVIOR_PARAMETERS } from "../../components/cloth/clothOptions.j
 import { configureDrape, drapeSettingsOf, SCENE_PARAMETERS } from "../../components/sceneSettings.js";
 import { type AnyBehavior, behaviorsFor, type Changes, garmentOf, hasSurface, KINDS } from "../editing/behaviors.js";
 import type { Editor } from "../editing/editor.js";
-import { Action, ButtonRow, WideRow } from "./controls.js";
+import { Action, ButtonRow, Toggle, WideRow } from "./controls.js";
 import { FileRows } from "./keepRows.js";
 import { type Options, Parameters } from "./parameters.js";
 import { useLive, useSession } from "./session.js";
@@ -32,12 +32,30 @@ export const nodeFor = (entity: object): TransformNode | undefined =>
   hasSurface(entity) ? garmentOf(entity) : ((entity as AnyBehavior).attachedNode ?? undefined);
 
 function UndoRow(): ReactElement {
-  const { editor } = useSession();
-  const [undo, redo] = useLive(() => [editor.history.nextUndo, editor.history.nextRedo]);
+  const { editor, viewport } = useSession();
+  const [undo, redo, isHeld] = useLive(() => [editor.history.nextUndo, editor.history.nextRedo, viewport.holdsClips] as const);
   return (
     <ButtonRow label="History">
-      <Action label="Undo" help={undo && `Undo ${undo} (Ctrl+Z)`} icon={<ArrowUndoRegular />} disabled={!undo} onClick={() => editor.undo()} />
-      <Action label="Redo" help={redo && `Redo ${redo} (Ctrl+Y)`} icon={<ArrowRedoRegular />} disabled={!redo} onClick={() => editor.redo()} />
+      <Action
+        label="Undo"
+        help={undo && `Undo ${undo} (Ctrl+Z)`}
+        icon={<ArrowUndoRegular />}
+        disabled={!undo}
+        onClick={() => editor.undo()}
+      />
+      <Action
+        label="Redo"
+        help={redo && `Redo ${redo} (Ctrl+Y)`}
+        icon={<ArrowRedoRegular />}
+        disabled={!redo}
+        onClick={() => editor.redo()}
+      />
+      <Toggle
+        label="Pause clips"
+        help="Holds the figures in their present pose, to paint on."
+        on={isHeld}
+        onClick={() => editor.attempt(editor, () => (viewport.holdsClips = !isHeld))}
+      />
     </ButtonRow>
   );
 }
@@ -49,8 +67,12 @@ function AddRow({ node }: { node: TransformNode }): ReactElement {
     <ButtonRow label="Add" captioned>
       {KINDS.map((kind) => (
         <Action
-          key={kind.title} label={kind.title} aria-label={`Add ${kind.title.toLowerCase()}`} help={kind.help}
-          disabled={!kind.stacks && present.some((behavior) => behavior instanceof kind.Class)} onClick={() => editor.add(node, kind, editor)}
+          key={kind.title}
+          label={kind.title}
+          aria-label={`Add ${kind.title.toLowerCase()}`}
+          help={kind.help}
+          disabled={!kind.stacks && present.some((behavior) => behavior instanceof kind.Class)}
+          onClick={() => editor.add(node, kind, editor)}
         />
       ))}
     </ButtonRow>
@@ -85,7 +107,9 @@ function SceneRows(): ReactElement {
   return (
     <>
       <Parameters options={options} />
-      <WideRow label="Hint"><Caption1>Select a mesh to add cloth, a collider, a fit or a clipping fix.</Caption1></WideRow>
+      <WideRow label="Hint">
+        <Caption1>Select a mesh to add cloth, a collider, a fit or a clipping fix.</Caption1>
+      </WideRow>
     </>
   );
 }

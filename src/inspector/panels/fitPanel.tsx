@@ -44,8 +44,9 @@ const coverageOf = ({ report }: ReprojectBehavior): string | undefined =>
 function Work({ fit }: { fit: Fit }): ReactElement {
   const { editor } = useSession();
   const needs = kindOf(fit)!.needs!;
-  const [progress, isOn, isWaiting, warning] = useLive(() =>
-    [fit.progress, fit.enabled, !optionsOf(editor, fit).get(needs), (fit as ReprojectBehavior).report?.warning] as const);
+  const [progress, isOn, isWaiting, warning] = useLive(
+    () => [fit.progress, fit.enabled, !optionsOf(editor, fit).get(needs), (fit as ReprojectBehavior).report?.warning] as const,
+  );
   const isBound = needs === "target" && !(fit instanceof ShrinkwrapBehavior);
   return (
     <>
@@ -53,7 +54,9 @@ function Work({ fit }: { fit: Fit }): ReactElement {
       {warning && <Message intent="warning" text={warning} />}
       <ButtonRow label="Fit">
         <Action
-          label={isBound ? "Rebind" : "Rerun"} help="Reads both meshes as they are now, and fits again." disabled={!isOn}
+          label={isBound ? "Rebind" : "Rerun"}
+          help="Reads both meshes as they are now, and fits again."
+          disabled={!isOn}
           onClick={() => editor.attempt(fit, () => fit.rebind())}
         />
       </ButtonRow>

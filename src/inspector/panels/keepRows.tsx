@@ -32,18 +32,22 @@ export function useCode(subject: AnyBehavior | Scene, owner: object): { copy(): 
   const copy = async (): Promise<void> => {
     let text = "";
     if (!editor.attempt(owner, () => setCode((text = drapeAsCode(subject))))) return;
-    const isCopied = await navigator.clipboard?.writeText(text).then(() => true, () => false);
+    const isCopied = await navigator.clipboard?.writeText(text).then(
+      () => true,
+      () => false,
+    );
     editor.attempt(owner, () => (isCopied ? "Copied." : "This page may not use the clipboard. Copy the code from the box."));
   };
   const style = { fontFamily: tokens.fontFamilyMonospace, height: 160, whiteSpace: "pre" };
-  const preview = code === undefined ? null : (
-    <WideRow label="Code">
-      <div className={styles.row} style={{ alignItems: "start" }}>
-        <Textarea readOnly size="small" className={styles.grow} aria-label="Code" value={code} textarea={{ style }} />
-        <IconAction label="Hide the code" icon={<DismissRegular />} onClick={() => setCode(undefined)} />
-      </div>
-    </WideRow>
-  );
+  const preview =
+    code === undefined ? null : (
+      <WideRow label="Code">
+        <div className={styles.row} style={{ alignItems: "start" }}>
+          <Textarea readOnly size="small" className={styles.grow} aria-label="Code" value={code} textarea={{ style }} />
+          <IconAction label="Hide the code" icon={<DismissRegular />} onClick={() => setCode(undefined)} />
+        </div>
+      </WideRow>
+    );
   return { copy, preview };
 }
 
@@ -55,13 +59,22 @@ export function FileRows(): ReactElement {
   return (
     <>
       <ButtonRow label="Scene" captioned>
-        <Action label="Save JSON" help="Downloads every Behavior's settings, paint and fixes." onClick={() => save(editor, download)} />
+        <Action
+          label="Save JSON"
+          help="Downloads every Behavior's settings, paint and fixes."
+          onClick={() => save(editor, download)}
+        />
         <FileAction
-          label="Load JSON…" help="Puts saved settings on this model." accept=".json,application/json" disabled={disabled}
+          label="Load JSON…"
+          help="Puts saved settings on this model."
+          accept=".json,application/json"
+          disabled={disabled}
           onFile={(file) => loadAsync(editor, file)}
         />
         <Action
-          label="Export .glb" help="Downloads the scene with its Behaviors inside." disabled={disabled}
+          label="Export .glb"
+          help="Downloads the scene with its Behaviors inside."
+          disabled={disabled}
           onClick={() => (session.release(), exportAsync(editor, download))}
         />
         <Action label="Copy as code" help="Copies TypeScript that gives the same model all these Behaviors." onClick={copy} />
@@ -72,7 +85,13 @@ export function FileRows(): ReactElement {
 }
 
 const BAKE_PARAMETERS = {
-  solidify: numberParameter({ default: 0, min: 0, max: 1, unit: "m", help: "The thickness of a baked mesh. 0 leaves it a sheet." }),
+  solidify: numberParameter({
+    default: 0,
+    min: 0,
+    max: 1,
+    unit: "m",
+    help: "The thickness of a baked mesh. 0 leaves it a sheet.",
+  }),
   duration: RECORD_PARAMETERS.duration,
   frameRate: RECORD_PARAMETERS.frameRate,
 };
@@ -85,19 +104,34 @@ export function BakeRows({ behavior, cloth }: { behavior: AnyBehavior; cloth?: C
   const { editor, viewport } = useSession();
   if (!bakeSettings.has(behavior)) bakeSettings.set(behavior, {});
   const settings = bakeSettings.get(behavior)!;
-  const [disabled, clips, clip] = useLive(() =>
-    [!behavior.enabled || editor.taskOf(settings) !== undefined, [...editor.scene.animationGroups], settings.animationGroup] as const);
+  const [disabled, clips, clip] = useLive(
+    () =>
+      [
+        !behavior.enabled || editor.taskOf(settings) !== undefined,
+        [...editor.scene.animationGroups],
+        settings.animationGroup,
+      ] as const,
+  );
   const options: Options = {
     owner: settings,
     table: BAKE_PARAMETERS,
     get: (name) => settings[name],
-    set: (name, value) => editor.attempt(settings, () => {
-      if (name in options.table) checkOption(options.table[name], name, value, "Bake");
-      settings[name] = value;
-    }, name),
+    set: (name, value) =>
+      editor.attempt(
+        settings,
+        () => {
+          if (name in options.table) checkOption(options.table[name], name, value, "Bake");
+          settings[name] = value;
+        },
+        name,
+      ),
   };
   const record = (): Promise<void> => {
-    const { animationGroup, duration, frameRate } = settings as { animationGroup?: AnimationGroup; duration?: number; frameRate?: number };
+    const { animationGroup, duration, frameRate } = settings as {
+      animationGroup?: AnimationGroup;
+      duration?: number;
+      frameRate?: number;
+    };
     viewport.holdsClips = false;
     return recordAsync(editor, cloth!, { animationGroup, duration, frameRate }, settings);
   };
@@ -108,12 +142,16 @@ export function BakeRows({ behavior, cloth }: { behavior: AnyBehavior; cloth?: C
       <ParameterRow options={options} name="solidify" />
       <ButtonRow label="Bake">
         <Action
-          label="Bake to mesh" help="Adds a static copy of the mesh as it looks now." disabled={disabled}
+          label="Bake to mesh"
+          help="Adds a static copy of the mesh as it looks now."
+          disabled={disabled}
           onClick={() => bakeMesh(editor, behavior, Number(settings.solidify ?? 0), settings)}
         />
         {cloth && (
           <Action
-            label="Bake to morph target" help="Keeps the present shape as a morph target." disabled={disabled}
+            label="Bake to morph target"
+            help="Keeps the present shape as a morph target."
+            disabled={disabled}
             onClick={() => bakeMorph(editor, cloth, settings)}
           />
         )}
@@ -122,7 +160,9 @@ export function BakeRows({ behavior, cloth }: { behavior: AnyBehavior; cloth?: C
         <>
           <Row label="Clip to record" help={RECORD_PARAMETERS.animationGroup.help}>
             <Choice<unknown>
-              label="Clip to record" value={clip} options={[[undefined, "None"], ...clips.map((one, i) => [one, names[i]] as const)]}
+              label="Clip to record"
+              value={clip}
+              options={[[undefined, "None"], ...clips.map((one, i) => [one, names[i]] as const)]}
               onChange={(next) => options.set("animationGroup", next)}
             />
           </Row>

@@ -9,7 +9,13 @@ import { useLive, useSession } from "./session.js";
 import { Legend, percent } from "./status.js";
 
 /** A button for each overlay that a Behavior has. */
-export function OverlayRows({ behavior, names }: { behavior: AnyBehavior; names: readonly (keyof DrapeOverlayOptions)[] }): ReactElement {
+export function OverlayRows({
+  behavior,
+  names,
+}: {
+  behavior: AnyBehavior;
+  names: readonly (keyof DrapeOverlayOptions)[];
+}): ReactElement {
   const { editor, viewport } = useSession();
   const overlay = viewport.overlayOf(behavior);
   useLive(() => [overlay.hottestStrain, ...names.map((name) => overlay[name])]);
@@ -24,7 +30,10 @@ export function OverlayRows({ behavior, names }: { behavior: AnyBehavior; names:
       <ButtonRow label="Show" captioned>
         {names.map((name) => (
           <Toggle
-            key={name} label={labelOf(name)} help={OVERLAY_PARAMETERS[name].help} on={overlay[name] === true}
+            key={name}
+            label={labelOf(name)}
+            help={OVERLAY_PARAMETERS[name].help}
+            on={overlay[name] === true}
             onClick={() => options.set(name, !overlay[name])}
           />
         ))}

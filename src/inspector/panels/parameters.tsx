@@ -49,20 +49,34 @@ export function useOption({ options, name }: ParameterProps): unknown {
 }
 
 /** The label, the tooltip, the reset button, and any refusal, round the controls of one parameter. */
-export function ParameterFrame({ options, name, label = labelOf(name), value, children }: ParameterProps & {
-  label?: string; value: unknown; children: ReactNode;
+export function ParameterFrame({
+  options,
+  name,
+  label = labelOf(name),
+  value,
+  children,
+}: ParameterProps & {
+  label?: string;
+  value: unknown;
+  children: ReactNode;
 }): ReactElement {
   const parameter = options.table[name];
   const usual = parameter.default;
-  const isDefault = Array.isArray(usual) && isList(value)
-    ? value.length === usual.length && usual.every((item, i) => item === value[i])
-    : value === usual;
+  const isDefault =
+    Array.isArray(usual) && isList(value)
+      ? value.length === usual.length && usual.every((item, i) => item === value[i])
+      : value === usual;
   const reset = (): unknown => options.set(name, undefined);
   return (
     <>
       <Row id={name} label={label} help={tooltipOf(parameter)}>
         {children}
-        <IconAction label={`Reset ${options.labels?.[name] ?? labelOf(name)}`} icon={<ArrowResetRegular />} disabled={isDefault} onClick={reset} />
+        <IconAction
+          label={`Reset ${options.labels?.[name] ?? labelOf(name)}`}
+          icon={<ArrowResetRegular />}
+          disabled={isDefault}
+          onClick={reset}
+        />
       </Row>
       <Status owner={options.owner} concerning={name} />
     </>
@@ -100,19 +114,32 @@ export function ParameterRow({ options, name }: ParameterProps): ReactElement | 
   const set = (next: unknown, isDragging?: boolean): unknown => options.set(name, next, isDragging);
   if (!control) return null;
   return (
-    <ParameterFrame options={options} name={name} value={value} label={control === "vector" && unit ? `${label} (${unit})` : label}>
+    <ParameterFrame
+      options={options}
+      name={name}
+      value={value}
+      label={control === "vector" && unit ? `${label} (${unit})` : label}
+    >
       {control === "switch" && <Flag label={label} value={value as boolean} onChange={set} />}
       {control === "vector" && <VectorField label={label} value={value as number[] | undefined} onChange={set} />}
       {control === "node" && <NodeChoice options={options} name={name} value={value} />}
       {control === "choice" && (
         <Choice<unknown>
-          label={label} value={value} options={choices.map((one) => [one, labelOf(one)])} otherwise={summaryOf(value)} onChange={set}
+          label={label}
+          value={value}
+          options={choices.map((one) => [one, labelOf(one)])}
+          otherwise={summaryOf(value)}
+          onChange={set}
         />
       )}
       {control === "number" && (
         <NumberField
-          label={label} unit={unit} slider={sliderOf(name, parameter)} whole={!parameter.accepts(parameter.min! + 0.5) && parameter.max! > 1}
-          value={typeof value === "number" ? value : undefined} placeholder={isList(value) ? "painted" : String(value ?? "default")}
+          label={label}
+          unit={unit}
+          slider={sliderOf(name, parameter)}
+          whole={!parameter.accepts(parameter.min! + 0.5) && parameter.max! > 1}
+          value={typeof value === "number" ? value : undefined}
+          placeholder={isList(value) ? "painted" : String(value ?? "default")}
           onChange={set}
         />
       )}
@@ -121,8 +148,12 @@ export function ParameterRow({ options, name }: ParameterProps): ReactElement | 
 }
 
 /** `special` has the rows that take more than one control, and null for those that are shown elsewhere. */
-export function Parameters({ options, special = {} }: {
-  options: Options; special?: Record<string, ((props: ParameterProps) => ReactElement) | null>;
+export function Parameters({
+  options,
+  special = {},
+}: {
+  options: Options;
+  special?: Record<string, ((props: ParameterProps) => ReactElement) | null>;
 }): ReactElement {
   return (
     <>

@@ -6,8 +6,14 @@ import type { Ramp } from "../../components/overlays/colors.js";
 import { IconAction, Row, useStyles, WideRow } from "./controls.js";
 import { useLive, useSession } from "./session.js";
 
-export function Message({ intent, text, onDismiss }: {
-  intent: "error" | "warning" | "success" | "info"; text: string; onDismiss?: () => void;
+export function Message({
+  intent,
+  text,
+  onDismiss,
+}: {
+  intent: "error" | "warning" | "success" | "info";
+  text: string;
+  onDismiss?: () => void;
 }): ReactElement {
   const dismiss = onDismiss && <IconAction label="Dismiss" icon={<DismissRegular />} onClick={onDismiss} />;
   return (
@@ -18,13 +24,25 @@ export function Message({ intent, text, onDismiss }: {
   );
 }
 
-export function Progress({ label, done, onCancel }: { label: string; done: number | undefined; onCancel?: () => void }): ReactElement {
+export function Progress({
+  label,
+  done,
+  onCancel,
+}: {
+  label: string;
+  done: number | undefined;
+  onCancel?: () => void;
+}): ReactElement {
   const styles = useStyles();
   return (
     <div className={styles.wrap} style={{ margin: "6px 0" }}>
       <Caption1>{label}…</Caption1>
       <ProgressBar className={styles.grow} thickness="large" aria-label={label} value={done} />
-      {onCancel && <Button size="small" onClick={onCancel}>Cancel</Button>}
+      {onCancel && (
+        <Button size="small" onClick={onCancel}>
+          Cancel
+        </Button>
+      )}
     </div>
   );
 }
@@ -32,7 +50,9 @@ export function Progress({ label, done, onCancel }: { label: string; done: numbe
 /** The long work of an owner, and how its latest action went. */
 export function Status({ owner, concerning }: { owner: object; concerning?: string }): ReactElement {
   const { editor } = useSession();
-  const [notice, task, done] = useLive(() => [editor.noticeOf(owner), editor.taskOf(owner), editor.taskOf(owner)?.progress] as const);
+  const [notice, task, done] = useLive(
+    () => [editor.noticeOf(owner), editor.taskOf(owner), editor.taskOf(owner)?.progress] as const,
+  );
   const place = useRef<HTMLDivElement>(null);
   const shown = notice?.concerning === concerning ? notice : undefined;
   const atMount = useRef(shown);
@@ -49,7 +69,13 @@ export function Status({ owner, concerning }: { owner: object; concerning?: stri
 
 export function Figure({ label, help, read }: { label: string; help?: string; read(): string | undefined }): ReactElement {
   const styles = useStyles();
-  return <Row label={label} help={help}><output className={styles.figure} aria-label={label}>{useLive(read) ?? "–"}</output></Row>;
+  return (
+    <Row label={label} help={help}>
+      <output className={styles.figure} aria-label={label}>
+        {useLive(read) ?? "–"}
+      </output>
+    </Row>
+  );
 }
 
 /** What the colours of a heat map stand for. */
