@@ -122,3 +122,34 @@ test("bad input is refused, and dispose frees all memory", () => {
   expectDrapeError(() => tree.closestPoints(new Float32Array(3)), "DISPOSED");
   expect(wasmBytesInUse()).toBe(before);
 });
+
+describe.each([
+  ["a ball", (p) => p],
+  ["a ball drawn out into needles", ([x, y, z]) => [x + 40 * y, 40 * y, 0.01 * z]],
+  ["a tiny ball with one vertex a kilometre off", ([x, y, z]) => (x > 0.9999 ? [1000, 0, 0] : [x / 100, y / 100, z / 100])],
+  ["a ball crushed to a point", () => [1, 2, 3]],
+])("on %s", (_, reshape) => {
+  test("thousands of closest points at once are those of brute force, before and after a refit", () => {
+    const [round, random] = [ball(1), seededRandom(7)];
+    const mesh = { ...round, positions: mapPoints(round.positions, reshape) };
+    const tree = new MeshBVH(mesh);
+    for (const shape of [mesh, round]) {
+      tree.refit(shape.positions);
+      const queries = randomPoints(random, 3000, 3);
+      const { distances } = tree.closestPoints(queries);
+      const triangles = trianglesOf(shape);
+      for (let i = 0; i < 3000; i += 100) {
+        expect(distances[i]).toBeCloseTo(smallest(triangles.map((t) => distanceToTriangle(pointOf(queries, i), t))), 4);
+      }
+    }
+    tree.dispose();
+  });
+});
+
+test("a ray with no direction misses, among others that hit", () => {
+  const tree = new MeshBVH(ball(1));
+  const directions = mapPoints(new Float32Array(3 * 100), () => [0, 0, 1]).fill(0, 3 * 40, 3 * 41);
+  const { triangles } = tree.raycasts(new Float32Array(3 * 100), directions);
+  expect([...triangles.keys()].filter((i) => triangles[i] < 0)).toEqual([40]);
+  tree.dispose();
+});

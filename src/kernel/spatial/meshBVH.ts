@@ -46,6 +46,7 @@ export class MeshBVH {
     this.vertexCount = mesh.positions.length / 3;
     this.points = this.arena.points(mesh.positions);
     this.tree = wasm().treeCreate(this.points, this.arena.ints(this.triangles), this.triangles.length / 3);
+    wasm().treeAllowDiscs(this.tree);
   }
 
   closestPoints(points: Float32Array, maxDistance = Infinity): Hits {

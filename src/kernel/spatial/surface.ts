@@ -21,6 +21,7 @@ export class Surface {
     const mesh = (this.mesh = new WeldedPoints(arena, welded));
     const corners = placesOf(welded.triangles, mesh.pointCount);
     this.tree = wasm().treeCreate(mesh.points, mesh.triangles, mesh.triangleCount);
+    wasm().treeAllowDiscs(this.tree);
     this.address = wasm().surfaceCreate(this.tree, arena.ints(corners.starts), arena.ints(corners.items), mesh.normals);
   }
 

@@ -12,6 +12,7 @@ export interface Exports extends ClippingExports, FitExports {
   bytesInUse(): number;
 
   treeCreate(points: Address, triangles: Address, triangleCount: number): Address;
+  treeAllowDiscs(tree: Address): void;
   treeRefit(tree: Address): void;
   treeClosestPoints(tree: Address, points: Address, count: number, reach: number, hits: Address): void;
   treeRaycasts(tree: Address, origins: Address, directions: Address, count: number, reach: number, hits: Address): void;

@@ -4,6 +4,7 @@ export * from "./fit/index";
 export { allocate, bytesInUse, release } from "./memory";
 export { treeClosestPoints, treeRaycasts } from "./spatial/batch";
 export { treeCreate } from "./spatial/build";
+export { treeAllowDiscs } from "./spatial/discs";
 export { treeDestroy, treeRefit } from "./spatial/tree";
 export { findFrames, measureVertices, shadeVertices } from "./mesh/shading";
 export { skinPoints } from "./mesh/skin";

@@ -3,7 +3,7 @@ import { BACKWARDS, FORWARDS, MATCH_NORMALS, NEAREST_SURFACE, NEAREST_VERTEX, PR
 import { intAt, item, pointAt, setInt, setPoint } from "../memory";
 import { findAlongRay } from "../spatial/ray";
 import { faceNormal, onBorder } from "../spatial/side";
-import { childAt, hit, hitPoint, measureAt, pushChildren, pushRoot } from "../spatial/traversal";
+import { hit, hitPoint, loneWalk, restoreHit, savedHit } from "../spatial/traversal";
 import { Boxes, Leaf, Tree } from "../spatial/tree";
 import {
   add, addScaled, cross, dot, dots, lane0, lane1, lane2, least, length, lower, point, scale, splat, sub, upper, xOf, yOf, zero,
@@ -47,9 +47,6 @@ export function surfaceSearch(
   }
 }
 
-@inline function savedHit(): v128 { return v128.load(changetype<usize>(hit())); }
-@inline function restoreHit(saved: v128): void { v128.store(changetype<usize>(hit()), saved); }
-
 @inline function faces(tree: Tree, triangle: i32, facing: v128): bool {
   return !v128.any_true(facing) || dot(faceNormal(tree, triangle), facing) >= 0;
 }
@@ -79,12 +76,11 @@ function castRay(surface: Surface, origin: v128, direction: v128, facing: v128, 
 
 /** Offers `consider` every triangle that may hold something nearer than the best so far, nearest boxes first. */
 function scan(surface: Surface, method: i32, p: v128, facing: v128, reach: f32): bool {
-  const tree = surface.tree;
-  hit().triangle = -1;
-  hit().measure = reach * reach;
-  for (let height = pushRoot(); height > 0; ) {
-    if (measureAt(--height) > hit().measure) continue;
-    const child = childAt(height);
+  const tree = surface.tree, walk = loneWalk();
+  walk.start(p, reach * reach);
+  for (let height = 1; height > 0; ) {
+    if (!walk.isInReach(--height)) continue;
+    const child = walk.childAt(height);
     if (child < 0) {
       for (let lane = 0; lane < 4; lane++) {
         const triangle = triangleInLeaf(tree, ~child, lane);
@@ -92,7 +88,7 @@ function scan(surface: Surface, method: i32, p: v128, facing: v128, reach: f32):
       }
     } else {
       const squared = squaredGaps(item<Boxes>(tree.boxes, child), p, p);
-      height = pushChildren(tree, child, squared, f32x4.le(squared, splat(hit().measure)), height);
+      height = walk.push(tree, child, squared, f32x4.le(squared, splat(hit().measure)), height);
     }
   }
   return hit().triangle >= 0;

@@ -1,39 +1,53 @@
 // Many queries per call, since crossing from JavaScript costs as much as a short query.
 import { HIT_DISTANCE, HIT_POINT, HIT_TRIANGLE, HIT_WEIGHTS, HIT_WORDS } from "../../layout";
-import { pointAt, setFloat, setInt } from "../memory";
-import { length, scale, xOf, yOf, zOf } from "../vector";
+import { pointAt, setFloat, setInt, setPoint } from "../memory";
+import { wOf } from "../vector";
 import { findClosest, hitLeaf } from "./closest";
-import { findAlongRay } from "./ray";
-import { hit, hitPoint } from "./traversal";
+import { sortByCell } from "./order";
+import { castTogether } from "./rayBatch";
+import { hit, hitPoint, restoreHit, savedHit } from "./traversal";
 import { Tree } from "./tree";
 
+/** Fewer queries than this lie too far apart to share much of the tree. */
+const FEWEST_SORTED = 256;
+const MOST_SORTED = 1 << 18;
+
 export function treeClosestPoints(tree: Tree, points: usize, count: i32, reach: f32, hits: usize): void {
-  let hint = -1;
-  for (let i = 0; i < count; i++) {
-    const p = pointAt(points, i);
-    if (findClosest(tree, p, reach, hint)) hint = hitLeaf;
-    writeHit(tree, hits + 4 * HIT_WORDS * i, p, sqrt(hit().measure));
+  // Taken in the order of space, each query finds its part of the tree in the cache, and the hit before it nearby.
+  const sorted = heap.alloc(20 * min(count, MOST_SORTED));
+  for (let start = 0, hint = -1; start < count; start += MOST_SORTED) {
+    const size = min(count - start, MOST_SORTED);
+    for (let i = 0; i < size; i++) setPoint(sorted, i, f32x4.replace_lane(pointAt(points, start + i), 3, <f32>i));
+    if (size >= FEWEST_SORTED) sortByCell(sorted, sorted + 16 * size, size);
+    for (let i = 0; i < size; i++) {
+      const p = pointAt(sorted, i);
+      if (findClosest(tree, f32x4.replace_lane(p, 3, 0), reach, hint)) hint = hitLeaf;
+      hit().measure = sqrt(hit().measure);
+      v128.store(recordOf(hits, start + <i32>wOf(p)), savedHit());
+    }
   }
+  heap.free(sorted);
+  finishRecords(tree, points, count, hits);
 }
 
 export function treeRaycasts(tree: Tree, origins: usize, directions: usize, count: i32, reach: f32, hits: usize): void {
-  for (let i = 0; i < count; i++) {
-    const origin = pointAt(origins, i), direction = pointAt(directions, i);
-    if (length(direction) > 0) findAlongRay(tree, origin, scale(direction, 1 / length(direction)), reach);
-    else hit().triangle = -1;
-    writeHit(tree, hits + 4 * HIT_WORDS * i, origin, hit().measure);
-  }
+  castTogether(tree, origins, directions, count, reach, hits, 4 * HIT_WORDS);
+  finishRecords(tree, origins, count, hits);
 }
 
-function writeHit(tree: Tree, record: usize, query: v128, distance: f32): void {
-  const found = hit().triangle >= 0;
-  const p = found ? hitPoint(tree) : query;
-  setInt(record, HIT_TRIANGLE, hit().triangle);
-  setFloat(record, HIT_DISTANCE, found ? distance : Infinity);
-  setFloat(record, HIT_POINT, xOf(p));
-  setFloat(record, HIT_POINT + 1, yOf(p));
-  setFloat(record, HIT_POINT + 2, zOf(p));
-  setFloat(record, HIT_WEIGHTS, found ? 1 - hit().v - hit().w : 0);
-  setFloat(record, HIT_WEIGHTS + 1, found ? hit().v : 0);
-  setFloat(record, HIT_WEIGHTS + 2, found ? hit().w : 0);
+@inline function recordOf(hits: usize, i: i32): usize { return hits + 4 * HIT_WORDS * i; }
+
+/** Each record holds a saved hit. In a loop of their own, the cache misses on one hit's corners overlap with the next one's. */
+function finishRecords(tree: Tree, queries: usize, count: i32, hits: usize): void {
+  for (let i = 0; i < count; i++) {
+    const record = recordOf(hits, i);
+    restoreHit(v128.load(record));
+    const found = hit().triangle >= 0;
+    setInt(record, HIT_TRIANGLE, hit().triangle);
+    setFloat(record, HIT_DISTANCE, found ? hit().measure : Infinity);
+    v128.store(record + 4 * HIT_POINT, found ? hitPoint(tree) : pointAt(queries, i));
+    setFloat(record, HIT_WEIGHTS, found ? 1 - hit().v - hit().w : 0);
+    setFloat(record, HIT_WEIGHTS + 1, found ? hit().v : 0);
+    setFloat(record, HIT_WEIGHTS + 2, found ? hit().w : 0);
+  }
 }

@@ -1,165 +1,113 @@
-// Top-down build by the binned surface area heuristic (Wald 2007), on the longest axis only.
-import { allocate, create, floatAt, intAt, item, pointAt, release, reserve, setFloat, setInt } from "../memory";
-import { add, lower, mul, splat, sub, upper, xOf, yOf, zOf } from "../vector";
-import { allocateBoxes, FAR, Leaf, Tree, treeRefit } from "./tree";
+// Top-down build. Large ranges are cut where their cells' Morton codes part (Lauterbach et al. 2009), which needs one sort
+// for all levels. Small ones are cut by count along their longest axis, so that leaves and nodes come out full.
+import { allocate, create, floatAt, intAt, item, release, reserve, setInt, setPoint } from "../memory";
+import { add, lower, upper } from "../vector";
+import { FEW, sortAlongLongestAxis, sortByCell } from "./order";
+import { allocateBoxes, Leaf, MAX_DEPTH, Tree, treeRefit } from "./tree";
 
-const BINS = 12;
-/** Deeper than this, ranges are halved by count, which bounds the depth and so the traversal stack. */
-const MAX_HEURISTIC_DEPTH = 24;
+/** The last levels are kept for halving by count, which bounds the depth and so the traversal stack. */
+const MAX_SPATIAL_DEPTH = MAX_DEPTH - 14;
 
-/** A triangle's box. The fourth lane of `min` is the triangle's index, as a float. */
-@unmanaged class Item {
-  min: v128;
-  max: v128;
-}
+/** For each level, the five bounds of the four parts of the node being built. */
+const CUTS = memory.data(20 * MAX_DEPTH, 4);
 
-const BIN_BOXES = memory.data(BINS * 32, 16);
-const BIN_COUNTS = memory.data(BINS * 4, 4);
-const BIN_COSTS = memory.data(BINS * 4, 4);
+/** Twice the centre of each triangle's box. The fourth lane is the triangle's index, as a float. */
+let centres: usize = 0;
+let codes: usize = 0;
+/** Where each leaf's triangles end among `centres`. */
+let leafEnds: usize = 0;
 
 export function treeCreate(points: usize, triangles: usize, triangleCount: i32): Tree {
   const tree = create<Tree>();
   tree.points = points;
   tree.triangles = triangles;
   tree.triangleCount = triangleCount;
-  const items = allocate(triangleCount * offsetof<Item>());
+  centres = heap.alloc(24 * triangleCount);
+  codes = centres + 16 * triangleCount;
+  leafEnds = codes + 4 * triangleCount;
+  memory.fill(codes, 0, 4 * triangleCount);
   for (let t = 0; t < triangleCount; t++) {
     const a = tree.cornerOf(t, 0), b = tree.cornerOf(t, 1), c = tree.cornerOf(t, 2);
-    item<Item>(items, t).min = f32x4.replace_lane(lower(a, lower(b, c)), 3, <f32>t);
-    item<Item>(items, t).max = upper(a, upper(b, c));
+    setPoint(centres, t, f32x4.replace_lane(add(lower(a, lower(b, c)), upper(a, upper(b, c))), 3, <f32>t));
   }
-  buildNode(tree, items, 0, triangleCount, 0);
-  release(items);
-  tree.children = trimmed(tree.children, tree.nodeCount * 16);
-  tree.leaves = trimmed(tree.leaves, tree.leafCount * offsetof<Leaf>());
+  buildNode(tree, 0, triangleCount, 0);
+  fillLeaves(tree);
+  heap.free(centres);
+  const roomy = tree.children;
+  tree.children = allocate(16 * tree.nodeCount);
+  memory.copy(tree.children, roomy, 16 * tree.nodeCount);
+  release(roomy);
   tree.boxes = allocateBoxes(tree);
   treeRefit(tree);
   return tree;
 }
 
-function trimmed(block: usize, bytes: usize): usize {
-  const copy = allocate(bytes);
-  memory.copy(copy, block, bytes);
-  release(block);
-  return copy;
-}
-
-function buildNode(tree: Tree, items: usize, start: i32, end: i32, depth: i32): i32 {
-  const node = tree.nodeCount++;
-  tree.children = reserve(tree.children, tree.nodeCount * 16);
-  const middle = split(items, start, end, depth);
-  const firstQuarter = split(items, start, middle, depth);
-  const lastQuarter = split(items, middle, end, depth);
-  buildChild(tree, 4 * node, items, start, firstQuarter, depth);
-  buildChild(tree, 4 * node + 1, items, firstQuarter, middle, depth);
-  buildChild(tree, 4 * node + 2, items, middle, lastQuarter, depth);
-  buildChild(tree, 4 * node + 3, items, lastQuarter, end, depth);
+function buildNode(tree: Tree, start: i32, end: i32, depth: i32): i32 {
+  const node = tree.nodeCount++, cuts = CUTS + 20 * depth;
+  tree.children = reserve(tree.children, 16 * tree.nodeCount);
+  setInt(cuts, 0, start);
+  setInt(cuts, 1, end);
+  let parts = 1;
+  for (; parts < 4; parts++) {
+    const part = partToCut(cuts, parts, end - start);
+    if (part < 0) break;
+    const from = intAt(cuts, part), to = intAt(cuts, part + 1);
+    for (let i = parts; i > part; i--) setInt(cuts, i + 1, intAt(cuts, i));
+    setInt(cuts, part + 1, end - start <= FEW ? cutByCount(from, to) : cutBySpace(from, to, depth));
+  }
+  for (let part = 0; part < parts && end > start; part++) {
+    const from = intAt(cuts, part), to = intAt(cuts, part + 1);
+    const child = to - from > 4 ? buildNode(tree, from, to, depth + 1) : ~tree.leafCount++;
+    if (child < 0) setInt(leafEnds, ~child, to);
+    setInt(tree.children, 4 * node + part, child);
+  }
   return node;
 }
 
-function buildChild(tree: Tree, slot: i32, items: usize, start: i32, end: i32, depth: i32): void {
-  if (start == end) return;
-  const child = end - start > 4 ? buildNode(tree, items, start, end, depth + 1) : ~buildLeaf(tree, items, start, end);
-  setInt(tree.children, slot, child);
-}
-
-function buildLeaf(tree: Tree, items: usize, start: i32, end: i32): i32 {
-  const index = tree.leafCount++;
-  tree.leaves = reserve(tree.leaves, tree.leafCount * offsetof<Leaf>());
-  const leaf = changetype<usize>(item<Leaf>(tree.leaves, index));
-  for (let lane = 0; lane < 4; lane++) {
-    const triangle = <i32>f32x4.extract_lane(item<Item>(items, min(start + lane, end - 1)).min, 3);
-    for (let k = 0; k < 3; k++) setInt(leaf, 4 * k + lane, intAt(tree.triangles, 3 * triangle + k));
-    setInt(leaf, 12 + lane, triangle);
-  }
-  return index;
-}
-
-/** Reorders the range into two groups and returns where the second starts; `end` if the range fits a leaf. */
-function split(items: usize, start: i32, end: i32, depth: i32): i32 {
-  if (end - start <= 4) return end;
-  // Centres are kept doubled, as min + max.
-  let low = splat(FAR), high = splat(-FAR);
-  for (let i = start; i < end; i++) {
-    const centre = add(item<Item>(items, i).min, item<Item>(items, i).max);
-    low = lower(low, centre);
-    high = upper(high, centre);
-  }
-  const size = sub(high, low);
-  const axis = xOf(size) >= max(yOf(size), zOf(size)) ? 0 : yOf(size) >= zOf(size) ? 1 : 2;
-  const origin = axis == 0 ? xOf(low) : axis == 1 ? yOf(low) : zOf(low);
-  const extent = max(xOf(size), max(yOf(size), zOf(size)));
-  if (extent < 1e-20 || depth > MAX_HEURISTIC_DEPTH) return (start + end) >> 1;
-  const binsPerUnit = <f32>BINS * 0.9999 / extent;
-
-  fillBins(items, start, end, axis, origin, binsPerUnit);
-  const lastLeftBin = cheapestCut();
-  let left = start, right = end - 1;
-  while (left <= right) {
-    const here = item<Item>(items, left);
-    if (binOf(here, axis, origin, binsPerUnit) <= lastLeftBin) {
-      left++;
-      continue;
-    }
-    const there = item<Item>(items, right--);
-    const hereMin = here.min, hereMax = here.max;
-    here.min = there.min;
-    here.max = there.max;
-    there.min = hereMin;
-    there.max = hereMax;
-  }
-  return left;
-}
-
-@inline function binOf(box: Item, axis: i32, origin: f32, binsPerUnit: f32): i32 {
-  const address = changetype<usize>(box);
-  return <i32>((floatAt(address, axis) + floatAt(address, 4 + axis) - origin) * binsPerUnit);
-}
-
-function fillBins(items: usize, start: i32, end: i32, axis: i32, origin: f32, binsPerUnit: f32): void {
-  for (let bin = 0; bin < BINS; bin++) {
-    item<Item>(BIN_BOXES, bin).min = splat(FAR);
-    item<Item>(BIN_BOXES, bin).max = splat(-FAR);
-    setInt(BIN_COUNTS, bin, 0);
-  }
-  for (let i = start; i < end; i++) {
-    const box = item<Item>(items, i);
-    const bin = binOf(box, axis, origin, binsPerUnit);
-    const total = item<Item>(BIN_BOXES, bin);
-    total.min = lower(total.min, box.min);
-    total.max = upper(total.max, box.max);
-    setInt(BIN_COUNTS, bin, intAt(BIN_COUNTS, bin) + 1);
-  }
-}
-
-/** The last bin of the left side. The first and last bins are never empty, so neither is a side. */
-function cheapestCut(): i32 {
-  let low = splat(FAR), high = splat(-FAR), count = 0;
-  for (let bin = BINS - 1; bin > 0; bin--) {
-    low = lower(low, pointAt(BIN_BOXES, 2 * bin));
-    high = upper(high, pointAt(BIN_BOXES, 2 * bin + 1));
-    count += intAt(BIN_COUNTS, bin);
-    setFloat(BIN_COSTS, bin, costOf(sub(high, low), count));
-  }
-  let best = 0, bestCost: f32 = Infinity;
-  low = splat(FAR);
-  high = splat(-FAR);
-  count = 0;
-  for (let bin = 0; bin < BINS - 1; bin++) {
-    low = lower(low, pointAt(BIN_BOXES, 2 * bin));
-    high = upper(high, pointAt(BIN_BOXES, 2 * bin + 1));
-    count += intAt(BIN_COUNTS, bin);
-    const cost = costOf(sub(high, low), count) + floatAt(BIN_COSTS, bin + 1);
-    if (cost < bestCost) {
-      best = bin;
-      bestCost = cost;
-    }
+/** The largest part, or -1. Cutting a part that is one node of three or four leaves would only make two nodes of it. */
+@inline function partToCut(cuts: usize, parts: i32, total: i32): i32 {
+  let best = -1, largest = 4;
+  for (let part = 0; part < parts; part++) {
+    const size = intAt(cuts, part + 1) - intAt(cuts, part);
+    if (size <= largest || (total > 16 && size > 8 && size <= 16)) continue;
+    best = part;
+    largest = size;
   }
   return best;
 }
 
-/** Surface area times the number of leaves that the triangles would fill. */
-@inline function costOf(size: v128, count: i32): f32 {
-  const faces = mul(size, v128.shuffle<f32>(size, size, 1, 2, 0, 3));
-  return (xOf(faces) + yOf(faces) + zOf(faces)) * <f32>((count + 3) >> 2);
+/** Reorders the range into two groups, and returns where the second starts. */
+function cutByCount(start: i32, end: i32): i32 {
+  const count = end - start, unit = count > 16 ? 4 : 2; // as a power of two: whole nodes of leaves, or whole leaves
+  sortAlongLongestAxis(centres + 16 * start, count);
+  return start + (((((count - 1) >> unit) + 1) >> 1) << unit);
+}
+
+function cutBySpace(start: i32, end: i32, depth: i32): i32 {
+  const middle = (start + end) >> 1;
+  if (depth > MAX_SPATIAL_DEPTH) return middle;
+  if (intAt(codes, start) == intAt(codes, end - 1)) {
+    // The range lies in one cell, or has not been sorted yet: it gets a grid of its own.
+    if (end - start <= FEW) return cutByCount(start, end);
+    sortByCell(centres + 16 * start, codes + 4 * start, end - start);
+    if (intAt(codes, start) == intAt(codes, end - 1)) return middle;
+  }
+  const bit = 1 << (31 - clz(intAt(codes, start) ^ intAt(codes, end - 1)));
+  let last = start; // of those without the bit
+  for (let span = end - start; span > 1; span -= span >> 1) last += intAt(codes, last + (span >> 1)) & bit ? 0 : span >> 1;
+  return last + 1;
+}
+
+function fillLeaves(tree: Tree): void {
+  tree.leaves = allocate(tree.leafCount * offsetof<Leaf>());
+  for (let index = 0, start = 0; index < tree.leafCount; start = intAt(leafEnds, index++)) {
+    const leaf = changetype<usize>(item<Leaf>(tree.leaves, index));
+    for (let lane = 0; lane < 4; lane++) {
+      const triangle = <i32>floatAt(centres, 4 * min(start + lane, intAt(leafEnds, index) - 1) + 3);
+      setInt(leaf, lane, intAt(tree.triangles, 3 * triangle));
+      setInt(leaf, 4 + lane, intAt(tree.triangles, 3 * triangle + 1));
+      setInt(leaf, 8 + lane, intAt(tree.triangles, 3 * triangle + 2));
+      setInt(leaf, 12 + lane, triangle);
+    }
+  }
 }

@@ -1,46 +1,74 @@
-import { item } from "../memory";
-import { add, clamp01, det, div, dots, lane0, lane1, lane2, leastLane, lerp, mul, splat, sub, TINY, upper, xOf, zero } from "../vector";
-import { LeafLanes, loadLeaf } from "./leafLanes";
-import { childAt, hit, measureAt, pushChildren, pushRoot, recordLane } from "./traversal";
+import { item, pointAt, setPoint } from "../memory";
+import { add, det, div, dots, leastLane, lerp, lower, mul, splat, sub, TINY, upper, xOf, zero } from "../vector";
+import { fitDiscs, squaredToDiscs } from "./discs";
+import { loadLeaf } from "./leafLanes";
+import { loneWalk, onlyChild, Walk } from "./traversal";
 import { Boxes, Leaf, Tree } from "./tree";
+
+/** With discs a query costs about as much as one that measures this many leaves without. Fitting them costs about a leaf each. */
+const LEAVES_PER_QUERY = 7;
+
+const CONSTANTS = memory.data<f32>([1, TINY], 4);
+/** For each side of a leaf's triangles: how far along it the nearest point lies, and its squared distance. */
+const ALONG_SIDES = memory.data(48, 16);
+const TO_SIDES = memory.data(48, 16);
 
 /** The leaf of the latest hit. Passed as a hint to a query nearby, it prunes most of the tree at once. */
 export let hitLeaf: i32 = -1;
 
 /** Finds the closest point within `reach` and leaves it in `hit()`. `hint` is a leaf to try first, or -1. */
 export function findClosest(tree: Tree, p: v128, reach: f32, hint: i32): bool {
-  hit().triangle = -1;
-  hit().measure = reach * reach;
-  if (hint >= 0) closestInLeaf(tree, hint, p);
-  const px = lane0(p), py = lane1(p), pz = lane2(p);
-  for (let height = pushRoot(); height > 0; ) {
-    if (measureAt(--height) > hit().measure) continue;
-    const child = childAt(height);
-    if (child < 0) {
-      if (~child != hint) closestInLeaf(tree, ~child, p);
-      continue;
+  const walk = loneWalk();
+  if (tree.discs && !tree.hasDiscs) weighDiscs(tree);
+  walk.start(p, reach * reach);
+  if (hint >= 0) closestInLeaf(tree, walk, hint);
+  for (let height = 1; height > 0; ) {
+    if (!walk.isInReach(--height)) continue;
+    let child = walk.childAt(height);
+    while (child >= 0) {
+      const squared = squaredToChildren(tree, walk, child), wanted = f32x4.le(squared, splat(walk.measure));
+      const only = onlyChild(tree, child, wanted);
+      if (only == 0) {
+        if (v128.any_true(wanted)) height = walk.push(tree, child, squared, wanted, height);
+        break;
+      }
+      child = only;
     }
-    const now = item<Boxes>(tree.boxes, child);
-    let minX = now.minX, minY = now.minY, minZ = now.minZ, maxX = now.maxX, maxY = now.maxY, maxZ = now.maxZ;
-    const t = tree.rewind;
-    if (t != 0) {
-      const before = item<Boxes>(tree.boxesBefore, child);
-      minX = lerp(minX, before.minX, t); minY = lerp(minY, before.minY, t); minZ = lerp(minZ, before.minZ, t);
-      maxX = lerp(maxX, before.maxX, t); maxY = lerp(maxY, before.maxY, t); maxZ = lerp(maxZ, before.maxZ, t);
-    }
-    const x = outside(px, minX, maxX), y = outside(py, minY, maxY), z = outside(pz, minZ, maxZ);
-    const squared = dots(x, y, z, x, y, z);
-    height = pushChildren(tree, child, squared, f32x4.le(squared, splat(hit().measure)), height);
+    if (child < 0 && ~child != hint) closestInLeaf(tree, walk, ~child);
   }
-  return hit().triangle >= 0;
+  hitLeaf = walk.leaf;
+  return walk.triangle >= 0;
 }
 
 /** The closest point of one leaf alone. */
 @inline export function findClosestInLeaf(tree: Tree, p: v128, leaf: i32): bool {
-  hit().triangle = -1;
-  hit().measure = Infinity;
-  closestInLeaf(tree, leaf, p);
-  return hit().triangle >= 0;
+  const walk = loneWalk();
+  walk.triangle = -1;
+  walk.measure = Infinity;
+  walk.point = p;
+  closestInLeaf(tree, walk, leaf);
+  hitLeaf = walk.leaf;
+  return walk.triangle >= 0;
+}
+
+@inline function weighDiscs(tree: Tree): void {
+  tree.spareLeaves = max(0, tree.spareLeaves - LEAVES_PER_QUERY);
+  if (tree.spareLeaves > tree.leafCount && tree.rewind == 0) fitDiscs(tree);
+}
+
+@inline function squaredToChildren(tree: Tree, walk: Walk, node: i32): v128 {
+  const now = item<Boxes>(tree.boxes, node);
+  let minX = now.minX, minY = now.minY, minZ = now.minZ, maxX = now.maxX, maxY = now.maxY, maxZ = now.maxZ;
+  const t = tree.rewind;
+  if (t != 0) {
+    const before = item<Boxes>(tree.boxesBefore, node);
+    minX = lerp(minX, before.minX, t); minY = lerp(minY, before.minY, t); minZ = lerp(minZ, before.minZ, t);
+    maxX = lerp(maxX, before.maxX, t); maxY = lerp(maxY, before.maxY, t); maxZ = lerp(maxZ, before.maxZ, t);
+  }
+  const px = walk.x, py = walk.y, pz = walk.z;
+  const x = outside(px, minX, maxX), y = outside(py, minY, maxY), z = outside(pz, minZ, maxZ);
+  const squared = dots(x, y, z, x, y, z);
+  return tree.hasDiscs && t == 0 ? upper(squared, squaredToDiscs(tree, node, px, py, pz)) : squared;
 }
 
 @inline function outside(p: v128, min: v128, max: v128): v128 {
@@ -51,51 +79,46 @@ export function findClosest(tree: Tree, p: v128, reach: f32, hint: i32): bool {
  * Takes the best of four candidates: the nearest point of each side, and the foot in the plane if it is inside.
  * Each is a point of the triangle, measured as such, so a needle or a collapsed triangle cannot give a wrong answer.
  */
-function closestInLeaf(tree: Tree, index: i32, p: v128): void {
+function closestInLeaf(tree: Tree, walk: Walk, index: i32): void {
+  tree.spareLeaves++;
   const leaf = item<Leaf>(tree.leaves, index);
-  const l = loadLeaf(tree, leaf, p);
-  const tiny = splat(TINY), one = splat(1);
-
-  let v = clamp01(div(dots(l.apX, l.apY, l.apZ, l.abX, l.abY, l.abZ), add(dots(l.abX, l.abY, l.abZ, l.abX, l.abY, l.abZ), tiny)));
-  let w = zero();
-  let best = squaredTo(l, v, w);
-
-  const alongAc = clamp01(div(dots(l.apX, l.apY, l.apZ, l.acX, l.acY, l.acZ), add(dots(l.acX, l.acY, l.acZ, l.acX, l.acY, l.acZ), tiny)));
-  let squared = squaredTo(l, zero(), alongAc);
-  let better = f32x4.lt(squared, best);
-  best = v128.bitselect(squared, best, better);
-  v = v128.andnot(v, better);
-  w = v128.and(alongAc, better);
-
-  const bcX = sub(l.acX, l.abX), bcY = sub(l.acY, l.abY), bcZ = sub(l.acZ, l.abZ);
-  const alongBc = clamp01(div(dots(sub(l.apX, l.abX), sub(l.apY, l.abY), sub(l.apZ, l.abZ), bcX, bcY, bcZ), add(dots(bcX, bcY, bcZ, bcX, bcY, bcZ), tiny)));
-  squared = squaredTo(l, sub(one, alongBc), alongBc);
-  better = f32x4.lt(squared, best);
-  best = v128.bitselect(squared, best, better);
-  v = v128.bitselect(sub(one, alongBc), v, better);
-  w = v128.bitselect(alongBc, w, better);
+  const l = loadLeaf(tree, leaf, walk.point);
+  measureSide(0, l.apX, l.apY, l.apZ, l.abX, l.abY, l.abZ);
+  measureSide(1, l.apX, l.apY, l.apZ, l.acX, l.acY, l.acZ);
+  measureSide(2, sub(l.apX, l.abX), sub(l.apY, l.abY), sub(l.apZ, l.abZ), sub(l.acX, l.abX), sub(l.acY, l.abY), sub(l.acZ, l.abZ));
 
   // n = ab x ac, q = n x ap; v = q.ac / n.n, w = -q.ab / n.n
   const nX = det(l.abY, l.acZ, l.abZ, l.acY), nY = det(l.abZ, l.acX, l.abX, l.acZ), nZ = det(l.abX, l.acY, l.abY, l.acX);
   const qX = det(nY, l.apZ, nZ, l.apY), qY = det(nZ, l.apX, nX, l.apZ), qZ = det(nX, l.apY, nY, l.apX);
-  const inverse = div(one, add(dots(nX, nY, nZ, nX, nY, nZ), tiny));
+  const inverse = div(one(), add(dots(nX, nY, nZ, nX, nY, nZ), tiny()));
   const footV = mul(dots(qX, qY, qZ, l.acX, l.acY, l.acZ), inverse);
-  const footW = f32x4.neg(mul(dots(qX, qY, qZ, l.abX, l.abY, l.abZ), inverse));
-  const inside = v128.and(v128.and(f32x4.gt(footV, zero()), f32x4.gt(footW, zero())), f32x4.lt(add(footV, footW), one));
-  squared = squaredTo(l, footV, footW);
-  better = v128.and(inside, f32x4.le(squared, best));
-  best = v128.bitselect(squared, best, better);
+  const footW = sub(zero(), mul(dots(qX, qY, qZ, l.abX, l.abY, l.abZ), inverse));
+  // |ap - v ab - w ac|²
+  const x = sub(l.apX, add(mul(footV, l.abX), mul(footW, l.acX)));
+  const y = sub(l.apY, add(mul(footV, l.abY), mul(footW, l.acY)));
+  const z = sub(l.apZ, add(mul(footV, l.abZ), mul(footW, l.acZ)));
+  const toFoot = dots(x, y, z, x, y, z);
+  const toAb = pointAt(TO_SIDES, 0), toAc = pointAt(TO_SIDES, 1), toBc = pointAt(TO_SIDES, 2), toSide = lower(toAb, lower(toAc, toBc));
+  const inside = v128.and(v128.and(f32x4.gt(footV, zero()), f32x4.gt(footW, zero())), f32x4.lt(add(footV, footW), one()));
+  const onFace = v128.and(inside, f32x4.le(toFoot, toSide));
+  const best = v128.bitselect(toFoot, toSide, onFace), nearest = leastLane(best);
+  if (!(xOf(nearest) <= walk.measure)) return;
 
-  const nearest = leastLane(best);
-  if (!(xOf(nearest) <= hit().measure)) return;
-  recordLane(i32x4.bitmask(f32x4.eq(best, nearest)), leaf.triangles, best, v128.bitselect(footV, v, better), v128.bitselect(footW, w, better));
-  hitLeaf = index;
+  const onAb = f32x4.eq(toAb, toSide), onAc = f32x4.eq(toAc, toSide), alongBc = pointAt(ALONG_SIDES, 2);
+  const v = v128.bitselect(pointAt(ALONG_SIDES, 0), v128.andnot(sub(one(), alongBc), onAc), onAb);
+  const w = v128.andnot(v128.bitselect(pointAt(ALONG_SIDES, 1), alongBc, onAc), onAb);
+  const lanes = i32x4.bitmask(f32x4.eq(best, nearest));
+  walk.record(lanes, index, leaf.triangles, best, v128.bitselect(footV, v, onFace), v128.bitselect(footW, w, onFace));
 }
 
-/** |ap - v ab - w ac|² */
-@inline function squaredTo(l: LeafLanes, v: v128, w: v128): v128 {
-  const x = sub(l.apX, add(mul(v, l.abX), mul(w, l.acX)));
-  const y = sub(l.apY, add(mul(v, l.abY), mul(w, l.acY)));
-  const z = sub(l.apZ, add(mul(v, l.abZ), mul(w, l.acZ)));
-  return dots(x, y, z, x, y, z);
+/** The point p and the side e start from the same corner. */
+@inline function measureSide(side: i32, pX: v128, pY: v128, pZ: v128, eX: v128, eY: v128, eZ: v128): void {
+  const along = lower(upper(zero(), div(dots(pX, pY, pZ, eX, eY, eZ), add(dots(eX, eY, eZ, eX, eY, eZ), tiny()))), one());
+  const x = sub(pX, mul(along, eX)), y = sub(pY, mul(along, eY)), z = sub(pZ, mul(along, eZ));
+  setPoint(ALONG_SIDES, side, along);
+  setPoint(TO_SIDES, side, dots(x, y, z, x, y, z));
 }
+
+// A load is one instruction, where the engine builds a constant with three.
+@inline function one(): v128 { return v128.load32_splat(CONSTANTS); }
+@inline function tiny(): v128 { return v128.load32_splat(CONSTANTS, 4); }

@@ -1,5 +1,5 @@
-import { pointAt } from "../memory";
-import { lerp, storeAsLanes, sub } from "../vector";
+import { intAt, pointAt, setPoint } from "../memory";
+import { lane0, lane1, lane2, lerp, sub, xs, ys, zs } from "../vector";
 import { Leaf, Tree } from "./tree";
 
 /** A leaf's four triangles as lanes: the sides ab and ac, and the query point p seen from a. */
@@ -10,25 +10,36 @@ import { Leaf, Tree } from "./tree";
 }
 
 const LANES = memory.data(offsetof<LeafLanes>(), 16);
+const LANES_BEFORE = memory.data(offsetof<LeafLanes>(), 16);
 
 /** The result is overwritten by the next call. */
 @inline export function loadLeaf(tree: Tree, leaf: Leaf, p: v128): LeafLanes {
-  const now = tree.points;
-  let a0 = pointAt(now, leaf.a0), a1 = pointAt(now, leaf.a1), a2 = pointAt(now, leaf.a2), a3 = pointAt(now, leaf.a3);
-  let b0 = pointAt(now, leaf.b0), b1 = pointAt(now, leaf.b1), b2 = pointAt(now, leaf.b2), b3 = pointAt(now, leaf.b3);
-  let c0 = pointAt(now, leaf.c0), c1 = pointAt(now, leaf.c1), c2 = pointAt(now, leaf.c2), c3 = pointAt(now, leaf.c3);
-  const t = tree.rewind;
-  if (t != 0) {
-    const before = tree.pointsBefore;
-    a0 = lerp(a0, pointAt(before, leaf.a0), t); a1 = lerp(a1, pointAt(before, leaf.a1), t);
-    a2 = lerp(a2, pointAt(before, leaf.a2), t); a3 = lerp(a3, pointAt(before, leaf.a3), t);
-    b0 = lerp(b0, pointAt(before, leaf.b0), t); b1 = lerp(b1, pointAt(before, leaf.b1), t);
-    b2 = lerp(b2, pointAt(before, leaf.b2), t); b3 = lerp(b3, pointAt(before, leaf.b3), t);
-    c0 = lerp(c0, pointAt(before, leaf.c0), t); c1 = lerp(c1, pointAt(before, leaf.c1), t);
-    c2 = lerp(c2, pointAt(before, leaf.c2), t); c3 = lerp(c3, pointAt(before, leaf.c3), t);
-  }
-  storeAsLanes(LANES, sub(b0, a0), sub(b1, a1), sub(b2, a2), sub(b3, a3));
-  storeAsLanes(LANES + 48, sub(c0, a0), sub(c1, a1), sub(c2, a2), sub(c3, a3));
-  storeAsLanes(LANES + 96, sub(p, a0), sub(p, a1), sub(p, a2), sub(p, a3));
+  gather(tree.points, changetype<usize>(leaf), p, LANES);
+  if (tree.rewind != 0) rewind(tree, leaf, p);
   return changetype<LeafLanes>(LANES);
 }
+
+function rewind(tree: Tree, leaf: Leaf, p: v128): void {
+  gather(tree.pointsBefore, changetype<usize>(leaf), p, LANES_BEFORE);
+  for (let i = 0; i < 9; i++) setPoint(LANES, i, lerp(pointAt(LANES, i), pointAt(LANES_BEFORE, i), tree.rewind));
+}
+
+/** One corner at a time, so that it all fits in the registers. */
+function gather(points: usize, leaf: usize, p: v128, out: usize): void {
+  const a0 = cornerAt(points, leaf, 0), a1 = cornerAt(points, leaf, 1), a2 = cornerAt(points, leaf, 2), a3 = cornerAt(points, leaf, 3);
+  const x = xs(a0, a1, a2, a3), y = ys(a0, a1, a2, a3), z = zs(a0, a1, a2, a3);
+  v128.store(out, sub(lane0(p), x), 96);
+  v128.store(out, sub(lane1(p), y), 112);
+  v128.store(out, sub(lane2(p), z), 128);
+  storeSide(points, leaf + 16, x, y, z, out);
+  storeSide(points, leaf + 32, x, y, z, out + 48);
+}
+
+@inline function storeSide(points: usize, ends: usize, x: v128, y: v128, z: v128, out: usize): void {
+  const e0 = cornerAt(points, ends, 0), e1 = cornerAt(points, ends, 1), e2 = cornerAt(points, ends, 2), e3 = cornerAt(points, ends, 3);
+  v128.store(out, sub(xs(e0, e1, e2, e3), x));
+  v128.store(out, sub(ys(e0, e1, e2, e3), y), 16);
+  v128.store(out, sub(zs(e0, e1, e2, e3), z), 32);
+}
+
+@inline function cornerAt(points: usize, corners: usize, lane: i32): v128 { return pointAt(points, intAt(corners, lane)); }

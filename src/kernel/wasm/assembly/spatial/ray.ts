@@ -1,42 +1,67 @@
 import { item } from "../memory";
 import { add, det, div, dots, lane0, lane1, lane2, leastLane, lower, mul, scale, splat, sub, upper, zero } from "../vector";
 import { loadLeaf } from "./leafLanes";
-import { childAt, hit, measureAt, pushChildren, pushRoot, recordLane } from "./traversal";
+import { loneWalk, onlyChild, Walk } from "./traversal";
 import { Boxes, Leaf, Tree } from "./tree";
 
 /** Triangles overlap by this share of their size, so that rounding lets no ray slip between two of them. */
 const OVERLAP: f32 = 1e-5;
 
+const SHRINK = memory.data<f32>([1 - OVERLAP], 4);
+
 /** Finds the first face, front or back, within `reach` along a unit direction, and leaves it in `hit()`. */
 export function findAlongRay(tree: Tree, origin: v128, direction: v128, reach: f32): bool {
-  hit().triangle = -1;
-  hit().measure = reach;
-  const inverse = div(splat(1), direction);
-  for (let height = pushRoot(); height > 0; ) {
-    if (measureAt(--height) > hit().measure) continue;
-    const child = childAt(height);
-    if (child < 0) {
-      firstInLeaf(tree, item<Leaf>(tree.leaves, ~child), origin, direction);
-      continue;
+  const walk = loneWalk();
+  startRay(walk, origin, direction, reach);
+  for (let height = 1; height > 0; ) {
+    if (!walk.isInReach(--height)) continue;
+    let child = walk.childAt(height);
+    while (child >= 0) {
+      const entries = entriesOf(tree, walk, child), wanted = f32x4.le(entries, exitsOf(tree, walk, child));
+      const only = onlyChild(tree, child, wanted);
+      if (only == 0) {
+        if (v128.any_true(wanted)) height = walk.push(tree, child, entries, wanted, height);
+        break;
+      }
+      child = only;
     }
-    const box = item<Boxes>(tree.boxes, child);
-    const backwards = i32x4.bitmask(inverse);
-    // A ray in the plane of a box's side gives 0 × ∞ = NaN, which pmin and pmax drop as their second argument.
-    let enter = upper(zero(), mul(sub(backwards & 1 ? box.maxX : box.minX, lane0(origin)), lane0(inverse)));
-    enter = upper(enter, mul(sub(backwards & 2 ? box.maxY : box.minY, lane1(origin)), lane1(inverse)));
-    enter = upper(enter, mul(sub(backwards & 4 ? box.maxZ : box.minZ, lane2(origin)), lane2(inverse)));
-    let leave = lower(splat(hit().measure), mul(sub(backwards & 1 ? box.minX : box.maxX, lane0(origin)), lane0(inverse)));
-    leave = lower(leave, mul(sub(backwards & 2 ? box.minY : box.maxY, lane1(origin)), lane1(inverse)));
-    leave = lower(leave, mul(sub(backwards & 4 ? box.minZ : box.maxZ, lane2(origin)), lane2(inverse)));
-    enter = scale(enter, 1 - OVERLAP);
-    height = pushChildren(tree, child, enter, f32x4.le(enter, leave), height);
+    if (child < 0) firstInLeaf(tree, walk, ~child);
   }
-  return hit().triangle >= 0;
+  return walk.triangle >= 0;
+}
+
+@inline export function startRay(walk: Walk, origin: v128, direction: v128, reach: f32): void {
+  const inverse = div(splat(1), direction), backwards = i32x4.bitmask(inverse);
+  walk.start(origin, reach);
+  walk.direction = direction;
+  walk.inverseX = lane0(inverse); walk.inverseY = lane1(inverse); walk.inverseZ = lane2(inverse);
+  walk.nearX = 48 * (backwards & 1); walk.nearY = 16 + 24 * (backwards & 2); walk.nearZ = 32 + 12 * (backwards & 4);
+  walk.farX = 48 - walk.nearX; walk.farY = 80 - walk.nearY; walk.farZ = 112 - walk.nearZ;
+}
+
+/**
+ * How far along the ray it enters each child's box; and, below, where it leaves it or ends. A ray in the plane of a box's side
+ * gives 0 × ∞ = NaN, which pmin and pmax drop as their second argument.
+ */
+@inline export function entriesOf(tree: Tree, walk: Walk, node: i32): v128 {
+  const box = changetype<usize>(item<Boxes>(tree.boxes, node));
+  let enter = upper(zero(), mul(sub(v128.load(box + walk.nearX), walk.x), walk.inverseX));
+  enter = upper(enter, mul(sub(v128.load(box + walk.nearY), walk.y), walk.inverseY));
+  enter = upper(enter, mul(sub(v128.load(box + walk.nearZ), walk.z), walk.inverseZ));
+  return mul(enter, v128.load32_splat(SHRINK));
+}
+
+@inline export function exitsOf(tree: Tree, walk: Walk, node: i32): v128 {
+  const box = changetype<usize>(item<Boxes>(tree.boxes, node));
+  let leave = lower(splat(walk.measure), mul(sub(v128.load(box + walk.farX), walk.x), walk.inverseX));
+  leave = lower(leave, mul(sub(v128.load(box + walk.farY), walk.y), walk.inverseY));
+  return lower(leave, mul(sub(v128.load(box + walk.farZ), walk.z), walk.inverseZ));
 }
 
 /** Möller and Trumbore 1997, rearranged round the face normal. */
-function firstInLeaf(tree: Tree, leaf: Leaf, origin: v128, direction: v128): void {
-  const l = loadLeaf(tree, leaf, origin);
+export function firstInLeaf(tree: Tree, walk: Walk, index: i32): void {
+  const leaf = item<Leaf>(tree.leaves, index), direction = walk.direction;
+  const l = loadLeaf(tree, leaf, walk.point);
   const dX = lane0(direction), dY = lane1(direction), dZ = lane2(direction);
   // n = ab x ac, q = d x ap; t = -ap.n / d.n, v = q.ac / d.n, w = -q.ab / d.n
   const nX = det(l.abY, l.acZ, l.abZ, l.acY), nY = det(l.abZ, l.acX, l.abX, l.acZ), nZ = det(l.abX, l.acY, l.abY, l.acX);
@@ -49,8 +74,8 @@ function firstInLeaf(tree: Tree, leaf: Leaf, origin: v128, direction: v128): voi
   // The normal of three points in a line is rounding noise, and so is any hit worked out from it.
   const sides = mul(dots(l.abX, l.abY, l.abZ, l.abX, l.abY, l.abZ), dots(l.acX, l.acY, l.acZ, l.acX, l.acY, l.acZ));
   const hasArea = f32x4.gt(dots(nX, nY, nZ, nX, nY, nZ), scale(sides, 1e-12));
-  const met = v128.and(v128.and(inside, hasArea), v128.and(f32x4.ge(t, zero()), f32x4.le(t, splat(hit().measure))));
+  const met = v128.and(v128.and(inside, hasArea), v128.and(f32x4.ge(t, zero()), f32x4.le(t, splat(walk.measure))));
   if (!v128.any_true(met)) return;
   const distances = v128.bitselect(f32x4.abs(t), splat(Infinity), met);
-  recordLane(i32x4.bitmask(v128.and(met, f32x4.eq(distances, leastLane(distances)))), leaf.triangles, distances, v, w);
+  walk.record(i32x4.bitmask(v128.and(met, f32x4.eq(distances, leastLane(distances)))), index, leaf.triangles, distances, v, w);
 }

@@ -6,6 +6,9 @@ import { lerp, lower, splat, storeAsLanes, upper, ws, xs, ys, zs } from "../vect
 /** Far enough to miss every query, and small enough that blending two of them stays finite. */
 export const FAR: f32 = 1e18;
 
+/** No node lies deeper. */
+export const MAX_DEPTH = 40;
+
 /** The boxes of a node's four children, as lanes. An unused lane is inside out. */
 @unmanaged export class Boxes {
   minX: v128; minY: v128; minZ: v128;
@@ -41,6 +44,10 @@ export const FAR: f32 = 1e18;
   pointsBefore: usize;
   boxesBefore: usize;
   rewind: f32;
+  /** See discs.ts: room for them or 0, whether they fit the points, and how many leaves they would have spared queries since. */
+  discs: usize;
+  hasDiscs: bool;
+  spareLeaves: i32;
 
   @inline pointOf(index: i32): v128 {
     const now = pointAt(this.points, index);
@@ -61,6 +68,7 @@ export function treeDestroy(tree: Tree): void {
   release(tree.boxes);
   release(tree.boxesBefore);
   release(tree.leaves);
+  release(tree.discs);
   release(changetype<usize>(tree));
 }
 
@@ -90,6 +98,8 @@ export function treeRefit(tree: Tree): void {
     storeAsLanes(boxes, pointAt(corners, 0), pointAt(corners, 1), pointAt(corners, 2), pointAt(corners, 3));
     storeAsLanes(boxes + 48, pointAt(corners, 4), pointAt(corners, 5), pointAt(corners, 6), pointAt(corners, 7));
   }
+  tree.hasDiscs = false;
+  tree.spareLeaves = 0;
   tree.min = minOf(item<Boxes>(tree.boxes, 0));
   tree.max = maxOf(item<Boxes>(tree.boxes, 0));
 }
