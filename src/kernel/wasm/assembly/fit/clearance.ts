@@ -1,14 +1,13 @@
 // Keeps whole faces off the target. Two triangles are nearest at a vertex of one or between two edges, and are deepest
 // in each other near the same places, so only those are measured: the cost does not depend on the size of the gap.
 import { INSIDE } from "../../fitLayout";
-import { intAt, item, pointAt, setPoint } from "../memory";
+import { pointAt, setPoint } from "../memory";
 import { faceNormal } from "../spatial/side";
 import { hitPoint } from "../spatial/traversal";
-import { Boxes } from "../spatial/tree";
 import {
-  add, addScaled, cross, dot, least, length, lerp, lower, most, normalize, point, scale, splat, sub, upper, xOf, yOf,
+  add, addScaled, cross, dot, least, length, lerp, lower, most, normalize, point, scale, sub, upper, xOf, yOf,
 } from "../vector";
-import { squaredGaps, triangleInLeaf } from "./search";
+import { Face, findNearTriangles, nearTriangle } from "./nearFace";
 import { Surface } from "./surface";
 import { closestPlace, spanned } from "./triangle";
 import { outward, Wrap } from "./wrap";
@@ -24,14 +23,10 @@ const ON_EDGE: f32 = 1e-4;
 const MIN_GAP: f32 = 16;
 
 /** The face being measured, and the worst place on it so far. */
-@unmanaged class Probe {
-  a: v128; ab: v128; ac: v128;
-  normal: v128;
-  min: v128; max: v128;
+@unmanaged class Probe extends Face {
   place: v128;
   gradient: v128;
   surface: Surface;
-  side: f32;
   /** The signed distance at `place`, towards `side`. */
   least: f32;
 }
@@ -68,26 +63,14 @@ function findWorstPlace(a: v128, b: v128, c: v128, gap: f32): bool {
   face.min = lower(a, lower(b, c));
   face.max = upper(a, upper(b, c));
   face.least = gap;
+  const near = findNearTriangles(face.surface.tree, face, gap);
+  // With no triangle near, the whole face is on one side.
+  if (measure(point(1.0 / 3, 1.0 / 3, 0)) >= gap && near == 0) return false;
   measure(point(0, 0, 0));
   measure(point(1, 0, 0));
   measure(point(0, 1, 0));
-  measure(point(1.0 / 3, 1.0 / 3, 0));
-  visit(0, gap);
+  for (let i = 0; i < near; i++) measureAgainst(nearTriangle(i));
   return face.least < gap;
-}
-
-/** It recurses because `measure` needs the shared traversal stack for itself. */
-function visit(node: i32, gap: f32): void {
-  const tree = probe().surface.tree;
-  const squared = squaredGaps(item<Boxes>(tree.boxes, node), probe().min, probe().max);
-  for (let mask = i32x4.bitmask(f32x4.le(squared, splat(gap * gap))); mask; mask &= mask - 1) {
-    const child = intAt(tree.children, 4 * node + ctz(mask));
-    if (child > 0) visit(child, gap);
-    for (let lane = 0; child < 0 && lane < 4; lane++) {
-      const triangle = triangleInLeaf(tree, ~child, lane);
-      if (triangle >= 0) measureAgainst(triangle);
-    }
-  }
 }
 
 function measureAgainst(triangle: i32): void {

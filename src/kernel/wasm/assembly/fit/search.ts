@@ -1,18 +1,17 @@
 // The four ways to find a point's place on a surface. Each leaves its answer in `hit()`.
 import { BACKWARDS, FORWARDS, MATCH_NORMALS, NEAREST_SURFACE, NEAREST_VERTEX, PROJECT } from "../../fitLayout";
 import { intAt, item, pointAt, setInt, setPoint } from "../memory";
-import { findAlongRay } from "../spatial/ray";
+import { findAlongLine } from "../spatial/ray";
 import { faceNormal, onBorder } from "../spatial/side";
 import { hit, hitPoint, loneWalk, restoreHit, savedHit } from "../spatial/traversal";
 import { Boxes, Leaf, Tree } from "../spatial/tree";
 import {
-  add, addScaled, cross, dot, dots, lane0, lane1, lane2, least, length, lower, point, scale, splat, sub, upper, xOf, yOf, zero,
+  add, addScaled, cross, dot, dots, lane0, lane1, lane2, least, length, lower, most, point, scale, splat, sub, upper, xOf, yOf,
+  zero,
 } from "../vector";
 import { Surface } from "./surface";
 import { closestPlace, spanned } from "./triangle";
 
-/** The most faces that a ray passes through in search of one that faces the right way. */
-const MAX_CROSSINGS = 64;
 /** Smooth normals that lean further than about 75° from their faces are not searched for. */
 const NORMAL_LINE_REACH: f32 = 4;
 const NEWTON_STEPS = 8;
@@ -53,25 +52,10 @@ export function surfaceSearch(
 
 function project(surface: Surface, flags: i32, p: v128, direction: v128, facing: v128, reach: f32): bool {
   if (dot(direction, direction) == 0) return false;
-  const ahead = (flags & FORWARDS) != 0 && castRay(surface, p, direction, facing, reach);
-  const first = savedHit();
-  if (flags & BACKWARDS && castRay(surface, p, f32x4.neg(direction), facing, ahead ? hit().measure : reach)) return true;
-  restoreHit(first);
-  return ahead;
-}
-
-function castRay(surface: Surface, origin: v128, direction: v128, facing: v128, reach: f32): bool {
-  // Starting a hair behind lets a point that is already on the surface find it.
-  const hair = surface.noise();
-  let travelled = -hair;
-  for (let crossing = 0; crossing < MAX_CROSSINGS && travelled <= reach; crossing++) {
-    if (!findAlongRay(surface.tree, addScaled(origin, direction, travelled), direction, reach - travelled)) return false;
-    travelled += hit().measure;
-    hit().measure = abs(travelled);
-    if (faces(surface.tree, hit().triangle, facing)) return true;
-    travelled += hair * <f32>(crossing + 1);
-  }
-  return false;
+  // Looking a hair behind lets a point that is already on the surface find it.
+  const behind = flags & FORWARDS && flags & BACKWARDS ? most(reach, surface.noise()) : surface.noise();
+  const ahead = flags & FORWARDS ? direction : f32x4.neg(direction);
+  return findAlongLine(surface.tree, p, ahead, facing, most(reach, surface.noise()), behind);
 }
 
 /** Offers `consider` every triangle that may hold something nearer than the best so far, nearest boxes first. */

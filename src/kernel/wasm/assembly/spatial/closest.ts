@@ -36,7 +36,7 @@ export function findClosest(tree: Tree, p: v128, reach: f32, hint: i32): bool {
     }
     if (child < 0 && ~child != hint) closestInLeaf(tree, walk, ~child);
   }
-  hitLeaf = walk.leaf;
+  if (walk.triangle >= 0) hitLeaf = walk.leaf;
   return walk.triangle >= 0;
 }
 
@@ -47,7 +47,7 @@ export function findClosest(tree: Tree, p: v128, reach: f32, hint: i32): bool {
   walk.measure = Infinity;
   walk.point = p;
   closestInLeaf(tree, walk, leaf);
-  hitLeaf = walk.leaf;
+  if (walk.triangle >= 0) hitLeaf = walk.leaf;
   return walk.triangle >= 0;
 }
 

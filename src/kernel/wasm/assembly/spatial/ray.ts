@@ -7,20 +7,27 @@ import { Boxes, Leaf, Tree } from "./tree";
 /** Triangles overlap by this share of their size, so that rounding lets no ray slip between two of them. */
 const OVERLAP: f32 = 1e-5;
 
-const SHRINK = memory.data<f32>([1 - OVERLAP], 4);
+const SLACK = memory.data<f32>([OVERLAP], 4);
 
 /** Finds the first face, front or back, within `reach` along a unit direction, and leaves it in `hit()`. */
-export function findAlongRay(tree: Tree, origin: v128, direction: v128, reach: f32): bool {
+@inline export function findAlongRay(tree: Tree, origin: v128, direction: v128, reach: f32): bool {
+  return findAlongLine(tree, origin, direction, zero(), reach, 0);
+}
+
+/** The same for the nearest face, looking also as far as `behind` backwards, and passing those that point against `facing`. */
+export function findAlongLine(tree: Tree, origin: v128, direction: v128, facing: v128, reach: f32, behind: f32): bool {
   const walk = loneWalk();
   startRay(walk, origin, direction, reach);
+  walk.facing = facing;
+  walk.floor = -behind;
   for (let height = 1; height > 0; ) {
     if (!walk.isInReach(--height)) continue;
     let child = walk.childAt(height);
     while (child >= 0) {
-      const entries = entriesOf(tree, walk, child), wanted = f32x4.le(entries, exitsOf(tree, walk, child));
+      const distances = distancesToBoxes(tree, walk, child), wanted = f32x4.le(distances, splat(walk.measure));
       const only = onlyChild(tree, child, wanted);
       if (only == 0) {
-        if (v128.any_true(wanted)) height = walk.push(tree, child, entries, wanted, height);
+        if (v128.any_true(wanted)) height = walk.push(tree, child, distances, wanted, height);
         break;
       }
       child = only;
@@ -30,6 +37,7 @@ export function findAlongRay(tree: Tree, origin: v128, direction: v128, reach: f
   return walk.triangle >= 0;
 }
 
+/** It leaves `facing` and `floor` as they are. */
 @inline export function startRay(walk: Walk, origin: v128, direction: v128, reach: f32): void {
   const inverse = div(splat(1), direction), backwards = i32x4.bitmask(inverse);
   walk.start(origin, reach);
@@ -39,23 +47,18 @@ export function findAlongRay(tree: Tree, origin: v128, direction: v128, reach: f
   walk.farX = 48 - walk.nearX; walk.farY = 80 - walk.nearY; walk.farZ = 112 - walk.nearZ;
 }
 
-/**
- * How far along the ray it enters each child's box; and, below, where it leaves it or ends. A ray in the plane of a box's side
- * gives 0 × ∞ = NaN, which pmin and pmax drop as their second argument.
- */
-@inline export function entriesOf(tree: Tree, walk: Walk, node: i32): v128 {
+/** How near the origin the ray is inside each child's box, or NaN if nowhere. */
+@inline export function distancesToBoxes(tree: Tree, walk: Walk, node: i32): v128 {
   const box = changetype<usize>(item<Boxes>(tree.boxes, node));
-  let enter = upper(zero(), mul(sub(v128.load(box + walk.nearX), walk.x), walk.inverseX));
+  // A ray in the plane of a box's side gives 0 × ∞ = NaN, which pmin and pmax drop as their second argument.
+  let enter = upper(splat(walk.floor), mul(sub(v128.load(box + walk.nearX), walk.x), walk.inverseX));
   enter = upper(enter, mul(sub(v128.load(box + walk.nearY), walk.y), walk.inverseY));
   enter = upper(enter, mul(sub(v128.load(box + walk.nearZ), walk.z), walk.inverseZ));
-  return mul(enter, v128.load32_splat(SHRINK));
-}
-
-@inline export function exitsOf(tree: Tree, walk: Walk, node: i32): v128 {
-  const box = changetype<usize>(item<Boxes>(tree.boxes, node));
   let leave = lower(splat(walk.measure), mul(sub(v128.load(box + walk.farX), walk.x), walk.inverseX));
   leave = lower(leave, mul(sub(v128.load(box + walk.farY), walk.y), walk.inverseY));
-  return lower(leave, mul(sub(v128.load(box + walk.farZ), walk.z), walk.inverseZ));
+  leave = lower(leave, mul(sub(v128.load(box + walk.farZ), walk.z), walk.inverseZ));
+  const distance = upper(upper(zero(), enter), sub(zero(), leave)), slack = mul(distance, v128.load32_splat(SLACK));
+  return v128.or(sub(distance, slack), f32x4.gt(sub(enter, leave), slack));
 }
 
 /** Möller and Trumbore 1997, rearranged round the face normal. */
@@ -74,8 +77,11 @@ export function firstInLeaf(tree: Tree, walk: Walk, index: i32): void {
   // The normal of three points in a line is rounding noise, and so is any hit worked out from it.
   const sides = mul(dots(l.abX, l.abY, l.abZ, l.abX, l.abY, l.abZ), dots(l.acX, l.acY, l.acZ, l.acX, l.acY, l.acZ));
   const hasArea = f32x4.gt(dots(nX, nY, nZ, nX, nY, nZ), scale(sides, 1e-12));
-  const met = v128.and(v128.and(inside, hasArea), v128.and(f32x4.ge(t, zero()), f32x4.le(t, splat(walk.measure))));
+  const faces = f32x4.ge(dots(nX, nY, nZ, lane0(walk.facing), lane1(walk.facing), lane2(walk.facing)), zero());
+  const inReach = v128.and(f32x4.ge(t, splat(walk.floor)), f32x4.le(f32x4.abs(t), splat(walk.measure)));
+  const met = v128.and(v128.and(inside, hasArea), v128.and(faces, inReach));
   if (!v128.any_true(met)) return;
   const distances = v128.bitselect(f32x4.abs(t), splat(Infinity), met);
-  walk.record(i32x4.bitmask(v128.and(met, f32x4.eq(distances, leastLane(distances)))), index, leaf.triangles, distances, v, w);
+  const lanes = i32x4.bitmask(v128.and(met, f32x4.eq(distances, leastLane(distances))));
+  walk.record(lanes, index, leaf.triangles, distances, v, w);
 }

@@ -1,8 +1,8 @@
 // One ray is a chain of loads that wait for each other, and the rays of a batch may have nothing in common. So several take
 // turns, a step each, and their cache misses overlap.
 import { intAt, item, pointAt, setInt } from "../memory";
-import { length, scale } from "../vector";
-import { entriesOf, exitsOf, firstInLeaf, startRay } from "./ray";
+import { length, scale, splat } from "../vector";
+import { distancesToBoxes, firstInLeaf, startRay } from "./ray";
 import { Walk, WALK_BYTES } from "./traversal";
 import { Boxes, Leaf, Tree } from "./tree";
 
@@ -56,8 +56,8 @@ function step(tree: Tree, busy: i32): void {
   }
   prefetch(tree, nodes, leaves);
   for (let i = 0; i < nodes; i++) {
-    const walk = walkAt(AT_NODES, i), node = walk.child, entries = entriesOf(tree, walk, node);
-    walk.height = walk.push(tree, node, entries, f32x4.le(entries, exitsOf(tree, walk, node)), walk.height);
+    const walk = walkAt(AT_NODES, i), node = walk.child, distances = distancesToBoxes(tree, walk, node);
+    walk.height = walk.push(tree, node, distances, f32x4.le(distances, splat(walk.measure)), walk.height);
   }
   for (let i = 0; i < leaves; i++) firstInLeaf(tree, walkAt(AT_LEAVES, i), ~walkAt(AT_LEAVES, i).child);
 }

@@ -27,11 +27,15 @@ const STACK_BYTES = 4 * (3 * MAX_DEPTH + 8);
   height: i32;
   child: i32;
   query: i32;
+  /** How far behind its origin a ray may hit, as a negative number. */
+  floor: f32;
   /** Where in a node's boxes the sides lie that a ray enters by, and leaves by. */
   nearX: u32; nearY: u32; nearZ: u32;
   farX: u32; farY: u32; farZ: u32;
   point: v128;
   direction: v128;
+  /** A ray passes through faces whose normals point against this. */
+  facing: v128;
   /** Each number in all four lanes. They are kept here because the engine would work them out again at every node. */
   x: v128; y: v128; z: v128;
   inverseX: v128; inverseY: v128; inverseZ: v128;
