@@ -33,7 +33,15 @@ const examples = {
       "babylon-drape/kernel$": here("src/kernel/index.ts"),
     },
   },
-  devServer: { host: "localhost", static: here("examples/public"), hot: false },
+  // The Inspector takes many times longer to compile than all the rest, so that waits for its button. It comes as a hot update.
+  experiments: {
+    lazyCompilation: { entries: false, test: /[\\/]src[\\/]inspector[\\/]index\.ts$/, backend: { listen: { host: "localhost" } } },
+  },
+  // The page shows each sample's source, which it fetches.
+  devServer: {
+    host: "localhost",
+    static: [here("examples/public"), { directory: here("examples/samples"), publicPath: "/samples", watch: false }],
+  },
   stats: "minimal",
 };
 

@@ -1,3 +1,5 @@
+import type { PBRMaterial } from "@babylonjs/core/Materials/PBR/pbrMaterial.js";
+import type { Scene } from "@babylonjs/core/scene.js";
 import { CREAM, fabricMaterial, paintTexture, plainMaterial, RED } from "../host/materials.js";
 import { girthAt, SKIRT_LENGTH, WAIST_V } from "./dress.js";
 import type { Figure } from "./figure.js";
@@ -8,9 +10,9 @@ const DOT_SPACING = 0.052;
 const DOT_RADIUS = 0.0068;
 
 /** Polka dots between a hem band and a belt. Each row is stretched against the dress's girth, so the dots come out round. */
-function paintDress(pen: CanvasRenderingContext2D): void {
+function paintDress(pen: CanvasRenderingContext2D, colour: string): void {
   const vPerMetre = WAIST_V / SKIRT_LENGTH;
-  pen.fillStyle = RED;
+  pen.fillStyle = colour;
   pen.fillRect(0, 0, 1, 1);
   pen.fillStyle = CREAM;
   for (const [from, to] of [[0, 0.03], [0.043, 0.051], [WAIST_V - 0.016, WAIST_V + 0.022]]) pen.fillRect(0, from, 1, to - from);
@@ -58,11 +60,15 @@ function faceUVs(positions: ArrayLike<number>): number[] {
   ]).flat();
 }
 
+export function dressMaterial(scene: Scene, colour: string, pixels: number): PBRMaterial {
+  return fabricMaterial(paintTexture(scene, pixels, pixels / 2, (pen) => paintDress(pen, colour)));
+}
+
 export function paintFigure({ root, body, hair, shoes, dress }: Figure): void {
   const scene = root.getScene();
   body.setVerticesData("uv", faceUVs(body.getVerticesData("position")!));
   body.material = Object.assign(plainMaterial(scene, "#ffffff", 0.52), { albedoTexture: paintTexture(scene, 256, 512, paintFace) });
   hair.material = plainMaterial(scene, HAIR, 0.45);
   shoes.material = plainMaterial(scene, RED, 0.3);
-  dress.material = fabricMaterial(paintTexture(scene, 2048, 1024, paintDress));
+  dress.material = dressMaterial(scene, RED, 2048);
 }

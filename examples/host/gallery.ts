@@ -3,38 +3,50 @@ import { Engine } from "@babylonjs/core/Engines/engine.js";
 import { Scene } from "@babylonjs/core/scene.js";
 import { byId, element, Panel } from "./panel.js";
 import type { Sample } from "./sample.js";
+import { showSourceAsync } from "./source.js";
 import { Studio } from "./studio.js";
 
 /** Shows one sample at a time, each in a new scene. */
 export class Gallery {
   scene?: Scene;
+  sample!: Sample;
+  panel!: Panel;
+  /** For a download: the opened file's, or the sample's. */
+  name = "";
   /** Settles when the current sample can be drawn. */
   ready: Promise<void> = Promise.resolve();
 
   private readonly _engine: Engine;
   private _leave = new AbortController();
 
-  constructor(canvas: HTMLCanvasElement, private readonly _samples: readonly Sample[]) {
+  constructor(canvas: HTMLCanvasElement, private readonly _samples: Record<string, readonly Sample[]>) {
     this._engine = new Engine(canvas, true, { alpha: false, limitDeviceRatio: 2 }, true);
     new ResizeObserver(() => this._engine.resize()).observe(canvas);
   }
 
   /** An unknown id shows the first sample. */
-  show(id: string, file?: File): void {
-    const sample = this._samples.find((candidate) => candidate.id === id) ?? this._samples[0];
-    const links = this._samples.map((each) =>
-      element("a", { href: `#${each.id}`, ariaCurrent: each === sample ? "page" : null }, each.title));
-    byId("samples").replaceChildren(...links);
+  show(id: string, files: readonly File[] = []): void {
+    const all = Object.values(this._samples).flat();
+    const sample = (this.sample = all.find((candidate) => candidate.id === id) ?? all[0]);
+    const linkTo = (each: Sample): HTMLElement =>
+      element("a", { href: `#${each.id}`, ariaCurrent: each === sample ? "page" : null }, each.title);
+    byId("samples").replaceChildren(...Object.entries(this._samples).flatMap(([heading, group]) =>
+      [element("h2", {}, heading), ...group.map(linkTo)]));
     byId("hint").textContent = sample.hint;
     byId("code").textContent = sample.code;
+    this.name = files[0]?.name.replace(/\.\w+$/, "") ?? sample.id;
 
     this._leave.abort();
-    this._leave = new AbortController();
+    const { signal } = (this._leave = new AbortController());
     this.scene?.dispose();
-    const scene = (this.scene = new Scene(this._engine)), panel = new Panel();
+    this._engine.resize();
+    const scene = (this.scene = new Scene(this._engine)), panel = (this.panel = new Panel());
     const create = async (): Promise<void> => {
-      const reopenWith = (next: File): void => this.show(sample.id, next);
-      await sample.create({ scene, studio: new Studio(scene), panel, signal: this._leave.signal, file, reopenWith });
+      const reopenWith = (next: File[]): void => this.show(sample.id, next);
+      await Promise.all([
+        showSourceAsync(sample.id, signal),
+        sample.create({ scene, studio: new Studio(scene), panel, signal, files, reopenWith }),
+      ]);
       if (!scene.isDisposed) await scene.whenReadyAsync(true);
     };
     this.ready = create().catch((error) => panel.complain(`${sample.title} did not start.`, error));

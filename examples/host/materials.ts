@@ -6,7 +6,7 @@ import type { Scene } from "@babylonjs/core/scene.js";
 export const RED = "#c9303c";
 export const CREAM = "#f7ecd9";
 
-type Painter = (pen: CanvasRenderingContext2D) => void;
+export type Painter = (pen: CanvasRenderingContext2D) => void;
 
 /** A texture painted in UV space: the pen's coordinates run from 0 to 1, and its y is v. */
 export function paintTexture(scene: Scene, width: number, height: number, paint: Painter): DynamicTexture {

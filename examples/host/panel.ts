@@ -57,14 +57,14 @@ export class Panel {
     this._controls.append(element("button", { onclick }, label));
   }
 
-  fileButton(label: string, accept: string, open: (file: File) => void): void {
-    const input = element("input", { type: "file", accept, hidden: true });
+  fileButton(open: (files: File[]) => void): void {
+    const input = element("input", { type: "file", accept: ".glb,.obj", multiple: true, hidden: true });
     input.onchange = () => {
-      if (input.files?.[0]) open(input.files[0]);
+      if (input.files?.length) open([...input.files]);
       input.value = ""; // or choosing the same file again would do nothing
     };
     this._controls.append(input);
-    this.button(label, () => input.click());
+    this.button("Open .glb or .obj…", () => input.click());
   }
 
   say(message: string): void {

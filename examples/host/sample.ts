@@ -8,13 +8,13 @@ export interface Stage {
   panel: Panel;
   /** Aborted when the sample is left. Pass it to addEventListener. */
   signal: AbortSignal;
-  /** The file that the sample was opened with. */
-  file?: File;
-  /** Starts the sample again, in a new scene, with that file. */
-  reopenWith(file: File): void;
+  /** Those that the sample was opened with. */
+  files: readonly File[];
+  /** Starts the sample again, in a new scene, with these. */
+  reopenWith(files: File[]): void;
 }
 
-/** One scene of the gallery. Add it to samples/index.ts. */
+/** One scene of the gallery. Add it to samples/index.ts, and name its file after its id, in camel case. */
 export interface Sample {
   /** Selects it in the URL: #id. */
   id: string;
@@ -22,5 +22,7 @@ export interface Sample {
   hint: string;
   /** The line that the sample is about. */
   code: string;
+  /** Whether files dropped on the page open here, and not in "Your model". */
+  opensFiles?: boolean;
   create(stage: Stage): void | Promise<void>;
 }

@@ -81,14 +81,16 @@ export class Studio {
     this._shadows = new ShadowGenerator(1024, this._key);
     this._shadows.usePercentageCloserFiltering = true;
     this.frame(new Vector3(0, 1, 0), 2);
+    for (const node of scene.rootNodes) node.doNotSerialize = true; // a download holds the subject alone
   }
 
-  /** Fits the camera and the shadows to a subject about `size` metres across. */
-  frame(centre: Vector3, size: number): void {
-    this._size = size;
+  /** Fits the camera and the shadows to a subject about `height` metres high, and as wide unless `width` says more. */
+  frame(centre: Vector3, height: number, width = 0): void {
+    const seen = Math.max(height, width / this.camera.getEngine().getAspectRatio(this.camera));
+    const size = (this._size = Math.max(height, width));
     this.camera.target.copyFrom(centre);
-    Object.assign(this.camera, { radius: 2.1 * size, lowerRadiusLimit: 0.4 * size, upperRadiusLimit: 5 * size });
-    Object.assign(this.camera, { minZ: 0.05 * size, maxZ: 40 * size });
+    Object.assign(this.camera, { radius: 2.1 * seen, lowerRadiusLimit: 0.4 * height, upperRadiusLimit: 5 * seen });
+    Object.assign(this.camera, { minZ: 0.05 * size, maxZ: 40 * Math.max(size, 1) });
     // A fixed frustum: one fitted to moving bounds makes the shadows shimmer.
     Object.assign(this._key, { shadowFrustumSize: 1.7 * size, shadowMinZ: 0.5 * size, shadowMaxZ: 4.5 * size });
     Object.assign(this._shadows, { bias: 0.003, normalBias: 0.004 * size });

@@ -1,49 +1,78 @@
 import { Vector3 } from "@babylonjs/core/Maths/math.vector.js";
 import { CreateCylinder } from "@babylonjs/core/Meshes/Builders/cylinderBuilder.js";
-import { CreateGround } from "@babylonjs/core/Meshes/Builders/groundBuilder.js";
-import { ClothBehavior, type FabricName, setSceneWind } from "babylon-drape";
-import { CREAM, fabricMaterial, paintTexture, plainMaterial } from "../host/materials.js";
+import type { Mesh } from "@babylonjs/core/Meshes/mesh.js";
+import { ClothBehavior, type FabricName, FABRICS } from "babylon-drape";
+import { createDial } from "../host/dial.js";
+import { createLabel } from "../host/label.js";
+import { CREAM, plainMaterial } from "../host/materials.js";
 import type { Sample } from "../host/sample.js";
+import { createSheet } from "../host/sheets.js";
 
-/** From the limpest to the stiffest. */
-const SWATCHES: [FabricName, string][] = [
-  ["stretch", "#d8527c"], ["wool", "#8f7bc4"], ["silk", "#e0a63c"], ["cotton", "#e9e2d2"],
-  ["denim", "#4a78b5"], ["leather", "#9a5a32"], ["canvas", "#9db07a"],
+/** From the limpest to the stiffest, with a colour and a roughness. */
+const SWATCHES: [FabricName, string, number][] = [
+  ["stretch", "#d8527c", 0.8], ["wool", "#8f7bc4", 1], ["silk", "#e0a63c", 0.35], ["cotton", "#f1ead9", 0.9],
+  ["denim", "#3f6cb0", 0.9], ["leather", "#8a4a26", 0.6], ["canvas", "#9db07a", 1],
 ];
 /** Fabrics differ in folds of a few centimetres, so the swatches are small. */
-const SIZE = 0.2;
-const DISC_RADIUS = 0.04;
-const SPACING = 0.22;
-const HEIGHT = 0.17;
+const SQUARE = 0.11;
+const STRIP = 0.085;
+const SPACING = 0.135;
+const TABLE_HEIGHT = 0.085;
+const CLAMP_HEIGHT = 0.245;
+/** The strips and their wind are turned by this, so that a little of each face shows. */
+const TURN = 0.3;
+const WIND = 1.5;
+
+/** Of the line from the clamp to the free end, in degrees from straight down. */
+function leanOf(strip: Mesh): number {
+  const [x, y] = strip.getVerticesData("position")!;
+  return (Math.atan2(x, -y) * 180) / Math.PI;
+}
 
 export const fabrics: Sample = {
   id: "fabrics",
   title: "Fabrics",
-  hint: "The seven presets, as 20 cm squares on a stand. Each hangs by its measured weight and stiffness.",
-  code: 'swatch.addBehavior(new ClothBehavior({ fabric: "denim", pins: (p) => p.length() < 0.04 }));',
+  hint: "The seven presets. The squares hang in still air, by their stiffness for their weight, which is alike for cotton, " +
+    "denim and leather. The strips share one breeze, which tells those three apart.",
+  code: 'swatch.addBehavior(new ClothBehavior({ fabric: "denim" }));',
 
   create({ scene, studio, panel }) {
     const standMaterial = plainMaterial(scene, CREAM, 0.4);
-    SWATCHES.forEach(([fabric, colour], i) => {
+    const strips = SWATCHES.map(([fabric, colour, roughness], i) => {
       const x = (i - (SWATCHES.length - 1) / 2) * SPACING;
-      const stand = CreateCylinder(`${fabric} stand`, { height: HEIGHT - 0.004, diameter: 0.02 }, scene);
-      stand.position.set(x, HEIGHT / 2 - 0.002, 0);
-      stand.material = standMaterial;
+      const material = Object.assign(plainMaterial(scene, colour, roughness), { backFaceCulling: false, twoSidedLighting: true });
 
-      const swatch = CreateGround(fabric, { width: SIZE, height: SIZE, subdivisions: 22 }, scene);
-      swatch.position.set(x, HEIGHT, 0);
-      swatch.material = fabricMaterial(paintTexture(scene, 256, 256, (pen) => {
-        pen.fillStyle = colour;
-        pen.fillRect(0, 0, 1, 1);
-        pen.transform(0.01, 0, 0, -0.01, 0, 1); // v runs up, and text down
-        Object.assign(pen, { fillStyle: "#1d2630", font: "bold 10px sans-serif", textAlign: "center", textBaseline: "middle" });
-        pen.fillText(fabric, 50, 50);
-      }));
-      swatch.addBehavior(new ClothBehavior({ fabric, pins: (p) => p.length() < DISC_RADIUS }));
-      studio.add(stand, swatch);
+      const square = createSheet(`${fabric} square`, scene, 20, 20, (u, v) => [SQUARE * (u - 0.5), 0, SQUARE * (v - 0.5)]);
+      Object.assign(square, { material, position: new Vector3(x, TABLE_HEIGHT, 0), rotation: new Vector3(0, 0.4, 0) });
+      square.addBehavior(new ClothBehavior({ fabric, pins: (p) => p.length() < 0.015 }));
+
+      // Two rows are pinned, which clamps the strip: it must bend to give way.
+      const strip = createSheet(`${fabric} strip`, scene, 4, 14, (u, v) => [0, STRIP * (v - 1), 0.04 * (u - 0.5)]);
+      Object.assign(strip, { material, position: new Vector3(x - 0.045, CLAMP_HEIGHT, 0), rotation: new Vector3(0, TURN, 0) });
+      const cloth = new ClothBehavior({ fabric, pins: (p) => p.y > -0.1 * STRIP, gustiness: 0, damping: 8 });
+      strip.addBehavior(cloth);
+
+      const dial = createDial(scene, 1.35 * STRIP);
+      dial.mesh.position = strip.position.add(new Vector3(0, 0, 0.025));
+      scene.onBeforeRenderObservable.add(() => strip.isDisposed() || dial.show(leanOf(strip)));
+      const stand = CreateCylinder(`${fabric} stand`, { height: TABLE_HEIGHT - 0.002, diameter: 0.008 }, scene);
+      Object.assign(stand, { material: standMaterial, position: new Vector3(x, TABLE_HEIGHT / 2 - 0.001, 0) });
+      const clamp = CreateCylinder(`${fabric} clamp`, { height: 0.046, diameter: 0.007 }, scene);
+      Object.assign(clamp, { material: standMaterial, position: strip.position, rotation: new Vector3(Math.PI / 2, TURN, 0) });
+      const { density, bendStiffness } = FABRICS[fabric];
+      const figures = [`${Math.round(1e3 * density)} g/m²`, `${Number((1e6 * bendStiffness).toFixed(1))} µN·m`];
+      createLabel(scene, fabric, figures, SPACING).position.set(x, -0.045, 0);
+      studio.add(square, strip, stand, clamp);
+      return cloth;
     });
-    panel.slider("Wind", "m/s", 0, 6, (speed) => setSceneWind(scene, [speed, 0, speed / 3]));
-    studio.frame(new Vector3(0, 0.1, 0), 0.75);
-    studio.camera.beta = 1;
+    const blow = (speed: number): void => strips.forEach((cloth) => (cloth.wind = [speed * Math.cos(TURN), 0, -speed * Math.sin(TURN)]));
+    blow(WIND);
+    panel.slider("Wind", "m/s", WIND, 4, blow);
+
+    // A long lens, so that all seven are seen from the same side.
+    const { camera, floor } = studio;
+    floor.setEnabled(false);
+    studio.frame(new Vector3(0, 0.09, 0), 0.33, 0.86);
+    Object.assign(camera, { beta: 1.4, fov: camera.fov / 4, radius: 4.1 * camera.radius, upperRadiusLimit: 8 * camera.radius });
   },
 };

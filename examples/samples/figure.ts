@@ -6,7 +6,7 @@ import type { Sample } from "../host/sample.js";
 
 export const figure: Sample = {
   id: "figure",
-  title: "Dress",
+  title: "Dressed figure",
   hint: "An ordinary skinned dress, made cloth with no options. Switch the cloth off to compare. Drag to look around.",
   code: "dress.addBehavior(new ClothBehavior());",
 

@@ -1,26 +1,27 @@
 import type { Sample } from "../host/sample.js";
-import { showModel } from "../viewer/showModel.js";
+import { namesOf } from "../viewer/load.js";
+import { showFiles } from "../viewer/showModel.js";
 
 export const model: Sample = {
   id: "model",
   title: "Your model",
-  hint: "Drop a .glb anywhere on the page, then click a skirt, coat or cape. The file stays on your computer.",
-  code: "clickedMesh.addBehavior(new ClothBehavior());",
+  hint: "Drop .glb or .obj files anywhere; they stay on your computer. Tune them in the Inspector, and download the result.",
+  code: 'import "babylon-drape/gltf"; await ImportMeshAsync("avatar.glb", scene); // arrives dressed',
+  opensFiles: true,
 
   async create(stage) {
-    const { scene, panel, file, signal } = stage;
-    panel.fileButton("Open a .glb…", ".glb", stage.reopenWith);
-    if (!file) return;
+    const { panel, files } = stage;
+    panel.fileButton(stage.reopenWith);
+    if (files.length === 0) return;
 
-    panel.say(`Loading “${file.name}”…`);
+    panel.say(`Loading ${namesOf(files)}…`);
     try {
-      const { loadGlb } = await import("../viewer/load.js"); // the glTF loader is large, and no other sample needs it
-      const container = await loadGlb(file, scene);
-      if (signal.aborted) return container.dispose();
-      showModel(stage, container);
-      panel.say(`Loaded “${file.name}”. Click a mesh to make it cloth.`);
+      let refusal: Error | undefined;
+      await showFiles(stage, (error) => (refusal = error));
+      if (refusal) panel.complain(`${namesOf(files)} is shown without its Behaviors.`, refusal);
+      else panel.say(`Loaded ${namesOf(files)}. Click a mesh to make it cloth, or shift-click to make it a collider.`);
     } catch (error) {
-      panel.complain(`“${file.name}” did not load.`, error);
+      panel.complain(`${namesOf(files)} did not load.`, error);
     }
   },
 };

@@ -30,7 +30,7 @@ function paintChecks(pen: CanvasRenderingContext2D): void {
 
 export const reproject: Sample = {
   id: "reproject",
-  title: "Reproject",
+  title: "Reprojection",
   hint: "The yellow sculpt has no UVs and no edge flow. A cube of six quads takes its shape, and keeps its own texture.",
   code: "cage.addBehavior(new ReprojectBehavior({ source: sculpt, levels: 6 }));",
 
@@ -56,7 +56,7 @@ export const reproject: Sample = {
     panel.list("Levels", ["1", "2", "3", "4", "5", "6"], 5, (index) => (behavior.levels = index + 1));
 
     studio.add(shown, cage);
-    studio.frame(new Vector3(0, RADIUS, 0), 1.4);
+    studio.frame(new Vector3(0, RADIUS, 0), 1.4, 1.7);
     studio.camera.beta = 1.1;
     await behavior.whenReadyAsync();
   },

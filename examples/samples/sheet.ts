@@ -1,6 +1,6 @@
+import { ImportMeshAsync } from "@babylonjs/core/Loading/sceneLoader.js";
 import { Vector3 } from "@babylonjs/core/Maths/math.vector.js";
-import { CreateGround } from "@babylonjs/core/Meshes/Builders/groundBuilder.js";
-import { CreateSphere } from "@babylonjs/core/Meshes/Builders/sphereBuilder.js";
+import type { Mesh } from "@babylonjs/core/Meshes/mesh.js";
 import { ClothBehavior, ColliderBehavior } from "babylon-drape";
 import { dragWithPointer } from "../host/drag.js";
 import { CREAM, fabricMaterial, paintTexture, plainMaterial, RED } from "../host/materials.js";
@@ -22,18 +22,24 @@ function paintGingham(pen: CanvasRenderingContext2D): void {
 
 export const sheet: Sample = {
   id: "sheet",
-  title: "Sheet",
-  hint: "Drag the sheet to pull it about, or the floor to look around. Esc drops it again.",
+  title: "OBJ cloth on a sphere",
+  hint: "Two OBJ files, as Babylon loads them. Drag the sheet to pull it about, or the floor to look around. Esc drops it again.",
   code: "sheet.addBehavior(new ClothBehavior()); ball.addBehavior(new ColliderBehavior());",
 
-  create({ scene, studio, panel, signal }) {
-    const ball = CreateSphere("Ball", { diameter: 2 * BALL_RADIUS, segments: 32 }, scene);
+  async create({ scene, studio, panel, signal }) {
+    studio.frame(new Vector3(0, 0.48, 0), 1.8);
+    Object.assign(studio.camera, { alpha: -1.15, beta: 1.15 });
+    await import("@babylonjs/loaders/OBJ/objFileLoader.js");
+    const pluginOptions = { obj: { skipMaterials: true, computeNormals: true } };
+    const load = async (name: string): Promise<Mesh> =>
+      (await ImportMeshAsync(`models/${name}.obj`, scene, { pluginOptions })).meshes[0] as Mesh;
+    const [ball, square] = await Promise.all([load("sphere"), load("cloth")]);
+
     ball.position.y = BALL_RADIUS;
     ball.material = plainMaterial(scene, "#e8b020", 0.35);
-    ball.addBehavior(new ColliderBehavior());
+    ball.addBehavior(new ColliderBehavior({ shape: "mesh" }));
     studio.floor.addBehavior(new ColliderBehavior({ shape: "plane" }));
 
-    const square = CreateGround("Sheet", { width: 1.4, height: 1.4, subdivisions: 52 }, scene);
     square.position.y = 1.05;
     square.material = fabricMaterial(paintTexture(scene, 1024, 1024, paintGingham));
     const cloth = new ClothBehavior();
@@ -48,7 +54,5 @@ export const sheet: Sample = {
     addEventListener("keydown", (event) => event.key === "Escape" && reset(), { signal });
 
     studio.add(ball, square);
-    studio.frame(new Vector3(0, 0.48, 0), 1.8);
-    Object.assign(studio.camera, { alpha: -1.15, beta: 1.15 });
   },
 };

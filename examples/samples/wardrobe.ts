@@ -5,7 +5,8 @@ import { guessLayerOrder } from "babylon-drape";
 import { createFigure } from "../figure/figure.js";
 import { paintFigure } from "../figure/materials.js";
 import type { Sample, Stage } from "../host/sample.js";
-import { showModel } from "../viewer/showModel.js";
+import { namesOf } from "../viewer/load.js";
+import { showFiles } from "../viewer/showModel.js";
 import { openFittingRoom } from "../wardrobe/fittingRoom.js";
 import { tailorOutfit } from "../wardrobe/outfit.js";
 
@@ -31,14 +32,11 @@ async function dressFigure(stage: Stage): Promise<void> {
   await openFittingRoom(stage, [body, ...garments].map((mesh) => ({ name: mesh.name, meshes: [mesh] })), Object.values(clips));
 }
 
-async function dressFile(stage: Stage, file: File): Promise<void> {
-  const { loadGlb } = await import("../viewer/load.js");
-  const container = await loadGlb(file, stage.scene);
-  if (stage.signal.aborted) return container.dispose();
-  showModel(stage, container);
+async function dressFiles(stage: Stage): Promise<void> {
+  const containers = await showFiles(stage, () => undefined); // the fix is found afresh, whatever the file carries
 
   const parts = new Map<TransformNode, Mesh[]>();
-  const meshes = container.meshes.filter((mesh) => mesh.getTotalVertices() > 0) as Mesh[];
+  const meshes = containers.flatMap((container) => container.meshes).filter((mesh) => mesh.getTotalVertices() > 0) as Mesh[];
   const sizeOf = (mesh: Mesh): number =>
     mesh.refreshBoundingInfo({ applySkeleton: true }).getBoundingInfo().boundingSphere.radiusWorld;
   const largest = Math.max(...meshes.map(sizeOf));
@@ -51,7 +49,7 @@ async function dressFile(stage: Stage, file: File): Promise<void> {
   const nodes = [...parts.keys()].filter((node) => parts.get(node)!.some(isLayer));
   if (nodes.length < 2) throw new Error("It has only one mesh to go by. Export the body and each garment as meshes of their own.");
   await openFittingRoom(stage, guessLayerOrder(nodes).map((node) =>
-    ({ name: node.name, meshes: parts.get(node)! })), container.animationGroups);
+    ({ name: node.name, meshes: parts.get(node)! })), containers.flatMap(({ animationGroups }) => animationGroups));
 }
 
 export const wardrobe: Sample = {
@@ -59,20 +57,15 @@ export const wardrobe: Sample = {
   title: "Wardrobe",
   hint: "Clothes that were not made for each other. Compare before and after, take some off, or drop in a .glb of your own.",
   code: "await fixClippingAsync([body, leggings, shirt, jacket], { animationGroups });",
+  opensFiles: true,
 
   async create(stage) {
-    const { panel, file, signal } = stage;
-    // Ahead of the page's own listener, which would open the file in another sample.
-    addEventListener("drop", (event) => {
-      event.preventDefault();
-      event.stopImmediatePropagation();
-      if (event.dataTransfer?.files[0]) stage.reopenWith(event.dataTransfer.files[0]);
-    }, { capture: true, signal });
-    panel.fileButton("Open a .glb…", ".glb", stage.reopenWith);
+    const { panel, files } = stage;
+    panel.fileButton(stage.reopenWith);
     try {
-      await (file ? dressFile(stage, file) : dressFigure(stage));
+      await (files.length > 0 ? dressFiles(stage) : dressFigure(stage));
     } catch (error) {
-      panel.complain(`${file ? `“${file.name}”` : "The outfit"} could not be fixed.`, error);
+      panel.complain(`${namesOf(files) || "The outfit"} could not be fixed.`, error);
     }
   },
 };

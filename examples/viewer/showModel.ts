@@ -4,10 +4,13 @@ import { PointerEventTypes } from "@babylonjs/core/Events/pointerEvents.js";
 import { Vector3 } from "@babylonjs/core/Maths/math.vector.js";
 import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
 import type { Node } from "@babylonjs/core/node.js";
-import { ClothBehavior, ColliderBehavior } from "babylon-drape";
+import type { Scene } from "@babylonjs/core/scene.js";
+import { ClothBehavior, ColliderBehavior, drapeBehaviorsOf } from "babylon-drape";
 import type { Panel } from "../host/panel.js";
 import type { Stage } from "../host/sample.js";
 import type { Studio } from "../host/studio.js";
+import { isInspecting } from "../host/toolbar.js";
+import { loadFiles } from "./load.js";
 import { pickPosed, posedPoints } from "./posed.js";
 
 /** Looks at the model from its front, with the floor under it. The model keeps its size: cloth works in metres. */
@@ -22,10 +25,10 @@ function frame(studio: Studio, meshes: AbstractMesh[]): void {
   studio.camera.alpha = 1.15;
   studio.floor.position.set(centre.x, Math.min(low.y, 0), centre.z);
   studio.floor.scaling.setAll(size / 2);
-  studio.floor.addBehavior(new ColliderBehavior({ shape: "plane" }));
 }
 
-function offerClips(panel: Panel, { animationGroups: clips, skeletons }: AssetContainer): void {
+function offerClips(panel: Panel, containers: AssetContainer[]): void {
+  const clips = containers.flatMap(({ animationGroups }) => animationGroups), skeletons = containers.flatMap((one) => one.skeletons);
   if (clips.length === 0) return;
   const play = (index: number): void => {
     for (const clip of clips) clip.stop();
@@ -40,35 +43,51 @@ function offerClips(panel: Panel, { animationGroups: clips, skeletons }: AssetCo
 /** Babylon splits a glTF mesh with several materials into name_primitive0, 1, … under one node. They are one garment. */
 const garmentOf = (mesh: AbstractMesh): Node => (/_primitive\d+$/.test(mesh.name) && mesh.parent) || mesh;
 
-async function toggleCloth(panel: Panel, garment: Node): Promise<void> {
-  const existing = garment.behaviors.find((behavior) => behavior instanceof ClothBehavior);
+async function toggle(panel: Panel, node: Node, Kind: typeof ClothBehavior | typeof ColliderBehavior, what: string): Promise<void> {
+  const existing = node.behaviors.find((behavior) => behavior instanceof Kind);
   if (existing) {
-    garment.removeBehavior(existing);
-    return panel.say(`“${garment.name}” is no longer cloth.`);
+    node.removeBehavior(existing);
+    return panel.say(`“${node.name}” is no longer ${what}.`);
   }
-  const cloth = new ClothBehavior();
+  const behavior = new Kind();
   try {
-    garment.addBehavior(cloth, true);
-    await cloth.whenReadyAsync();
-    panel.say(`“${garment.name}” is cloth. Click it again to turn it back.`);
+    node.addBehavior(behavior, true);
+    await behavior.whenReadyAsync();
+    panel.say(`“${node.name}” is ${what}. Click it again to turn it back.`);
   } catch (error) {
-    garment.removeBehavior(cloth);
-    panel.complain(`“${garment.name}” cannot be cloth.`, error);
+    node.removeBehavior(behavior);
+    panel.complain(`“${node.name}” cannot be ${what}.`, error);
   }
 }
 
-/** Puts a loaded model on the stage, where a click turns a mesh into cloth and back. */
-export function showModel({ scene, studio, panel }: Stage, container: AssetContainer): void {
-  container.addAllToScene();
-  const meshes = container.meshes.filter((mesh) => mesh.getTotalVertices() > 0);
+/** Puts the stage's files on it, where a click turns a mesh into cloth and back. `warn` hears of Behaviors that were refused. */
+export async function showFiles({ scene, studio, panel, files, signal }: Stage, warn: (error: Error) => void): Promise<AssetContainer[]> {
+  const containers = await loadFiles(files, scene, warn);
+  if (signal.aborted) for (const container of containers) container.dispose();
+  signal.throwIfAborted();
+  for (const container of containers) container.addAllToScene();
+  const meshes = containers.flatMap((container) => container.meshes).filter((mesh) => mesh.getTotalVertices() > 0);
   for (const mesh of meshes) mesh.alwaysSelectAsActiveMesh = true; // a clip may carry a skinned mesh out of its bounds
   studio.add(...meshes);
   frame(studio, meshes);
-  offerClips(panel, container);
+  addFloorCollider(studio, scene);
+  offerClips(panel, containers);
 
   // Babylon sends no tap after a drag, so orbiting the camera changes no mesh.
   scene.onPointerObservable.add(({ event }) => {
-    const picked = pickPosed(scene.createPickingRay(scene.pointerX, scene.pointerY, null, studio.camera), meshes);
-    if (picked && event.button === 0) void toggleCloth(panel, garmentOf(picked));
+    if (event.button !== 0 || isInspecting()) return;
+    const shown = meshes.filter((mesh) => !mesh.isDisposed() && mesh.isEnabled() && mesh.isVisible);
+    const picked = pickPosed(scene.createPickingRay(scene.pointerX, scene.pointerY, null, studio.camera), shown);
+    if (!picked) return;
+    if (event.shiftKey) void toggle(panel, garmentOf(picked), ColliderBehavior, "a collider");
+    else void toggle(panel, garmentOf(picked), ClothBehavior, "cloth");
   }, PointerEventTypes.POINTERTAP | PointerEventTypes.POINTERDOUBLETAP); // a quick second click comes only as the latter
+  return containers;
+}
+
+/** Cloth meets colliders in the order in which they were added. The floor goes first, as it did before a file was downloaded. */
+function addFloorCollider({ floor }: Studio, scene: Scene): void {
+  const others = drapeBehaviorsOf(scene).all.filter((behavior) => behavior instanceof ColliderBehavior && behavior.enabled);
+  floor.addBehavior(new ColliderBehavior({ shape: "plane" }), true);
+  for (const enabled of [false, true]) for (const other of others) other.enabled = enabled;
 }

@@ -1,8 +1,7 @@
 import type { AnimationGroup } from "@babylonjs/core/Animations/animationGroup.js";
 import type { Mesh } from "@babylonjs/core/Meshes/mesh.js";
-import { ClippingFixBehavior, type ClippingRegion, fixClippingAsync } from "babylon-drape";
+import { ClippingFixBehavior, ClippingOverlay, type ClippingRegion, fixClippingAsync } from "babylon-drape";
 import type { Stage } from "../host/sample.js";
-import { HeatMap, HOTTEST } from "./heatMap.js";
 
 export interface Layer {
   name: string;
@@ -16,7 +15,7 @@ function summary(regions: ClippingRegion[]): string {
 }
 
 /** Fixes the layers, innermost first, and gives the panel a switch for each garment, for the fix and for a heat map. */
-export async function openFittingRoom({ panel, signal }: Stage, layers: Layer[], animationGroups: AnimationGroup[]): Promise<void> {
+export async function openFittingRoom({ scene, panel, signal }: Stage, layers: Layer[], animationGroups: AnimationGroup[]): Promise<void> {
   const report = await fixClippingAsync(layers.map(({ meshes }) => meshes), {
     animationGroups,
     poses: 24, // half the default, for a shorter wait
@@ -24,16 +23,15 @@ export async function openFittingRoom({ panel, signal }: Stage, layers: Layer[],
     onProgress: (done) => panel.say(`Looking for clipping: ${Math.round(100 * done)}%`),
   });
 
-  const meshes = layers.flatMap((layer) => layer.meshes), heatMap = new HeatMap(meshes, layers[0].meshes.length);
+  const meshes = layers.flatMap((layer) => layer.meshes), heatMap = new ClippingOverlay(scene);
   const fixes = meshes.flatMap(({ behaviors }) => behaviors.filter((behavior) => behavior instanceof ClippingFixBehavior));
   let fixed = true, heat = false;
   const refresh = (): void => {
     for (const fix of fixes) fix.enabled = fixed;
     const regions = (fixed ? report.remaining : report.regions).filter(({ against }) => against[0].isEnabled());
-    if (heat) heatMap.show(regions);
-    else heatMap.hide();
+    heatMap.regions = heat ? regions : [];
     panel.say(heat
-      ? `The worst of ${report.poses} poses: yellow is just through, and red is ${1000 * HOTTEST} mm or more.`
+      ? `The worst of ${report.poses} poses: yellow is just through, and red is ${1000 * heatMap.hottest} mm or more.`
       : `${summary(report.regions)} clipped in some of ${report.poses} poses, and ${summary(report.remaining)} still does. ` +
         `The search took ${(report.milliseconds / 1000).toFixed(1)} s.`);
   };

@@ -52,7 +52,7 @@ describeInBrowser("the gallery", (newPage) => {
     expect(await page.textContent("#code")).toBe("dress.addBehavior(new ClothBehavior());");
     await page.getByText("ms a frame").waitFor({ timeout: 0 });
     await page.getByRole("link", { name: "Flag" }).click({ timeout: 0 });
-    await page.getByText('fabric: "silk"').waitFor({ timeout: 0 });
+    await page.locator("#code", { hasText: 'fabric: "silk"' }).waitFor({ state: "attached", timeout: 0 });
     expect(await page.evaluate(() => window.gallery.scene.getMeshByName("Dress"))).toBeNull();
   });
 

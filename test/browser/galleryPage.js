@@ -1,26 +1,32 @@
-import { execFile } from "node:child_process";
+import { build } from "esbuild";
 import { mkdtemp, rm } from "node:fs/promises";
-import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { promisify } from "node:util";
 import { serve } from "../../scripts/chromium.js";
 
 const root = fileURLToPath(new URL("../..", import.meta.url));
 
-/** Builds the gallery into a temporary folder and serves it. Resolves to `{ url, close() }`. */
+/**
+ * Builds the gallery into a temporary folder and serves it. Resolves to `{ url, close() }`.
+ * With esbuild, since webpack would take a minute over the Inspector.
+ */
 export async function serveGallery() {
   const folder = await mkdtemp(join(tmpdir(), "drape-gallery-"));
-  const webpack = createRequire(import.meta.url).resolve("webpack/bin/webpack.js");
   const removeFolder = () => rm(folder, { recursive: true });
-  try {
-    await promisify(execFile)(process.execPath, [webpack, "--config-name", "examples", "--output-path", folder], { cwd: root });
-  } catch (error) {
-    await removeFolder();
-    throw new Error(`The gallery did not build:\n${error.stdout}`, { cause: error });
-  }
-  const server = await serve(folder, join(root, "examples/public"));
+  await build({
+    absWorkingDir: root,
+    entryPoints: { gallery: "examples/main.ts" },
+    outdir: folder,
+    bundle: true,
+    splitting: true,
+    format: "esm",
+    jsx: "automatic",
+    external: ["@babylonjs/*-editor", "@babylonjs/lite"],
+    define: { "process.env.NODE_ENV": '"production"' },
+    logLevel: "error",
+  }).catch((error) => removeFolder().then(() => Promise.reject(error)));
+  const server = await serve(folder, join(root, "examples/public"), join(root, "examples"));
   return { url: server.url, close: () => server.close().then(removeFolder) };
 }
 
