@@ -249,9 +249,9 @@ export class Cloth implements Client, LiveCloth {
     const { positions } = surface.welded;
     const previous: Simulation | undefined = this.simulation;
     const proxy = cut.proxy && new ClothProxy(cut.proxy, { positions, indices: triangles }, outfit);
-    const simulation = (this.simulation = new Simulation(positions, triangles, proxy, this.settings(proxy), this.scheduler));
+    const limits = proxy?.takeLimits(cut.limits, cut.explicit, Math.abs(this.scale)) ?? cut.limits;
+    const simulation = (this.simulation = new Simulation(positions, triangles, proxy, this.settings(proxy), this.scheduler, limits));
     simulation.scale = this.scale;
-    simulation.setLimits(cut.limits, cut.explicit);
     simulation.colliders.set(this.surroundings.requests());
     if (previous) simulation.setRest(this.rest);
     previous?.dispose();
@@ -304,7 +304,7 @@ export class Cloth implements Client, LiveCloth {
     if (this.garment.followWearer()) this.change(this.options, "pins");
     if (this.surroundings.hasChanged()) this.simulation.colliders.set(this.surroundings.requests());
     const weather = this.weather.follow(this.options, this.scene);
-    if (weather === "changed") this.simulation.solver.configure(this.settings(this.simulation.proxy));
+    if (weather === "changed") this.simulation.solver.setWeather(this.weather.gravity, this.weather.wind);
     else if (weather === "invalid") this.warn("the wind or gravity was edited to a value out of range, which is ignored.");
   }
 

@@ -21,19 +21,19 @@ export class Simulation {
   private readonly particles: Float32Array;
   private readonly steered: Float32Array;
 
-  /** It owns `proxy`. */
+  /** It owns `proxy`. `limits` are per particle. */
   constructor(
     rest: Float32Array,
     triangles: Uint32Array,
     proxy: ClothProxy | undefined,
     settings: SolverSettings,
     scheduler: Scheduler,
+    limits: Limits,
   ) {
     const positions = proxy?.mesh.positions ?? rest;
-    const pinned = new Float32Array(positions.length / 3);
     this.proxy = proxy;
     this.triangles = proxy?.mesh.indices ?? triangles;
-    this.limits = { maxDistance: pinned, backstop: pinned };
+    this.limits = limits;
     this.solver = new ClothSolver(positions, this.triangles, settings, this.limits);
     this.colliders = new ClothColliders(this.solver, scheduler);
     this.particles = new Float32Array(positions.length);

@@ -1,5 +1,5 @@
 import { MeshBody, windOutward } from "../../kernel/core.js";
-import { PosedSurface } from "../mesh/posedSurface.js";
+import { PosedJoints } from "../mesh/posedJoints.js";
 import type { Surface } from "../mesh/surface.js";
 import type { Scheduler } from "../scheduler.js";
 import { type LiveCloth, liveCloths } from "./liveCloths.js";
@@ -7,7 +7,7 @@ import { type ColliderView, SceneCollider } from "./sceneCollider.js";
 
 /** A surface's own triangles, skinned, morphed or simulated as they are drawn. */
 export class MeshCollider extends SceneCollider {
-  private readonly posed: PosedSurface;
+  private readonly posed: PosedJoints;
   private readonly body: MeshBody;
   private readonly mustBeVisible: boolean;
   /** Its points while the mesh is cloth. */
@@ -17,18 +17,14 @@ export class MeshCollider extends SceneCollider {
     super();
     const { positions, triangles } = surface.welded;
     this.mustBeVisible = mustBeVisible;
-    this.posed = new PosedSurface(surface, scheduler);
-    // The hierarchy is built in the bind pose, where limbs are apart, so it suits every other pose.
-    this.bodies.push((this.body = new MeshBody(positions, windOutward(positions, triangles), surface.anchor, solid)));
+    this.posed = new PosedJoints(surface, scheduler);
+    const isFlesh = surface.sources[0].skeleton !== undefined;
+    const shape = { points: positions, triangles: windOutward(positions, triangles), solid, rigging: this.posed.rigging, isFlesh };
+    this.bodies.push((this.body = new MeshBody(shape)));
   }
 
   override view(): ColliderView[] {
     return this.posed.surface.sources.map(({ mesh }) => ({ kind: "mesh", node: mesh }));
-  }
-
-  override dispose(): void {
-    super.dispose();
-    this.posed.dispose();
   }
 
   protected pose(dt: number): boolean {
@@ -36,13 +32,16 @@ export class MeshCollider extends SceneCollider {
     const { mesh } = posed.surface.sources[0];
     if (mesh.isDisposed() || !mesh.isEnabled() || (this.mustBeVisible && !mesh.isVisible)) return false;
     const cloth = liveCloths.get(mesh);
+    const switches = !cloth !== !this.simulated;
     if (cloth) {
       this.follow(cloth, dt);
     } else {
       if (!posed.update()) return false;
-      if (posed.moved || this.simulated) this.body.moveTo(posed.points, posed.origin, posed.mirrored);
+      if (posed.reshaped) this.body.setRest(posed.rigging.rest);
+      if (posed.moved || switches) this.body.skinTo(posed.matrices, posed.origin, posed.mirrored);
       this.simulated = undefined;
     }
+    if (switches) this.body.rest(true);
     return true;
   }
 

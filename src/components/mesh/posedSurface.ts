@@ -1,115 +1,28 @@
 import { Skinner } from "../../kernel/core.js";
-import { type Affine, compose, determinant, identity, invert, isSound, transformPoint } from "../affine.js";
 import type { Scheduler } from "../scheduler.js";
-import { worldOf } from "../world.js";
+import { PosedJoints } from "./posedJoints.js";
 import type { Surface } from "./surface.js";
 
-const { abs, fround, round } = Math;
-
-/** The origin jumps after the surface once it is this many metres behind. */
-const ORIGIN_LEASH = 4;
-
 /** A surface's points where Babylon would draw them this frame: morphed, skinned and in the world, less `origin`. */
-export class PosedSurface {
-  readonly surface: Surface;
+export class PosedSurface extends PosedJoints {
   readonly points: Float32Array;
-  readonly origin = new Float64Array(3);
-  /** From bind space to the world, by the joint that moves the most points. It stands for the surface as a whole. */
-  readonly carriage = identity();
-  /** What the latest `update` changed: the points at all, and the shape under the skinning. */
-  moved = true;
-  reshaped = false;
-  private readonly scheduler: Scheduler;
   private readonly skin: Skinner;
-  private readonly local: Float32Array;
-  /** Each joint's matrix to the world, and the same less `origin` for the kernel. */
-  private readonly joints: Affine[];
-  private readonly matrices: Float32Array;
-  private readonly usedJoints: Uint32Array;
-  private readonly mainJoint: number;
-  private readonly mainPoint: Float32Array;
-  private readonly fromBind: Affine;
-  private readonly place = new Float64Array(3);
-  private stale = true;
 
   constructor(surface: Surface, scheduler: Scheduler) {
-    this.surface = surface;
-    this.scheduler = scheduler;
-    this.local = surface.readPoints(new Float32Array(3 * surface.pointCount));
-    this.points = new Float32Array(this.local.length);
-    this.joints = Array.from({ length: surface.jointCount }, identity);
-    this.matrices = new Float32Array(16 * surface.jointCount);
-    this.usedJoints = Uint32Array.from(new Set(surface.influences.joints));
-    const votes = new Uint32Array(surface.jointCount);
-    for (const joint of surface.mainJoints) votes[joint]++;
-    this.mainJoint = votes.indexOf(Math.max(...votes));
-    const point = surface.mainJoints.indexOf(this.mainJoint);
-    this.mainPoint = this.local.slice(3 * point, 3 * point + 3);
-    const anchored = identity();
-    anchored.set(surface.anchor, 12);
-    this.fromBind = compose(anchored, invert(surface.bindMatrices[surface.sourceOfJoint(this.mainJoint)]));
-    this.skin = new Skinner(this.local, surface.influences, surface.jointCount);
-  }
-
-  /** Whether the surface has been mirrored since it was read. */
-  get mirrored(): boolean {
-    return determinant(this.carriage) < 0;
-  }
-
-  /** From a joint's mesh to the world, as of the latest `update`. */
-  jointMatrix(joint: number): Affine {
-    return this.joints[joint];
+    super(surface, scheduler);
+    this.points = new Float32Array(3 * surface.pointCount);
+    this.skin = new Skinner(this.rigging);
   }
 
   /** False, leaving `points` as they were, if a transform is not finite or has a scale of 0. */
-  update(): boolean {
-    const { surface, joints, matrices, origin, place, usedJoints } = this;
-    if (!this.readJoints()) return false;
-    compose(this.fromBind, joints[this.mainJoint], this.carriage);
-    transformPoint(joints[this.mainJoint], this.mainPoint, 0, place, 0);
-    for (let k = 0; k < 3; k++) {
-      if (abs(place[k] - origin[k]) <= ORIGIN_LEASH) continue;
-      origin[k] = round(place[k]);
-      this.stale = true;
-    }
-
-    this.reshaped = false;
-    for (let s = 0; s < surface.sources.length; s++) {
-      if (surface.sources[s].refreshMorphs()) this.reshaped = true;
-      if (surface.sources[s].refreshVertices()) this.reshaped = true;
-    }
-    if (this.reshaped) this.skin.setRest(surface.readPoints(this.local));
-    let moved = this.reshaped || this.stale;
-    for (let j = 0; j < usedJoints.length; j++) {
-      const joint = joints[usedJoints[j]];
-      for (let i = 0, at = 16 * usedJoints[j]; i < 15; i++, at++) {
-        const value = fround(i < 12 ? joint[i] : joint[i] - origin[i - 12]);
-        moved ||= value !== matrices[at];
-        matrices[at] = value;
-      }
-    }
-    if (moved) this.skin.pose(matrices, this.points);
-    this.moved = moved;
-    this.stale = false;
+  override update(): boolean {
+    if (!super.update()) return false;
+    if (this.reshaped) this.skin.setRest(this.rigging.rest);
+    if (this.moved) this.skin.pose(this.matrices, this.points);
     return true;
   }
 
   dispose(): void {
     this.skin.dispose();
-  }
-
-  private readJoints(): boolean {
-    const { joints, usedJoints, surface: { sources, firstJoints } } = this;
-    for (let s = 0; s < sources.length; s++) {
-      const { mesh, skeleton, carrier, bones } = sources[s];
-      if (skeleton ?? carrier) this.scheduler.pose(skeleton ?? carrier!.skeleton);
-      const world = worldOf(mesh, joints[firstJoints[s] + bones.length]);
-      if (!isSound(world)) return false;
-      const skinning = skeleton?.getTransformMatrices(mesh);
-      for (let j = 0; j < bones.length; j++) compose(skinning!, world, joints[firstJoints[s] + j], 16 * j);
-    }
-    let sum = 0;
-    for (let j = 0; j < usedJoints.length; j++) for (let i = 0; i < 15; i++) sum += joints[usedJoints[j]][i];
-    return Number.isFinite(sum) && isSound(joints[this.mainJoint]);
   }
 }

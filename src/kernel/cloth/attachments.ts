@@ -1,12 +1,11 @@
 import { shortestPaths } from "../mesh/geodesic.js";
 import { distanceBetween } from "../mesh/measure.js";
-import { cornersAround } from "../mesh/quads.js";
 import { neighboursOf } from "../mesh/topology.js";
 import type { Arena } from "../wasm/arena.js";
 import { ATTACHMENT_LIMIT, ATTACHMENT_ROWS } from "../wasm/clothLayout.js";
 import { floats } from "../wasm/runtime.js";
-import { Batches, type Particles } from "./batches.js";
-import type { Pattern } from "./pattern.js";
+import { Batches, type Members } from "./batches.js";
+import type { Particles } from "./particles.js";
 
 /** Ties each free particle to its nearest pin, by the length of the cloth between them. */
 export class Attachments {
@@ -16,33 +15,21 @@ export class Attachments {
   private readonly parents: Int32Array;
   private readonly distances: Float64Array;
 
-  constructor(
-    arena: Arena,
-    particles: Particles,
-    { count, triangles, edges, isDiagonal }: Pattern,
-    rest: Float32Array,
-    pinned: Uint8Array,
-  ) {
-    const steps = Array.from(edges.ends);
-    isDiagonal.forEach((diagonal, edge) => diagonal && steps.push(...cornersAround(triangles, edges, edge).slice(2)));
-    const start = Float64Array.from(pinned, (pin) => (pin ? 0 : Infinity));
-    const { distances, parents, order } = shortestPaths(rest, neighboursOf(steps, count), start);
-    const anchors = new Uint32Array(count);
-    for (const particle of order) anchors[particle] = pinned[particle] ? particle : anchors[parents[particle]];
-    const free = order.filter((particle) => !pinned[particle]);
-    this.order = Uint32Array.from(free);
+  /** The paths run along the threads and both diagonals of each quad. */
+  constructor(arena: Arena, particles: Particles, links: Members, shears: Members, rest: Float32Array, pinned: Uint8Array) {
+    const steps = new Uint32Array(links.members.length + shears.members.length);
+    steps.set(links.members);
+    steps.set(shears.members, links.members.length);
+    const start = new Float64Array(pinned.length).fill(Infinity);
+    for (const point of particles.points.slice(particles.freeCount)) start[point] = 0;
+    const { distances, parents, order } = shortestPaths(rest, neighboursOf(steps, pinned.length), start);
+    const anchors = new Uint32Array(pinned.length);
+    for (const point of order) anchors[point] = pinned[point] ? point : anchors[parents[point]];
+    this.order = Uint32Array.from(order.filter((point) => !pinned[point]));
     this.parents = parents;
     this.distances = distances;
-    const shape = { arity: 2, rows: ATTACHMENT_ROWS };
-    free.sort((a, b) => a - b);
-    this.batches = new Batches(
-      arena,
-      particles,
-      shape,
-      free,
-      (particle) => [particle, anchors[particle]],
-      (particle) => !pinned[particle],
-    );
+    const members = new Uint32Array(2 * this.order.length).map((_, i) => (i % 2 ? anchors[this.order[i >> 1]] : this.order[i >> 1]));
+    this.batches = new Batches(arena, particles, ATTACHMENT_ROWS, { arity: 2, members, sources: this.order });
   }
 
   /** `strainPerMetre` is the strain under one metre of the fabric's own weight: that much stretch is left alone. */

@@ -51,6 +51,8 @@ export class ClothSim {
   readonly positions: Float32Array;
   private readonly mesh: MeshData;
   private readonly welded: Welded;
+  /** Whether each vertex is a point of its own, with the same number. */
+  private readonly isWelded: boolean;
   private readonly points: Float32Array;
   private readonly colliders: Attached[] = [];
   private options: Required<ClothOptions>;
@@ -64,6 +66,7 @@ export class ClothSim {
     this.options = withDefaults(CLOTH_PARAMETERS, this.checked(options));
     this.welded = weld(positions, triangulate(mesh));
     this.points = this.welded.positions.slice();
+    this.isWelded = this.welded.pointOfVertex.every((point, vertex) => point === vertex);
     if (this.welded.triangles.length === 0) {
       throw new DrapeError("INVALID_MESH", `${SUBJECT}: every face has collapsed. Give it faces with three distinct corners.`);
     }
@@ -145,7 +148,8 @@ export class ClothSim {
       positions,
       welded: { pointOfVertex },
     } = this;
-    for (let vertex = 0; vertex < pointOfVertex.length; vertex++) {
+    if (this.isWelded) positions.set(points);
+    for (let vertex = 0; !this.isWelded && vertex < pointOfVertex.length; vertex++) {
       const from = 3 * pointOfVertex[vertex];
       positions[3 * vertex] = points[from];
       positions[3 * vertex + 1] = points[from + 1];

@@ -1,9 +1,11 @@
 import { areaNormal, distanceBetween } from "../mesh/measure.js";
 import type { Vec3 } from "../mesh/meshData.js";
-import { edgesOf, placesOf } from "../mesh/topology.js";
-import { Arena, writePoints } from "../wasm/arena.js";
+import { type Rigging, Skin } from "../mesh/skin.js";
+import { edgesOf } from "../mesh/topology.js";
+import { Arena } from "../wasm/arena.js";
 import * as layout from "../wasm/clothLayout.js";
 import type { Address } from "../wasm/exports.js";
+import { copyPoints } from "../wasm/port.js";
 import { doubles, floats, wasm } from "../wasm/runtime.js";
 import type { Primitive } from "./shapes.js";
 
@@ -41,7 +43,7 @@ export abstract class ColliderBody {
 
   /** The farthest that any point goes in the current move. */
   get travel(): number {
-    return wasm().colliderTravel(this.address);
+    return floats()[(this.address >>> 2) + layout.COLLIDER_TRAVEL];
   }
 
   /** `jumped` says that no cloth has stepped through the move, so any of them may now be inside. */
@@ -127,34 +129,52 @@ function writeUnit(word: number, vector: readonly number[]): void {
   for (let k = 0; k < vector.length; k++) floats()[word + k] = vector[k] / sqrt(squared);
 }
 
+export interface MeshShape {
+  /** Welded, and in the pose that suits its hierarchy best. */
+  points: Float32Array;
+  /** A solid's faces wind counter-clockwise seen from outside; a sheet's need only agree with each other. */
+  triangles: Uint32Array;
+  solid: boolean;
+  /** With this it can be posed by its joints, and then only the parts near cloth are skinned. */
+  rigging?: Rigging;
+  /** Whether it is a character's skin or clothes. */
+  isFlesh?: boolean;
+}
+
+/** Give it a pose and call `rest()` before any cloth meets it. */
 export class MeshBody extends ColliderBody {
-  /**
-   * `points` are welded, and relative to `origin`. A solid's faces wind counter-clockwise seen from outside; a sheet's
-   * need only agree with each other.
-   */
-  constructor(points: Float32Array, triangles: Uint32Array, origin: ArrayLike<number>, solid: boolean) {
+  private readonly skin: Skin | undefined;
+
+  constructor({ points, triangles, solid, rigging, isFlesh = false }: MeshShape) {
     super(solid ? layout.SHAPE_SOLID : layout.SHAPE_SHEET, true);
-    const { arena } = this;
-    const count = points.length / 3;
-    const { starts, items } = placesOf(triangles, count);
-    wasm().colliderSetMesh(
-      this.address,
-      arena.points(points),
-      arena.words(4 * count),
-      count,
-      arena.ints(triangles),
-      triangles.length / 3,
-      arena.ints(starts),
-      arena.ints(items),
-    );
-    this.moveTo(points, origin);
-    this.rest();
+    const { arena, address } = this;
+    const skin = (this.skin = rigging && new Skin(rigging))?.address ?? 0;
+    wasm().colliderSetMesh(address, arena.points(points), points.length / 3, arena.ints(triangles), triangles.length / 3, skin, isFlesh);
   }
 
+  /** `points` are relative to `origin`. */
   moveTo(points: Float32Array, origin: ArrayLike<number>, mirrored = false): void {
     this.beginMove(origin);
-    writePoints(wasm().colliderPoints(this.address, mirrored), points);
+    copyPoints(wasm().colliderPose(this.address, false, mirrored), points);
     wasm().colliderEndMove(this.address);
+  }
+
+  /** `matrices` are as a Skinner takes them, and lead to points relative to `origin`. */
+  skinTo(matrices: Float32Array, origin: ArrayLike<number>, mirrored: boolean): void {
+    this.beginMove(origin);
+    floats().set(matrices, wasm().colliderPose(this.address, true, mirrored) >>> 2);
+    wasm().colliderEndMove(this.address);
+  }
+
+  /** Changes the points that the joints move. */
+  setRest(rest: Float32Array): void {
+    this.skin!.setRest(rest);
+    wasm().colliderMeasureRest(this.address);
+  }
+
+  override dispose(): void {
+    super.dispose();
+    this.skin?.dispose();
   }
 }
 

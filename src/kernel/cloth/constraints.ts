@@ -1,16 +1,15 @@
 // Turns a pattern, a rest shape and a fabric into the solver's masses and constraints. Mass comes from area and
 // compliance from material constants, so that a finer mesh is the same cloth.
 import { areaNormal, distanceBetween } from "../mesh/measure.js";
-import { cornersAround } from "../mesh/quads.js";
-import { inClusters } from "../mesh/spatialOrder.js";
 import { Arena } from "../wasm/arena.js";
 import * as layout from "../wasm/clothLayout.js";
 import type { Address } from "../wasm/exports.js";
 import { floats, wasm } from "../wasm/runtime.js";
 import { Attachments } from "./attachments.js";
-import { Batches, type Particles, wordOf } from "./batches.js";
+import { Batches } from "./batches.js";
 import type { Fabric } from "./fabric.js";
-import type { Pattern } from "./pattern.js";
+import { Particles } from "./particles.js";
+import { aroundEdges, faceRecords, isPinnedFace, type Pattern } from "./pattern.js";
 
 const { max, min, sqrt } = Math;
 
@@ -35,19 +34,16 @@ const BUCKLING_PER_SHEAR = 0.03;
  */
 const QUAD_HINGE = 1.45;
 const DIAGONAL_HINGE = 0.85;
-/** Hinges are solved at least this often per radian of their natural oscillation, and per second. */
+/** Bending forces are renewed this often per radian of the hinges' natural oscillation. */
 const BENDS_PER_RADIAN = 3;
-const BENDS_PER_SECOND = 230;
 
 const oneNormal = new Float64Array(3);
 const otherNormal = new Float64Array(3);
 
 export class Constraints {
-  /** The particles that move. */
-  readonly free: number[] = [];
+  readonly particles: Particles;
   private readonly arena = new Arena();
   private readonly pattern: Pattern;
-  private readonly particles: Particles;
   private readonly pinned: Uint8Array;
   private readonly links: Batches;
   private readonly shears: Batches;
@@ -55,45 +51,31 @@ export class Constraints {
   private readonly attachments: Attachments | undefined;
   private readonly faceAreas: Float32Array;
   private readonly particleAreas: Float32Array;
+  private readonly inverseMasses: Float32Array;
 
   /** Hands `cloth` its lists. What lies wholly among the pins is left out of them. */
-  constructor(cloth: Address, particles: Particles, pattern: Pattern, rest: Float32Array, pinned: Uint8Array, attached: boolean) {
+  constructor(cloth: Address, pattern: Pattern, rest: Float32Array, pinned: Uint8Array, attached: boolean) {
     const { arena } = this;
     const { count, triangles, edges, isDiagonal } = (this.pattern = pattern);
-    this.particles = particles;
     this.pinned = pinned;
     this.faceAreas = new Float32Array(triangles.length / 3);
     this.particleAreas = new Float32Array(count);
+    this.inverseMasses = new Float32Array(count);
 
-    const isFree = (particle: number): boolean => !pinned[particle];
-    const all = Array.from({ length: edges.count }, (_, edge) => edge);
-    const endsOf = (edge: number): number[] => [edges.ends[2 * edge], edges.ends[2 * edge + 1]];
-    const quadOf = (edge: number): number[] => cornersAround(triangles, edges, edge);
-    const batch = (arity: number, rows: number, chosen: (edge: number) => boolean): Batches =>
-      new Batches(arena, particles, { arity, rows }, all.filter(chosen), arity === 2 ? endsOf : quadOf, isFree);
-    this.links = batch(2, layout.LINK_ROWS, (edge) => !isDiagonal[edge]);
-    this.shears = batch(4, layout.SHEAR_ROWS, (edge) => isDiagonal[edge] === 1);
-    this.hinges = batch(4, layout.HINGE_ROWS, (edge) => edges.sides[2 * edge + 1] >= 0);
-    this.attachments = attached ? new Attachments(arena, particles, pattern, rest, pinned) : undefined;
+    const links = aroundEdges(pattern, pinned, 2, (edge) => !isDiagonal[edge]);
+    const shears = aroundEdges(pattern, pinned, 4, (edge) => isDiagonal[edge] === 1);
+    const hinges = aroundEdges(pattern, pinned, 4, (edge) => edges.sides[2 * edge + 1] >= 0);
+    const particles = (this.particles = new Particles(cloth, rest, pinned, links.members, hinges.members));
+    this.links = new Batches(arena, particles, layout.LINK_ROWS, links);
+    this.shears = new Batches(arena, particles, layout.SHEAR_ROWS, shears);
+    this.hinges = new Batches(arena, particles, layout.HINGE_ROWS, hinges);
+    this.attachments = attached ? new Attachments(arena, particles, links, shears, rest, pinned) : undefined;
+    this.countCrowds();
 
-    const faces = Array.from(triangles).filter((_, corner) => !this.isPinnedFace(corner));
-    const bordering = new Set([...faces, ...this.hinges.members].filter((particle) => pinned[particle]));
-    for (let particle = 0; particle < count; particle++) if (isFree(particle)) this.free.push(particle);
-    const setList = (which: number, items: number[], each: number): void =>
-      wasm().clothSetList(cloth, which, arena.ints(items), items.length / each);
+    const faces = faceRecords(pattern, pinned, particles);
     const setBatches = (which: number, batches?: Batches): void =>
       wasm().clothSetList(cloth, which, batches?.address ?? 0, batches?.batchCount ?? 0);
-    setList(layout.LIST_FREE, inClusters(rest, this.free, layout.CLUSTER), 1);
-    setList(layout.LIST_PINNED, inClusters(rest, [...bordering], layout.CLUSTER), 1);
-    setList(
-      layout.LIST_EDGES,
-      all
-        .map(endsOf)
-        .filter((ends) => ends.some(isFree))
-        .flat(),
-      2,
-    );
-    setList(layout.LIST_FACES, faces, 3);
+    wasm().clothSetList(cloth, layout.LIST_FACES, arena.ints(faces), faces.length / layout.FACE_WORDS);
     setBatches(layout.LIST_LINKS, this.links);
     setBatches(layout.LIST_SHEARS, this.shears);
     setBatches(layout.LIST_HINGES, this.hinges);
@@ -106,7 +88,7 @@ export class Constraints {
     this.measureLinks(rest, fabric);
     this.measureShears(rest, fabric);
     this.attachments?.measure(rest, (fabric.density * gravity) / fabric.stretchStiffness);
-    return 1 / max(BENDS_PER_SECOND, BENDS_PER_RADIAN * this.measureHinges(rest, fabric));
+    return 1 / (BENDS_PER_RADIAN * this.measureHinges(rest, fabric));
   }
 
   dispose(): void {
@@ -114,12 +96,19 @@ export class Constraints {
   }
 
   private isPinnedFace(corner: number): boolean {
-    const {
-      pinned,
-      pattern: { triangles },
-    } = this;
-    const first = corner - (corner % 3);
-    return (pinned[triangles[first]] & pinned[triangles[first + 1]] & pinned[triangles[first + 2]]) === 1;
+    return isPinnedFace(this.pattern, this.pinned, (corner / 3) | 0);
+  }
+
+  private countCrowds(): void {
+    const { hinges, pinned } = this;
+    const { members } = hinges;
+    const counts = new Uint32Array(pinned.length);
+    for (let i = 0; i < members.length; i++) if (!pinned[members[i]]) counts[members[i]]++;
+    const memory = floats();
+    for (let i = 0; i < members.length; i++) {
+      const at = hinges.wordOf(i >> 2, layout.HINGE_CROWD);
+      memory[at] = max(memory[at], counts[members[i]]);
+    }
   }
 
   /** The area of the face on one side of an edge; 0 if there is none. */
@@ -149,14 +138,17 @@ export class Constraints {
       }
     }
     const leastArea = max((MIN_MASS_SHARE * total) / count, 1e-12);
-    for (let particle = 0; particle < count; particle++) {
-      const at = wordOf(particles, particle);
-      memory[at + layout.PARTICLE_INVERSE_MASS] = pinned[particle] ? 0 : 1 / (density * max(particleAreas[particle], leastArea));
+    particles.points.forEach((point, particle) => {
+      const at = particles.wordOf(particle);
+      const inverseMass = pinned[point] ? 0 : 1 / (density * max(particleAreas[point], leastArea));
+      memory[at + layout.PARTICLE_INVERSE_MASS] = this.inverseMasses[point] = inverseMass;
       memory[at + layout.PARTICLE_SPAN] = 0;
-    }
+      for (let k = 0; k < 3; k++) memory[at + layout.PARTICLE_REST + k] = rest[3 * point + k];
+    });
     for (let end = 0; end < edges.ends.length; end++) {
+      if (particles.ofPoint[edges.ends[end]] < 0) continue;
       // No point of a triangle is farther from a corner than 1/√3 of its longest side.
-      const at = wordOf(particles, edges.ends[end]) + layout.PARTICLE_SPAN;
+      const at = particles.wordOf(particles.ofPoint[edges.ends[end]]) + layout.PARTICLE_SPAN;
       memory[at] = max(memory[at], 0.6 * distanceBetween(rest, edges.ends[end], edges.ends[end ^ 1]));
     }
   }
@@ -165,7 +157,7 @@ export class Constraints {
   private measureLinks(rest: Float32Array, { stretchStiffness, shearStiffness, bendStiffness, density }: Fabric): void {
     const { links } = this;
     const memory = floats();
-    links.copyMasses();
+    links.copyMasses(this.inverseMasses);
     for (let i = 0; i < links.sources.length; i++) {
       const length = distanceBetween(rest, links.members[2 * i], links.members[2 * i + 1]);
       const area = this.areaAt(links.sources[i], 0) + this.areaAt(links.sources[i], 1);
@@ -190,7 +182,7 @@ export class Constraints {
     const { shears } = this;
     const { members, sources } = shears;
     const memory = floats();
-    shears.copyMasses();
+    shears.copyMasses(this.inverseMasses);
     for (let i = 0; i < sources.length; i++) {
       const p = distanceBetween(rest, members[4 * i], members[4 * i + 1]);
       const q = distanceBetween(rest, members[4 * i + 2], members[4 * i + 3]);
@@ -207,7 +199,7 @@ export class Constraints {
     const { members, sources } = hinges;
     const { edges, isDiagonal, inQuad } = this.pattern;
     const memory = floats();
-    hinges.copyMasses();
+    hinges.copyMasses(this.inverseMasses);
     let totalArea = 0;
     for (let i = 0; i < sources.length; i++) {
       const edge = sources[i];

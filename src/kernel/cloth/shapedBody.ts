@@ -32,7 +32,9 @@ export class ShapedBody {
     }
     this.mesh = { indices: Uint32Array.from(indices), vertexCount: positions.length / 3, vertexOfPoint, points };
     this.gather(positions);
-    this.body = new MeshBody(points, windOutward(points, triangles), this.origin, isClosed(points, triangles));
+    const body = (this.body = new MeshBody({ points, triangles: windOutward(points, triangles), solid: isClosed(points, triangles) }));
+    body.moveTo(points, this.origin);
+    body.rest();
   }
 
   /** Moves to `shape` over the next step. False, with nothing changed, if it is of another kind or has other faces. */

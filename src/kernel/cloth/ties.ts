@@ -10,17 +10,15 @@ export class Ties {
   private readonly bodies: ColliderBody[] = [];
   private readonly ties: Address[] = [];
   private readonly cloth: Address;
-  private readonly particleCount: number;
 
-  constructor(cloth: Address, particleCount: number) {
+  constructor(cloth: Address) {
     this.cloth = cloth;
-    this.particleCount = particleCount;
   }
 
   add(body: ColliderBody): void {
     if (this.bodies.includes(body)) return;
     this.bodies.push(body);
-    this.ties.push(wasm().tieCreate(body.address, this.particleCount));
+    this.ties.push(wasm().tieCreate(body.address));
     this.publish();
   }
 
@@ -38,7 +36,7 @@ export class Ties {
   }
 
   forget(): void {
-    for (const tie of this.ties) wasm().tieForget(tie, this.particleCount);
+    for (const tie of this.ties) wasm().tieForget(tie);
   }
 
   dispose(): void {

@@ -1,6 +1,7 @@
-import { Arena, writePoints } from "../wasm/arena.js";
+import { Arena } from "../wasm/arena.js";
 import type { Address } from "../wasm/exports.js";
 import * as layout from "../wasm/layout.js";
+import { copyPoints, Port } from "../wasm/port.js";
 import { floats, ints, wasm } from "../wasm/runtime.js";
 import { areaNormal, distanceBetween } from "./measure.js";
 import { nextCorner } from "./topology.js";
@@ -40,6 +41,8 @@ export class Shading {
   private readonly vertices: Address;
   private readonly matrices: Address;
   private readonly output: Address;
+  /** For each size of run: the bounds, positions, normals and tangents in the output. */
+  private readonly ports = new Map<number, Port[]>();
 
   constructor(points: Float32Array, drawn: DrawnVertices) {
     const { arena } = this;
@@ -79,7 +82,7 @@ export class Shading {
   }
 
   setPoints(points: Float32Array, mirrored: boolean): void {
-    writePoints(this.points, points);
+    copyPoints(this.points, points);
     wasm().findFrames(this.points, this.corners, this.cornerCount, this.frames, this.frameCount, mirrored ? -1 : 1);
   }
 
@@ -100,21 +103,22 @@ export class Shading {
       tangents ? start + 2 * block : 0,
       this.output,
     );
-    copyOut(this.output, bounds);
-    copyOut(start, positions);
-    if (normals) copyOut(start + block, normals);
-    if (tangents) copyOut(start + 2 * block, tangents);
+    const ports = this.ports.get(count) ?? this.addPorts(count);
+    ports[0].read(bounds);
+    ports[1].read(positions);
+    if (normals) ports[2].read(normals);
+    if (tangents) ports[3].read(tangents);
   }
 
   dispose(): void {
     this.arena.free();
   }
-}
 
-/** A loop, because `subarray` would allocate on every frame. */
-function copyOut(address: Address, out: Float32Array): void {
-  const memory = floats();
-  for (let i = 0, at = address >>> 2; i < out.length; i++) out[i] = memory[at + i];
+  private addPorts(count: number): Port[] {
+    const ports = [new Port(this.output, 8), ...[3, 3, 4].map((size, i) => new Port(this.output + 32 + 16 * count * i, size * count))];
+    this.ports.set(count, ports);
+    return ports;
+  }
 }
 
 const scratch = new Float64Array(3);

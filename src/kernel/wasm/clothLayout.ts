@@ -1,14 +1,18 @@
 // Cloth records that both TypeScript and AssemblyScript read. Offsets and sizes count 32-bit words.
 
-// The fields of a particle that TypeScript touches. assembly/cloth/state.ts has the whole record.
-export const PARTICLE_BASE = 0;
-export const PARTICLE_VELOCITY = 12;
-export const PARTICLE_INVERSE_MASS = 20;
-export const PARTICLE_MAX_DISTANCE = 21;
-export const PARTICLE_BACKSTOP = 22;
+// Particles are stored in blocks. A block holds one field of all its particles, then the next field, so that a loop
+// over one field reads nothing else, and yet each field is a fixed distance from a particle's address.
+// assembly/cloth/state.ts has all the fields; TypeScript touches only these.
+export const PARTICLES_PER_BLOCK = 64;
+export const FIELD_WORDS = 4 * PARTICLES_PER_BLOCK;
+/** An odd number of fields spreads each over the whole cache. */
+export const BLOCK_WORDS = 13 * FIELD_WORDS;
+export const PARTICLE_INVERSE_MASS = 11 * FIELD_WORDS;
+export const PARTICLE_MAX_DISTANCE = PARTICLE_INVERSE_MASS + 1;
+export const PARTICLE_BACKSTOP = PARTICLE_INVERSE_MASS + 2;
 /** Half its longest edge and a little more: a collider farther off than this touches none of its faces. */
-export const PARTICLE_SPAN = 23;
-export const PARTICLE_WORDS = 24;
+export const PARTICLE_SPAN = PARTICLE_INVERSE_MASS + 3;
+export const PARTICLE_REST = 12 * FIELD_WORDS;
 
 // Constraints come in batches of four. A batch is a list of rows, each row one quantity of the four. With n particles
 // per constraint, the first n rows are their addresses, the next n their inverse masses, and the values follow.
@@ -25,24 +29,29 @@ export const SHEAR_ROWS = 11;
 export const HINGE_COSINE = 8;
 export const HINGE_SINE = 9;
 export const HINGE_COMPLIANCE = 10;
-export const HINGE_ROWS = 11;
+/** The most hinges that share one of its particles. */
+export const HINGE_CROWD = 11;
+export const HINGE_ROWS = 12;
 
 export const ATTACHMENT_LIMIT = 4;
 export const ATTACHMENT_ROWS = 5;
 
 // The lists that `clothSetList` takes.
-export const LIST_FREE = 0;
-export const LIST_PINNED = 1;
-export const LIST_EDGES = 2;
-export const LIST_FACES = 3;
-export const LIST_LINKS = 4;
-export const LIST_SHEARS = 5;
-export const LIST_HINGES = 6;
-export const LIST_ATTACHMENTS = 7;
-export const LIST_COLLIDERS = 8;
-export const LIST_COUNT = 9;
+export const LIST_FACES = 0;
+export const LIST_LINKS = 1;
+export const LIST_SHEARS = 2;
+export const LIST_HINGES = 3;
+export const LIST_ATTACHMENTS = 4;
+export const LIST_COLLIDERS = 5;
+export const LIST_COUNT = 6;
 
-/** Each run of this many in the free and pinned lists lies close together on the cloth. */
+// A face is three particles and a word of flags. Each edge and each particle is some one face's to look after.
+export const FACE_WORDS = 4;
+/** Shifted left by k: it looks after the edge from its corner k to the next, or after corner k. */
+export const OWNS_EDGE = 1;
+export const OWNS_CORNER = 8;
+
+/** The free particles come first, then the pins beside them. Each run of this many of either lies close together. */
 export const CLUSTER = 16;
 
 // A cloth's settings.
@@ -62,13 +71,22 @@ export const SETTING_HAS_BACKSTOPS = 15;
 export const SETTING_FACING = 16;
 /** 0 turns self-collision off. */
 export const SETTING_SELF_DISTANCE = 17;
-/** The rigid motion that the cloth does not feel, and its change since the last step. */
+/** The shortest time for which contacts are found. */
+export const SETTING_SHORTEST_ROUND = 18;
+/** The rigid motion that the cloth does not feel, about a centre that the solver keeps, and the motion to come. */
 export const SETTING_CARRY_CENTRE = 20;
 export const SETTING_CARRY_VELOCITY = 24;
 export const SETTING_CARRY_SPIN = 28;
-export const SETTING_CARRY_VELOCITY_CHANGE = 32;
-export const SETTING_CARRY_SPIN_CHANGE = 36;
-export const SETTING_WORDS = 40;
+export const SETTING_NEXT_VELOCITY = 32;
+export const SETTING_NEXT_SPIN = 36;
+// Arguments and results go through memory too: JavaScript would box each fraction that it passed to a function.
+/** Three doubles: the point of the world that a call's points are measured from. */
+export const CALL_PLACE = 40;
+export const CALL_SECONDS = 46;
+export const CALL_PROGRESS = 47;
+export const CALL_PROGRESS_RATE = 48;
+export const CALL_FARTHEST = 49;
+export const SETTING_WORDS = 52;
 
 export const SHAPE_CAPSULE = 0;
 export const SHAPE_PLANE = 1;
@@ -88,3 +106,5 @@ export const POSE_ROTATION = 12;
 
 // A collider starts with its recoil: the velocity that cloth has given it.
 export const COLLIDER_RECOIL = 0;
+/** No point of the surface goes farther than this in the current move. */
+export const COLLIDER_TRAVEL = 20;

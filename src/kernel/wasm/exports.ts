@@ -10,6 +10,7 @@ export interface Exports extends ClippingExports, FitExports {
   allocate(bytes: number): Address;
   release(block: Address): void;
   bytesInUse(): number;
+  unpackPoints(from: Address, count: number, to: Address): void;
 
   treeCreate(points: Address, triangles: Address, triangleCount: number): Address;
   treeAllowDiscs(tree: Address): void;
@@ -18,6 +19,8 @@ export interface Exports extends ClippingExports, FitExports {
   treeRaycasts(tree: Address, origins: Address, directions: Address, count: number, reach: number, hits: Address): void;
   treeDestroy(tree: Address): void;
 
+  skinCreate(rest: Address, starts: Address, joints: Address, weights: Address, jointCount: number): Address;
+  skinPacked(skin: Address, count: number, matrices: Address, out: Address): void;
   skinPoints(rest: Address, count: number, starts: Address, joints: Address, weights: Address, matrices: Address, out: Address): void;
   findFrames(points: Address, corners: Address, cornerCount: number, frames: Address, frameCount: number, facing: number): void;
   measureVertices(vertices: Address, count: number, frames: Address): void;
@@ -26,29 +29,33 @@ export interface Exports extends ClippingExports, FitExports {
     positions: Address, normals: Address, tangents: Address, bounds: Address,
   ): void;
 
-  clothCreate(count: number, particles: Address, settings: Address, targets: Address, targetsBefore: Address, rest: Address): Address;
+  clothCreate(pointCount: number, settings: Address, pose: Address): Address;
   clothSetList(cloth: Address, which: number, list: Address, size: number): void;
-  clothSetOrigin(cloth: Address, x: number, y: number, z: number, keepInPlace: boolean): void;
-  clothTransform(cloth: Address, matrix: Address): void;
-  clothKick(cloth: Address, dt: number): void;
+  clothArrange(cloth: Address, points: Address, count: number, freeCount: number): Address;
+  clothTakePose(cloth: Address): number;
+  clothReachPose(cloth: Address, carry: boolean): void;
+  clothMoveTo(cloth: Address, points: Address): void;
+  clothRead(cloth: Address, out: Address): void;
+  clothSetOrigin(cloth: Address, keepInPlace: boolean): void;
+  clothTurn(cloth: Address, matrix: Address): void;
+  clothKick(cloth: Address): void;
   clothRestart(cloth: Address): void;
-  clothStep(cloth: Address, substeps: number, h: number, progress: number, progressRate: number): number;
+  clothStep(cloth: Address, substeps: number): void;
   clothListContacts(cloth: Address, out: Address): number;
   clothDestroy(cloth: Address): void;
 
   colliderCreate(shape: number, meetsEdges: boolean): Address;
   colliderSetMesh(
-    collider: Address, points: Address, spare: Address, pointCount: number,
-    triangles: Address, triangleCount: number, cornerStarts: Address, corners: Address,
+    collider: Address, rest: Address, pointCount: number, triangles: Address, triangleCount: number, skin: Address, isFlesh: boolean,
   ): void;
+  colliderMeasureRest(collider: Address): void;
   colliderSetInverseMass(collider: Address, inverseMass: number): void;
   colliderBeginMove(collider: Address): Address;
-  colliderPoints(collider: Address, mirrored: boolean): Address;
+  colliderPose(collider: Address, skinned: boolean, mirrored: boolean): Address;
   colliderEndMove(collider: Address): void;
-  colliderTravel(collider: Address): number;
   colliderRest(collider: Address, jumped: boolean): void;
   colliderDestroy(collider: Address): void;
-  tieCreate(collider: Address, particleCount: number): Address;
-  tieForget(tie: Address, particleCount: number): void;
+  tieCreate(collider: Address): Address;
+  tieForget(tie: Address): void;
   tieDestroy(tie: Address): void;
 }

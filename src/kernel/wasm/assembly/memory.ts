@@ -69,3 +69,18 @@ function grow(address: usize, bytes: usize): usize {
 @inline export function setPoint(array: usize, index: i32, value: v128): void {
   v128.store(array + (<usize>index << 4), value);
 }
+
+/** Point `index` of an array of x, y and z with no padding. Reading the last goes one float past the end. */
+@inline export function packedAt(array: usize, index: i32): v128 {
+  return f32x4.replace_lane(v128.load(array + 12 * <usize>index), 3, 0);
+}
+
+@inline export function setPacked(array: usize, index: i32, value: v128): void {
+  v128.store64_lane(array + 12 * <usize>index, value, 0);
+  v128.store32_lane(array + 12 * <usize>index, value, 2, 8);
+}
+
+/** Gives packed points their padding. `to` may be `from`. */
+export function unpackPoints(from: usize, count: i32, to: usize): void {
+  for (let i = count - 1; i >= 0; i--) setPoint(to, i, packedAt(from, i));
+}

@@ -1,29 +1,34 @@
 import * as layout from "../../clothLayout";
-import { add, det, div, dots, mul, splat, sub, TINY, xs, ys, zero, zs } from "../vector";
-import { between, moveByLanes, row } from "./batch";
-import { Cloth } from "./state";
+import { add, det, div, dots, mul, splat, sub, TINY, upper, ws, xs, ys, zero, zs } from "../vector";
+import { particleIn, row } from "./batch";
+import { ACCELERATION, Cloth, FORESEEN } from "./state";
+
+/** Forces that are held for a time T are stable while (ω T)² is under this, for the fastest ω that the hinges share. */
+const STABLE: f32 = 3;
 
 /**
- * The angle across each inner edge, about its rest angle. Gradients as in Bridson et al. 2003, "Simulation of Clothing
- * with Folds and Wrinkles". Bending is soft and costly, so one solve stands for `substeps` of them: it gives the
- * change of velocity of a single long XPBD step.
+ * The angle across each inner edge, about its rest angle, at the particles' foreseen places. Gradients as in Bridson et
+ * al. 2003, "Simulation of Clothing with Folds and Wrinkles".
+ *
+ * Bending is soft and costly, so as a rule it is an acceleration that is held for `duration`, and a hinge too stiff for
+ * that is made as stiff as it can be. `asConstraints` moves the foreseen places instead, as one XPBD substep.
  */
-export function solveHinges(cloth: Cloth, substeps: i32): void {
-  const long = cloth.h * <f32>substeps;
-  const perH2 = splat(1 / (long * long)), share = splat(1 / <f32>substeps), one = splat(1), tiny = splat(TINY);
+export function bend(cloth: Cloth, duration: f32, asConstraints: bool): void {
+  const perH2 = splat(1 / (duration * duration)), one = splat(1), tiny = splat(TINY);
+  const field: usize = asConstraints ? FORESEEN : ACCELERATION;
   let batch = cloth.list(layout.LIST_HINGES);
   for (let left = cloth.size(layout.LIST_HINGES); left > 0; left--, batch += 16 * layout.HINGE_ROWS) {
     // e is the edge; a and b lead from its start to the two wing tips.
-    let p0 = between(batch, 0, 1, 0), p1 = between(batch, 0, 1, 1), p2 = between(batch, 0, 1, 2), p3 = between(batch, 0, 1, 3);
+    let p0 = spoke(batch, 1, 0), p1 = spoke(batch, 1, 1), p2 = spoke(batch, 1, 2), p3 = spoke(batch, 1, 3);
     const eX = xs(p0, p1, p2, p3), eY = ys(p0, p1, p2, p3), eZ = zs(p0, p1, p2, p3);
     const ee = add(dots(eX, eY, eZ, eX, eY, eZ), tiny), edge = f32x4.sqrt(ee), perEe = div(one, ee);
 
-    p0 = between(batch, 0, 2, 0); p1 = between(batch, 0, 2, 1); p2 = between(batch, 0, 2, 2); p3 = between(batch, 0, 2, 3);
+    p0 = spoke(batch, 2, 0); p1 = spoke(batch, 2, 1); p2 = spoke(batch, 2, 2); p3 = spoke(batch, 2, 3);
     const aX = xs(p0, p1, p2, p3), aY = ys(p0, p1, p2, p3), aZ = zs(p0, p1, p2, p3);
     const mX = det(eY, aZ, eZ, aY), mY = det(eZ, aX, eX, aZ), mZ = det(eX, aY, eY, aX);
     const alongA = mul(dots(aX, aY, aZ, eX, eY, eZ), perEe);
 
-    p0 = between(batch, 0, 3, 0); p1 = between(batch, 0, 3, 1); p2 = between(batch, 0, 3, 2); p3 = between(batch, 0, 3, 3);
+    p0 = spoke(batch, 3, 0); p1 = spoke(batch, 3, 1); p2 = spoke(batch, 3, 2); p3 = spoke(batch, 3, 3);
     const bX = xs(p0, p1, p2, p3), bY = ys(p0, p1, p2, p3), bZ = zs(p0, p1, p2, p3);
     const nX = det(bY, eZ, bZ, eY), nY = det(bZ, eX, bX, eZ), nZ = det(bX, eY, bY, eX);
     const alongB = mul(dots(bX, bY, bZ, eX, eY, eZ), perEe);
@@ -44,17 +49,38 @@ export function solveHinges(cloth: Cloth, substeps: i32): void {
       add(mul(wA, gAA), mul(wB, gBB)),
       add(mul(w0, blendSquared(restA, restB, gAA, gBB, gAB)), mul(w1, blendSquared(alongA, alongB, gAA, gBB, gAB))),
     );
-    const push = div(mul(error, share), add(w, mul(row(batch, layout.HINGE_COMPLIANCE), perH2)));
+    const compliance = mul(row(batch, layout.HINGE_COMPLIANCE), perH2);
+    const push = asConstraints
+      ? div(error, add(add(w, tiny), compliance))
+      : div(mul(error, perH2), upper(add(compliance, tiny), mul(mul(w, row(batch, layout.HINGE_CROWD)), splat(1 / STABLE))));
     const onM = mul(mul(push, gA), perM), onN = mul(mul(push, gB), perN);
 
     let byM = f32x4.neg(mul(onM, wA)), byN = f32x4.neg(mul(onN, wB));
-    moveByLanes(batch, 2, mul(mX, byM), mul(mY, byM), mul(mZ, byM));
-    moveByLanes(batch, 3, mul(nX, byN), mul(nY, byN), mul(nZ, byN));
+    addLanes(batch, field, 2, mul(mX, byM), mul(mY, byM), mul(mZ, byM));
+    addLanes(batch, field, 3, mul(nX, byN), mul(nY, byN), mul(nZ, byN));
     byM = mul(mul(onM, restA), w0); byN = mul(mul(onN, restB), w0);
-    moveByLanes(batch, 0, add(mul(mX, byM), mul(nX, byN)), add(mul(mY, byM), mul(nY, byN)), add(mul(mZ, byM), mul(nZ, byN)));
+    addLanes(batch, field, 0, add(mul(mX, byM), mul(nX, byN)), add(mul(mY, byM), mul(nY, byN)), add(mul(mZ, byM), mul(nZ, byN)));
     byM = mul(mul(onM, alongA), w1); byN = mul(mul(onN, alongB), w1);
-    moveByLanes(batch, 1, add(mul(mX, byM), mul(nX, byN)), add(mul(mY, byM), mul(nY, byN)), add(mul(mZ, byM), mul(nZ, byN)));
+    addLanes(batch, field, 1, add(mul(mX, byM), mul(nX, byN)), add(mul(mY, byM), mul(nY, byN)), add(mul(mZ, byM), mul(nZ, byN)));
   }
+}
+
+@inline function spoke(batch: usize, role: i32, lane: i32): v128 {
+  return sub(particleIn(batch, role, lane).foreseen, particleIn(batch, 0, lane).foreseen);
+}
+
+@inline function addTo(batch: usize, field: usize, role: i32, lane: i32, value: v128): void {
+  const at = changetype<usize>(particleIn(batch, role, lane)) + field;
+  v128.store(at, add(v128.load(at), value));
+}
+
+/** Adds a vector, given as lanes, to a field of one particle of each hinge. */
+@inline function addLanes(batch: usize, field: usize, role: i32, x: v128, y: v128, z: v128): void {
+  const w = zero();
+  addTo(batch, field, role, 0, xs(x, y, z, w));
+  addTo(batch, field, role, 1, ys(x, y, z, w));
+  addTo(batch, field, role, 2, zs(x, y, z, w));
+  addTo(batch, field, role, 3, ws(x, y, z, w));
 }
 
 /** |s A + t B|², from A.A, B.B and 2 A.B. */

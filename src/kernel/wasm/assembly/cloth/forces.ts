@@ -1,42 +1,57 @@
-// Gravity, damping and air. They change slowly, so they are summed into an acceleration that several substeps reuse.
+// Gravity, damping, air and bending. They change slowly, so they are summed into an acceleration that several substeps reuse.
 import * as layout from "../../clothLayout";
 import { FRET_DAMPING, squeezeOf } from "../contact/squeeze";
-import { intAt, pointAt, setPoint } from "../memory";
 import { add, addScaled, cross, dot, lane0, lane1, lane2, least, length, most, mul, normalize, point, scale, splat, sub, zero } from "../vector";
+import { bend } from "./bending";
 import { carriedVelocity } from "./frame";
-import { Cloth } from "./state";
+import { Cloth, particleAt } from "./state";
 
 /** Drag along the surface, as a share of the drag across it. It is what streams a flag out downwind. */
 const SKIN_FRICTION: f32 = 0.04;
+/**
+ * A force that is held must be that of the middle of its time, or it would add energy. Looking this share of the time
+ * farther ahead takes a little away.
+ */
+const FORESIGHT: f32 = 0.1;
 
-export function sumForces(cloth: Cloth, duration: f32): void {
+/** Sets the accelerations for the coming `duration`. */
+export function sumForces(cloth: Cloth, duration: f32, withBending: bool): void {
   const gravity = cloth.vectorSetting(layout.SETTING_GRAVITY), wind = cloth.vectorSetting(layout.SETTING_WIND);
   const drag = cloth.setting(layout.SETTING_DRAG), gust = cloth.setting(layout.SETTING_GUSTINESS) * length(wind);
   // The rate that takes off exactly 1 - exp(-damping t) of the velocity.
-  const even = -Mathf.expm1(-cloth.setting(layout.SETTING_DAMPING) * duration) / duration;
+  const even = decayOver(cloth.setting(layout.SETTING_DAMPING) * duration) / duration, hardest = most(even, 0.7 / duration);
   const slowPhase = phaseOf(cloth, wind, LARGE_EDDY), fastPhase = phaseOf(cloth, wind, SMALL_EDDY);
-  const free = cloth.list(layout.LIST_FREE);
-  for (let k = 0, count = cloth.size(layout.LIST_FREE); k < count; k++) {
-    const index = intAt(free, k), particle = cloth.particle(index);
+  const ahead: f32 = (0.5 + FORESIGHT) * duration - 0.5 * cloth.h, rate = cloth.progressRate, particles = cloth.particles;
+  for (let i = 0, count = cloth.freeCount; i < count; i++) {
+    const particle = particleAt(particles, i), velocity = particle.velocity, position = particle.position;
+    particle.foreseen = addScaled(position, velocity, ahead);
     // Damping is relative to the animated pose, or it would drag against a wearer who walks.
-    const poseVelocity = scale(sub(pointAt(cloth.targets, index), pointAt(cloth.targetsBefore, index)), cloth.progressRate);
-    const damping = cloth.squeezes ? least(even + FRET_DAMPING * squeezeOf(cloth, index).fret, most(even, 0.7 / duration)) : even;
-    let acceleration = addScaled(gravity, sub(poseVelocity, particle.velocity), damping);
+    const poseVelocity = scale(sub(particle.target, particle.targetBefore), rate);
+    const damping = cloth.squeezes ? least(even + FRET_DAMPING * squeezeOf(cloth, i).fret, hardest) : even;
+    let acceleration = addScaled(gravity, sub(poseVelocity, velocity), damping);
     if (drag > 0) {
-      let air = sub(add(wind, carriedVelocity(cloth, particle.base)), particle.velocity);
+      let air = sub(add(wind, carriedVelocity(cloth, position)), velocity);
       if (gust > 0) {
-        const waves = wavesAt(particle.position);
+        const waves = wavesAt(position);
         const eddies = add(swell(addScaled(slowPhase, waves, 1 / LARGE_EDDY)), swell(addScaled(fastPhase, waves, 1 / SMALL_EDDY)));
         air = addScaled(air, eddies, 0.5 * gust);
       }
       // Pressure acts along the normal, as ρ Cd |v| (v.n) / 2: drag and lift in one.
       // The rate is capped at what would bring the cloth to the air's speed.
-      const normal = pointAt(cloth.normals, index);
-      const rate = least(drag * length(air), 1 / duration - damping);
-      acceleration = addScaled(acceleration, addScaled(scale(air, SKIN_FRICTION), normal, (1 - SKIN_FRICTION) * dot(air, normal)), rate);
+      const normal = particle.normal, pressed = addScaled(scale(air, SKIN_FRICTION), normal, (1 - SKIN_FRICTION) * dot(air, normal));
+      acceleration = addScaled(acceleration, pressed, least(drag * length(air), 1 / duration - damping));
     }
     particle.acceleration = acceleration;
   }
+  if (!withBending) return;
+  for (let i = cloth.freeCount; i < cloth.count; i++) cloth.particle(i).foreseen = cloth.particle(i).targetAt(cloth.progress + ahead * rate);
+  bend(cloth, duration, false);
+}
+
+/** 1 - exp(-x), to within 0.1%. */
+@inline function decayOver(x: f32): f32 {
+  const grown = x * (1 + x * (0.5 + x * (1.0 / 6 + x * (1.0 / 24 + x * (1.0 / 60)))));
+  return grown / (1 + grown);
 }
 
 // Gusts are a frozen pattern that the wind carries along: for each component, two plane waves of these lengths in metres.
@@ -51,10 +66,14 @@ const SMALL_EDDY: f32 = 1.1;
 /** The phase at the cloth's origin, in turns. Doubles keep it smooth after hours and far from the world's origin. */
 function phaseOf(cloth: Cloth, wind: v128, wavelength: f32): v128 {
   const period: f64 = 100 * <f64>wavelength; // wavesAt has two decimals, so the pattern repeats after this
-  const x = (cloth.originX - f32x4.extract_lane(wind, 0) * cloth.time) % period;
-  const y = (cloth.originY - f32x4.extract_lane(wind, 1) * cloth.time) % period;
-  const z = (cloth.originZ - f32x4.extract_lane(wind, 2) * cloth.time) % period;
-  return scale(wavesAt(point(<f32>x, <f32>y, <f32>z)), 1 / wavelength);
+  const x = wrap(cloth.originX - f32x4.extract_lane(wind, 0) * cloth.time, period);
+  const y = wrap(cloth.originY - f32x4.extract_lane(wind, 1) * cloth.time, period);
+  const z = wrap(cloth.originZ - f32x4.extract_lane(wind, 2) * cloth.time, period);
+  return scale(wavesAt(point(x, y, z)), 1 / wavelength);
+}
+
+@inline function wrap(value: f64, period: f64): f32 {
+  return <f32>(value - period * nearest(value / period));
 }
 
 /** Close to sin(2π turns), from two parabolas. */
@@ -63,20 +82,26 @@ function phaseOf(cloth: Cloth, wind: v128, wavelength: f32): v128 {
   return mul(x, sub(splat(8), scale(f32x4.abs(x), 16)));
 }
 
-/** Unit normals of the particles' bases or, with `ofTargets`, of the animated pose. */
-export function findNormals(cloth: Cloth, ofTargets: bool): void {
-  const normals = ofTargets ? cloth.targetNormals : cloth.normals;
-  const points = ofTargets ? cloth.targets : cloth.particles;
-  const stride = ofTargets ? 1 : layout.PARTICLE_WORDS / 4;
-  for (let i = 0; i < cloth.count; i++) setPoint(normals, i, zero());
-  const faces = cloth.list(layout.LIST_FACES);
-  for (let corner = 0, end = 3 * cloth.size(layout.LIST_FACES); corner < end; corner += 3) {
-    const a = intAt(faces, corner), b = intAt(faces, corner + 1), c = intAt(faces, corner + 2);
-    const origin = pointAt(points, a * stride);
-    const normal = cross(sub(pointAt(points, b * stride), origin), sub(pointAt(points, c * stride), origin));
-    setPoint(normals, a, add(pointAt(normals, a), normal));
-    setPoint(normals, b, add(pointAt(normals, b), normal));
-    setPoint(normals, c, add(pointAt(normals, c), normal));
+/** Unit normals of the particles where the step began, and of the animated pose. */
+export function findNormals(cloth: Cloth, ofCloth: bool, ofTargets: bool): void {
+  for (let i = 0; i < cloth.count; i++) cloth.particle(i).normal = cloth.particle(i).targetNormal = zero();
+  for (let k = 0, count = cloth.size(layout.LIST_FACES); k < count; k++) {
+    const face = cloth.face(k), a = cloth.particle(face.a), b = cloth.particle(face.b), c = cloth.particle(face.c);
+    if (ofCloth) {
+      const normal = cross(sub(b.start, a.start), sub(c.start, a.start));
+      a.normal = add(a.normal, normal);
+      b.normal = add(b.normal, normal);
+      c.normal = add(c.normal, normal);
+    }
+    if (!ofTargets) continue;
+    const normal = cross(sub(b.target, a.target), sub(c.target, a.target));
+    a.targetNormal = add(a.targetNormal, normal);
+    b.targetNormal = add(b.targetNormal, normal);
+    c.targetNormal = add(c.targetNormal, normal);
   }
-  for (let i = 0; i < cloth.count; i++) setPoint(normals, i, normalize(pointAt(normals, i)));
+  for (let i = 0; i < cloth.freeCount; i++) {
+    const particle = cloth.particle(i);
+    particle.normal = normalize(particle.normal);
+    if (ofTargets) particle.targetNormal = scale(normalize(particle.targetNormal), cloth.setting(layout.SETTING_FACING));
+  }
 }

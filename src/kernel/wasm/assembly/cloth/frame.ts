@@ -1,33 +1,40 @@
 // Moving the whole cloth, or the origin that it is measured from.
 import * as layout from "../../clothLayout";
-import { Squeeze } from "../contact/squeeze";
-import { pointAt, setPoint } from "../memory";
 import { Pairs } from "../self/pairs";
-import { add, addScaled, cross, scale, sub, transformDirection } from "../vector";
-import { Cloth } from "./state";
+import { add, addScaled, cross, scale, sub, transformDirection, xOf, yOf, zOf } from "../vector";
+import { standAt } from "./points";
+import { Cloth, forgetContacts } from "./state";
 
-/** Measures from another point of the world. Without `keepInPlace`, the cloth goes along with the origin. */
-export function clothSetOrigin(cloth: Cloth, x: f64, y: f64, z: f64, keepInPlace: bool): void {
-  const shift = cloth.local(x, y, z);
-  cloth.originX = x;
-  cloth.originY = y;
-  cloth.originZ = z;
-  for (let i = 0; keepInPlace && i < cloth.count; i++) {
-    cloth.particle(i).base = sub(cloth.particle(i).base, shift);
-    setPoint(cloth.targets, i, sub(pointAt(cloth.targets, i), shift));
-    setPoint(cloth.targetsBefore, i, sub(pointAt(cloth.targetsBefore, i), shift));
+/** Measures from a point that is `shift` away. The cloth stays where it is in the world. */
+export function moveOrigin(cloth: Cloth, shift: v128): void {
+  cloth.originX += xOf(shift);
+  cloth.originY += yOf(shift);
+  cloth.originZ += zOf(shift);
+  v128.store(cloth.settings, sub(cloth.vectorSetting(layout.SETTING_CARRY_CENTRE), shift), 4 * layout.SETTING_CARRY_CENTRE);
+  for (let i = 0; i < cloth.count; i++) {
+    const particle = cloth.particle(i);
+    particle.base = sub(particle.base, shift);
+    particle.target = sub(particle.target, shift);
+    particle.targetBefore = sub(particle.targetBefore, shift);
   }
 }
 
-/** Carries the cloth, its velocities and its last pose through a rigid motion, as a teleport does. */
-export function clothTransform(cloth: Cloth, matrix: usize): void {
-  const shift = pointAt(matrix, 3);
+/** Measures from CALL_PLACE. Without `keepInPlace`, the cloth goes along with the origin. */
+export function clothSetOrigin(cloth: Cloth, keepInPlace: bool): void {
+  if (keepInPlace) moveOrigin(cloth, cloth.local(cloth.place(0), cloth.place(1), cloth.place(2)));
+  cloth.originX = cloth.place(0);
+  cloth.originY = cloth.place(1);
+  cloth.originZ = cloth.place(2);
+}
+
+/** Turns the cloth, its velocities and its last pose about the origin, as a teleport does. */
+export function clothTurn(cloth: Cloth, matrix: usize): void {
   if (cloth.pairs) changetype<Pairs>(cloth.pairs).count = 0;
   for (let i = 0; i < cloth.count; i++) {
-    const particle = cloth.particle(i);
-    particle.base = add(transformDirection(matrix, particle.base), shift);
-    particle.velocity = transformDirection(matrix, particle.velocity);
-    setPoint(cloth.targetsBefore, i, add(transformDirection(matrix, pointAt(cloth.targetsBefore, i)), shift));
+    const particle = cloth.particle(i), velocity = transformDirection(matrix, particle.velocity);
+    standAt(particle, transformDirection(matrix, particle.position));
+    particle.velocity = velocity;
+    particle.targetBefore = transformDirection(matrix, particle.targetBefore);
   }
 }
 
@@ -37,22 +44,34 @@ export function clothTransform(cloth: Cloth, matrix: usize): void {
   return add(cloth.vectorSetting(layout.SETTING_CARRY_VELOCITY), cross(cloth.vectorSetting(layout.SETTING_CARRY_SPIN), arm));
 }
 
-/** Cancels the coming `dt` of the forces that the carrying motion would be felt as: linear, Euler, centrifugal, Coriolis. */
-export function clothKick(cloth: Cloth, dt: f32): void {
-  const spin = cloth.vectorSetting(layout.SETTING_CARRY_SPIN);
+/**
+ * Takes up the next carrying motion, about CALL_PLACE, and cancels the coming CALL_SECONDS of the forces that it would be
+ * felt as: linear, Euler, centrifugal and Coriolis.
+ */
+export function clothKick(cloth: Cloth): void {
+  const centre = cloth.local(cloth.place(0), cloth.place(1), cloth.place(2)), dt = cloth.setting(layout.CALL_SECONDS);
+  const carried = cloth.vectorSetting(layout.SETTING_NEXT_VELOCITY), spin = cloth.vectorSetting(layout.SETTING_NEXT_SPIN);
+  const velocityChange = sub(carried, cloth.vectorSetting(layout.SETTING_CARRY_VELOCITY));
+  const spinChange = sub(spin, cloth.vectorSetting(layout.SETTING_CARRY_SPIN));
+  v128.store(cloth.settings, centre, 4 * layout.SETTING_CARRY_CENTRE);
+  v128.store(cloth.settings, carried, 4 * layout.SETTING_CARRY_VELOCITY);
+  v128.store(cloth.settings, spin, 4 * layout.SETTING_CARRY_SPIN);
+  if (!v128.any_true(v128.or(v128.or(velocityChange, spinChange), spin))) return;
   for (let i = 0; i < cloth.count; i++) {
-    const particle = cloth.particle(i), arm = sub(particle.base, cloth.vectorSetting(layout.SETTING_CARRY_CENTRE));
-    const change = add(cloth.vectorSetting(layout.SETTING_CARRY_VELOCITY_CHANGE), cross(cloth.vectorSetting(layout.SETTING_CARRY_SPIN_CHANGE), arm));
-    const velocity = add(particle.velocity, change);
-    const turning = add(cross(spin, arm), scale(sub(velocity, carriedVelocity(cloth, particle.base)), 2));
+    const particle = cloth.particle(i), arm = sub(particle.position, centre);
+    const velocity = add(particle.velocity, add(velocityChange, cross(spinChange, arm)));
+    const turning = add(cross(spin, arm), scale(sub(velocity, carriedVelocity(cloth, particle.position)), 2));
     particle.velocity = addScaled(velocity, cross(spin, turning), dt);
   }
 }
 
-/** Starts the gusts, the squeezes and the turn of the hinges afresh, so that a run repeats bit for bit. */
+/** Stands the cloth on its targets, with the gusts and the contacts started afresh, so that a run repeats bit for bit. */
 export function clothRestart(cloth: Cloth): void {
+  for (let i = 0; i < cloth.count; i++) standAt(cloth.particle(i), (cloth.particle(i).targetBefore = cloth.particle(i).target));
+  const filler = cloth.particle(cloth.count);
+  standAt(filler, (filler.foreseen = filler.acceleration = filler.target));
+  memory.fill(cloth.settings + 4 * layout.SETTING_CARRY_CENTRE, 0, 4 * (layout.CALL_PLACE - layout.SETTING_CARRY_CENTRE));
   cloth.time = 0;
-  if (cloth.pairs) changetype<Pairs>(cloth.pairs).count = 0;
-  if (cloth.squeezes) memory.fill(cloth.squeezes, 0, cloth.count * offsetof<Squeeze>());
-  cloth.substepsSinceBending = 0;
+  cloth.extent = 1;
+  forgetContacts(cloth);
 }

@@ -1,26 +1,67 @@
 import * as layout from "../../clothLayout";
-import { allocate, create, floatAt, intAt, item, pointAt, release, setInt } from "../memory";
+import { allocate, create, floatAt, intAt, item, release, setInt } from "../memory";
 import { Pairs, pairsRelease } from "../self/pairs";
 import { add, lerp, point } from "../vector";
 
+const FIELD = 4 * layout.FIELD_WORDS;
+/** Bytes from a particle to two of its fields. */
+export const ACCELERATION = 3 * FIELD;
+export const FORESEEN = 5 * FIELD;
+
 /**
- * A position is base + offset, where the base stands still during a step. Corrections are far smaller than the
- * rounding of a float32 position (gravity moves 3e-7 m in one of 100 substeps), but not of an offset.
- * Field order follows PARTICLE_* in clothLayout.ts.
+ * A position is base + offset, where the base stands still during a step. With many substeps, corrections are smaller
+ * than the rounding of a float32 position (gravity moves 3e-7 m in one of 100), but not of an offset. With few, the
+ * base is zero, and the constraints need not read it.
  */
 @unmanaged export class Particle {
-  base: v128;
-  offset: v128;
+  @inline get offset(): v128 { return v128.load(changetype<usize>(this)); }
+  @inline set offset(value: v128) { v128.store(changetype<usize>(this), value); }
   /** The offset before the constraints acted. What they add to it becomes velocity. */
-  predicted: v128;
-  velocity: v128;
-  acceleration: v128;
-  inverseMass: f32;
-  maxDistance: f32;
-  backstop: f32;
-  span: f32;
+  @inline get predicted(): v128 { return v128.load(changetype<usize>(this), FIELD); }
+  @inline set predicted(value: v128) { v128.store(changetype<usize>(this), value, FIELD); }
+  @inline get velocity(): v128 { return v128.load(changetype<usize>(this), 2 * FIELD); }
+  @inline set velocity(value: v128) { v128.store(changetype<usize>(this), value, 2 * FIELD); }
+  @inline get acceleration(): v128 { return v128.load(changetype<usize>(this), 3 * FIELD); }
+  @inline set acceleration(value: v128) { v128.store(changetype<usize>(this), value, 3 * FIELD); }
+  @inline get base(): v128 { return v128.load(changetype<usize>(this), 4 * FIELD); }
+  @inline set base(value: v128) { v128.store(changetype<usize>(this), value, 4 * FIELD); }
+  /** Where the hinges see it. */
+  @inline get foreseen(): v128 { return v128.load(changetype<usize>(this), 5 * FIELD); }
+  @inline set foreseen(value: v128) { v128.store(changetype<usize>(this), value, 5 * FIELD); }
+  /** Its position when the step began. */
+  @inline get start(): v128 { return v128.load(changetype<usize>(this), 6 * FIELD); }
+  @inline set start(value: v128) { v128.store(changetype<usize>(this), value, 6 * FIELD); }
+  @inline get target(): v128 { return v128.load(changetype<usize>(this), 7 * FIELD); }
+  @inline set target(value: v128) { v128.store(changetype<usize>(this), value, 7 * FIELD); }
+  @inline get targetBefore(): v128 { return v128.load(changetype<usize>(this), 8 * FIELD); }
+  @inline set targetBefore(value: v128) { v128.store(changetype<usize>(this), value, 8 * FIELD); }
+  @inline get normal(): v128 { return v128.load(changetype<usize>(this), 9 * FIELD); }
+  @inline set normal(value: v128) { v128.store(changetype<usize>(this), value, 9 * FIELD); }
+  @inline get targetNormal(): v128 { return v128.load(changetype<usize>(this), 10 * FIELD); }
+  @inline set targetNormal(value: v128) { v128.store(changetype<usize>(this), value, 10 * FIELD); }
+  @inline get inverseMass(): f32 { return load<f32>(changetype<usize>(this), 4 * layout.PARTICLE_INVERSE_MASS); }
+  @inline get maxDistance(): f32 { return load<f32>(changetype<usize>(this), 4 * layout.PARTICLE_MAX_DISTANCE); }
+  @inline get backstop(): f32 { return load<f32>(changetype<usize>(this), 4 * layout.PARTICLE_BACKSTOP); }
+  @inline get span(): f32 { return load<f32>(changetype<usize>(this), 4 * layout.PARTICLE_SPAN); }
+  @inline get rest(): v128 { return v128.load(changetype<usize>(this), 4 * layout.PARTICLE_REST); }
 
   @inline get position(): v128 { return add(this.base, this.offset); }
+  @inline targetAt(progress: f32): v128 { return lerp(this.targetBefore, this.target, progress); }
+}
+
+@inline export function particleAt(particles: usize, index: i32): Particle {
+  const block = <usize>index / layout.PARTICLES_PER_BLOCK;
+  return changetype<Particle>(particles + (<usize>index << 4) + block * (4 * layout.BLOCK_WORDS - FIELD));
+}
+
+/** Field order follows FACE_WORDS in clothLayout.ts. */
+@unmanaged export class Face {
+  a: i32;
+  b: i32;
+  c: i32;
+  owns: i32;
+
+  @inline corner(k: i32): i32 { return intAt(changetype<usize>(this), k); }
 }
 
 @unmanaged export class Cloth {
@@ -28,31 +69,36 @@ import { add, lerp, point } from "../vector";
   originX: f64;
   originY: f64;
   originZ: f64;
+  /** The point that `pose` is relative to. */
+  poseX: f64;
+  poseY: f64;
+  poseZ: f64;
   time: f64;
-  count: i32;
-  /** These are borrowed from TypeScript. */
-  particles: usize;
+  /** These are borrowed from TypeScript. `pose` is x, y and z of each of the mesh's points. */
   settings: usize;
-  targets: usize;
-  targetsBefore: usize;
-  rest: usize;
+  pose: usize;
+  pointCount: i32;
+
+  /** Only the free points and the pins beside them are particles. One more follows: it has no mass, and fills unused lanes. */
+  particles: usize;
+  count: i32;
+  freeCount: i32;
+  pointOfParticle: usize;
   /** An address and a length for each LIST_*. */
   lists: usize;
-
-  normals: usize;
-  targetNormals: usize;
+  /** Whether the bases are in use, and the largest coordinate of any particle. */
+  isFine: bool;
+  extent: f32;
 
   /** The substep's length, in seconds. */
   h: f32;
   /** How far the targets and colliders are on their way from the last pose to the next, and the rate of that per second. */
   progress: f32;
   progressRate: f32;
-  substepsSinceBending: i32;
 
-  /** Two VertexContacts per particle, the particles that use theirs, and the contacts of edges and faces. */
-  vertexContacts: usize;
-  touching: usize;
-  touchingCount: i32;
+  /** A Touch for each particle that may meet a collider, and the contacts of edges and faces. */
+  touches: usize;
+  touchCount: i32;
   patchContacts: usize;
   patchCount: i32;
   /** A Nearness per particle, for the collider being examined. */
@@ -63,12 +109,13 @@ import { add, lerp, point } from "../vector";
   /** The Pairs of its contacts with itself, once there are any. */
   pairs: usize;
 
-  @inline particle(index: i32): Particle { return item<Particle>(this.particles, index); }
+  @inline particle(index: i32): Particle { return particleAt(this.particles, index); }
+  @inline face(index: i32): Face { return item<Face>(this.list(layout.LIST_FACES), index); }
   @inline list(which: i32): usize { return <usize>intAt(this.lists, 2 * which); }
   @inline size(which: i32): i32 { return intAt(this.lists, 2 * which + 1); }
   @inline setting(which: i32): f32 { return floatAt(this.settings, which); }
   @inline vectorSetting(which: i32): v128 { return v128.load(this.settings + 4 * which); }
-  @inline target(index: i32): v128 { return lerp(pointAt(this.targetsBefore, index), pointAt(this.targets, index), this.progress); }
+  @inline place(k: i32): f64 { return load<f64>(this.settings + 4 * layout.CALL_PLACE + 8 * k); }
 
   /** A point of the world, relative to the origin. */
   @inline local(x: f64, y: f64, z: f64): v128 {
@@ -76,17 +123,12 @@ import { add, lerp, point } from "../vector";
   }
 }
 
-export function clothCreate(count: i32, particles: usize, settings: usize, targets: usize, targetsBefore: usize, rest: usize): Cloth {
+export function clothCreate(pointCount: i32, settings: usize, pose: usize): Cloth {
   const cloth = create<Cloth>();
-  cloth.count = count;
-  cloth.particles = particles;
+  cloth.pointCount = pointCount;
   cloth.settings = settings;
-  cloth.targets = targets;
-  cloth.targetsBefore = targetsBefore;
-  cloth.rest = rest;
+  cloth.pose = pose;
   cloth.lists = allocate(8 * layout.LIST_COUNT);
-  cloth.normals = allocate(16 * count);
-  cloth.targetNormals = allocate(16 * count);
   return cloth;
 }
 
@@ -95,16 +137,22 @@ export function clothSetList(cloth: Cloth, which: i32, address: usize, size: i32
   setInt(cloth.lists, 2 * which + 1, size);
 }
 
-export function clothDestroy(cloth: Cloth): void {
+/** Drops all that the cloth knows of its contacts. */
+export function forgetContacts(cloth: Cloth): void {
   if (cloth.pairs) pairsRelease(changetype<Pairs>(cloth.pairs));
-  release(cloth.lists);
-  release(cloth.normals);
-  release(cloth.targetNormals);
-  release(cloth.vertexContacts);
-  release(cloth.touching);
-  release(cloth.patchContacts);
   release(cloth.nearness);
-  release(cloth.extents);
   release(cloth.squeezes);
+  cloth.pairs = cloth.nearness = cloth.squeezes = 0;
+  cloth.touchCount = cloth.patchCount = 0;
+}
+
+export function clothDestroy(cloth: Cloth): void {
+  forgetContacts(cloth);
+  release(cloth.particles);
+  release(cloth.pointOfParticle);
+  release(cloth.lists);
+  release(cloth.touches);
+  release(cloth.patchContacts);
+  release(cloth.extents);
   release(changetype<usize>(cloth));
 }

@@ -1,88 +1,124 @@
 import * as layout from "../../clothLayout";
 import { findContacts, roundLength } from "../contact/detect";
 import { solveContacts } from "../contact/solve";
-import { intAt } from "../memory";
+import { setFloat } from "../memory";
 import { findSelfContacts } from "../self/find";
 import { solveSelfContacts } from "../self/solve";
-import { add, addScaled, dot, most, sub, zero } from "../vector";
-import { solveHinges } from "./bending";
+import { add, addScaled, anyGreater, dot, least, lower, most, mul, scale, splat, sub, upper, xOf, yOf, zero, zOf } from "../vector";
+import { bend } from "./bending";
 import { findNormals, sumForces } from "./forces";
-import { solveAttachments, solveLinks, solveShears } from "./membrane";
+import { moveOrigin } from "./frame";
+import { solveAttachments, solveMembrane } from "./membrane";
 import { movePins, solveBackstops, solveTethers } from "./pose";
-import { Cloth } from "./state";
+import { Cloth, particleAt } from "./state";
+
+/** Forces are held for at most this long. The air's follow the velocity, so they cannot wait as long. */
+const LONGEST_HOLD: f32 = 1.0 / 60;
+const LONGEST_HOLD_IN_AIR: f32 = 1.0 / 120;
+/** Bases are used once a substep's fall under gravity is less than 20 roundings of the largest coordinate. In s²/m. */
+const FINE_BELOW: f32 = (20 * 6e-8) / 9.81;
+/** The origin follows the cloth's centre in steps of this many metres. */
+const ORIGIN_STEP: f32 = 0.5;
 
 /**
- * Runs `substeps` of `h` seconds. Targets and colliders start at `progress` of the way from their last pose to the
- * next, and go on at `progressRate` per second. Returns the farthest that a particle went; NaN if any is not finite.
+ * Runs `substeps` of CALL_SECONDS. Targets and colliders start at CALL_PROGRESS of the way from their last pose to the
+ * next, and go on at CALL_PROGRESS_RATE per second. Leaves in CALL_FARTHEST the farthest that a particle went; NaN if any is not finite.
  */
-export function clothStep(cloth: Cloth, substeps: i32, h: f32, progress: f32, progressRate: f32): f32 {
-  cloth.h = h;
-  cloth.progressRate = progressRate;
-  if (cloth.setting(layout.SETTING_DRAG) > 0) findNormals(cloth, false);
-  if (cloth.setting(layout.SETTING_HAS_BACKSTOPS)) findNormals(cloth, true);
-  // A round is a few substeps that share their forces and contact planes.
-  for (let done = 0; done < substeps; ) {
-    cloth.progress = progress + <f32>done * h * progressRate;
-    const left = substeps - done;
-    const rounds = <i32>ceil((<f32>left * h) / roundLength(cloth) - 0.2);
-    const round = rounds > 1 ? max(1, <i32>nearest(<f32>left / <f32>rounds)) : left;
-    sumForces(cloth, <f32>round * h);
-    findContacts(cloth, <f32>round * h);
-    if (cloth.setting(layout.SETTING_SELF_DISTANCE) > 0) findSelfContacts(cloth, <f32>round * h);
-    for (const end = done + round; done < end; ) {
-      cloth.progress = progress + <f32>++done * h * progressRate;
-      substep(cloth);
+export function clothStep(cloth: Cloth, substeps: i32): void {
+  const h = (cloth.h = cloth.setting(layout.CALL_SECONDS)), start = (cloth.progress = cloth.setting(layout.CALL_PROGRESS));
+  const rate = (cloth.progressRate = cloth.setting(layout.CALL_PROGRESS_RATE));
+  const inAir = cloth.setting(layout.SETTING_DRAG) > 0, hasBackstops = cloth.setting(layout.SETTING_HAS_BACKSTOPS) != 0;
+  const meetsItself = cloth.setting(layout.SETTING_SELF_DISTANCE) > 0;
+  const bendInterval = cloth.setting(layout.SETTING_BEND_INTERVAL), bendsAsForce = bendInterval > 0.5 * h;
+  const hold = least(inAir ? LONGEST_HOLD_IN_AIR : LONGEST_HOLD, bendsAsForce ? bendInterval : Infinity);
+  begin(cloth);
+  if (inAir || hasBackstops) findNormals(cloth, inAir, hasBackstops);
+  // Forces and contact planes each serve a round of a few substeps.
+  for (let done = 0, forcesEnd = 0, contactsEnd = 0; done < substeps; ) {
+    const pauses = done == forcesEnd || done == contactsEnd;
+    if (pauses && done > 0) integrate(cloth, true, false);
+    if (done == contactsEnd) {
+      const round = share(substeps - done, h, roundLength(cloth, done == 0 ? <f32>substeps * h : 0));
+      findContacts(cloth, <f32>round * h);
+      if (meetsItself) findSelfContacts(cloth, <f32>round * h);
+      contactsEnd += round;
     }
-    cloth.time += <f32>round * h;
+    if (done == forcesEnd) {
+      const round = share(substeps - done, h, hold);
+      sumForces(cloth, <f32>round * h, bendsAsForce);
+      forcesEnd += round;
+    }
+    if (pauses) integrate(cloth, false, true);
+    else integrate(cloth, true, true);
+    cloth.progress = start + <f32>++done * h * rate;
+    cloth.time += h;
+    movePins(cloth);
+    solveAttachments(cloth);
+    if (!bendsAsForce) solveHinges(cloth);
+    solveMembrane(cloth);
+    if (hasBackstops) solveBackstops(cloth);
+    if (meetsItself) solveSelfContacts(cloth);
+    solveContacts(cloth);
+    // Last, so that the limit holds whatever else happens.
+    if (cloth.setting(layout.SETTING_HAS_TETHERS)) solveTethers(cloth);
   }
-  return rebase(cloth);
+  integrate(cloth, true, false);
+  end(cloth);
 }
 
-function substep(cloth: Cloth): void {
-  predict(cloth);
-  movePins(cloth);
-  solveAttachments(cloth);
-  if (<f32>(++cloth.substepsSinceBending + 1) * cloth.h > cloth.setting(layout.SETTING_BEND_INTERVAL)) {
-    solveHinges(cloth, cloth.substepsSinceBending);
-    cloth.substepsSinceBending = 0;
-  }
-  solveShears(cloth);
-  solveLinks(cloth);
-  if (cloth.setting(layout.SETTING_HAS_BACKSTOPS)) solveBackstops(cloth);
-  if (cloth.setting(layout.SETTING_SELF_DISTANCE) > 0) solveSelfContacts(cloth);
-  solveContacts(cloth);
-  // Last, so that the limit holds whatever else happens.
-  if (cloth.setting(layout.SETTING_HAS_TETHERS)) solveTethers(cloth);
-  updateVelocities(cloth);
+/** The substeps in the first of several even rounds that last about `longest`. */
+@inline function share(substeps: i32, h: f32, longest: f32): i32 {
+  const rounds = ceil((<f32>substeps * h) / longest - 0.2);
+  return rounds > 1 ? max(1, <i32>nearest(<f32>substeps / rounds)) : substeps;
 }
 
-function predict(cloth: Cloth): void {
-  const free = cloth.list(layout.LIST_FREE), h = cloth.h;
-  for (let k = 0, count = cloth.size(layout.LIST_FREE); k < count; k++) {
-    const particle = cloth.particle(intAt(free, k));
-    const velocity = addScaled(particle.velocity, particle.acceleration, h);
-    particle.velocity = velocity;
-    particle.offset = particle.predicted = addScaled(particle.offset, velocity, h);
+/** Turns the last substep's corrections into velocity, predicts the next, or both. */
+@inline function integrate(cloth: Cloth, finishes: bool, predicts: bool): void {
+  const h = splat(cloth.h), perH = splat(1 / cloth.h), particles = cloth.particles;
+  for (let first = 0, count = cloth.freeCount; first < count; first += layout.PARTICLES_PER_BLOCK) {
+    let at = changetype<usize>(particleAt(particles, first));
+    for (const end = at + 16 * min(count - first, layout.PARTICLES_PER_BLOCK); at < end; at += 16) {
+      const particle = particleAt(at, 0), offset = particle.offset;
+      let velocity = particle.velocity;
+      if (finishes) velocity = add(velocity, mul(sub(offset, particle.predicted), perH));
+      if (predicts) velocity = add(velocity, mul(particle.acceleration, h));
+      particle.velocity = velocity;
+      if (predicts) particle.offset = particle.predicted = add(offset, mul(velocity, h));
+    }
   }
 }
 
-function updateVelocities(cloth: Cloth): void {
-  const free = cloth.list(layout.LIST_FREE), perH: f32 = 1 / cloth.h;
-  for (let k = 0, count = cloth.size(layout.LIST_FREE); k < count; k++) {
-    const particle = cloth.particle(intAt(free, k));
-    particle.velocity = addScaled(particle.velocity, sub(particle.offset, particle.predicted), perH);
+function solveHinges(cloth: Cloth): void {
+  for (let i = 0; i < cloth.count; i++) cloth.particle(i).foreseen = cloth.particle(i).position;
+  bend(cloth, cloth.h, true);
+  for (let i = 0; i < cloth.freeCount; i++) {
+    const particle = cloth.particle(i);
+    particle.offset = add(particle.offset, sub(particle.foreseen, particle.position));
   }
 }
 
-/** Moves each offset into its base, keeping what the sum rounds off. */
-function rebase(cloth: Cloth): f32 {
-  let farthest: f32 = 0, check = zero();
-  for (let i = 0; i < cloth.count; i++) {
-    const particle = cloth.particle(i), position = particle.position;
-    farthest = most(farthest, dot(particle.offset, particle.offset));
-    particle.offset = particle.predicted = sub(particle.offset, sub(position, particle.base));
-    particle.base = position;
-    check = add(check, particle.offset);
+/** Moves each position into its base, keeping what the sum rounds off; or into its offset, if bases are not needed. */
+function begin(cloth: Cloth): void {
+  const isFine = (cloth.isFine = cloth.h * cloth.h < FINE_BELOW * cloth.extent), particles = cloth.particles;
+  for (let i = 0, count = cloth.count; i < count; i++) {
+    const particle = particleAt(particles, i), position = (particle.start = particle.position);
+    particle.offset = isFine ? sub(particle.offset, sub(position, particle.base)) : position;
+    particle.base = isFine ? position : zero();
   }
-  return isFinite(dot(check, check)) ? sqrt(farthest) : NaN;
+}
+
+function end(cloth: Cloth): void {
+  let farthest: f32 = 0, check = zero(), min = splat(Infinity), max = splat(-Infinity);
+  for (let i = 0, count = cloth.count, particles = cloth.particles; i < count; i++) {
+    const particle = particleAt(particles, i), position = particle.position, moved = sub(position, particle.start);
+    farthest = most(farthest, dot(moved, moved));
+    check = add(check, position);
+    min = lower(min, position);
+    max = upper(max, position);
+  }
+  setFloat(cloth.settings, layout.CALL_FARTHEST, isFinite(dot(check, check)) ? sqrt(farthest) : NaN);
+  if (!isFinite(dot(check, check)) || cloth.count == 0) return;
+  const centre = scale(add(min, max), 0.5), reach = upper(max, f32x4.neg(min));
+  cloth.extent = most(xOf(reach), most(yOf(reach), zOf(reach)));
+  if (anyGreater(f32x4.abs(centre), splat(ORIGIN_STEP))) moveOrigin(cloth, scale(f32x4.nearest(scale(centre, 1 / ORIGIN_STEP)), ORIGIN_STEP));
 }

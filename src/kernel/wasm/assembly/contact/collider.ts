@@ -1,9 +1,10 @@
-// A collider's two poses, and what a cloth keeps about each collider.
+// A collider's two poses.
 import * as layout from "../../clothLayout";
-import { allocate, create, item, pointAt, release } from "../memory";
-import { treeCreate } from "../spatial/build";
-import { allocateBoxes, FAR, Tree, treeDestroy, treeRefit } from "../spatial/tree";
+import { create, release } from "../memory";
+import { Skin } from "../mesh/skin";
+import { FAR } from "../spatial/tree";
 import { add, dot, length, lower, most, point, scale, splat, sub, upper, zero } from "../vector";
+import { boundChunk, Hull, hullCreate, hullDestroy, hullMeasureRest, hullTurnOver } from "./hull";
 
 /** Field order follows POSE_* in clothLayout.ts. */
 @unmanaged export class Pose {
@@ -16,6 +17,7 @@ import { add, dot, length, lower, most, point, scale, splat, sub, upper, zero } 
   rotation: v128;
 }
 
+/** Field order follows COLLIDER_* in clothLayout.ts. */
 @unmanaged export class Collider {
   /** For a collider with mass: the velocity that cloth has given it during this move, and how far that has taken it. */
   recoil: v128;
@@ -25,6 +27,7 @@ import { add, dot, length, lower, most, point, scale, splat, sub, upper, zero } 
   max: v128;
   /** Between the poses, every point of the surface moves by `drift`, give or take `spread`. */
   drift: v128;
+  travel: f32;
   spread: f32;
   inverseMass: f32;
   shape: i32;
@@ -35,41 +38,12 @@ import { add, dot, length, lower, most, point, scale, splat, sub, upper, zero } 
   jumps: i32;
   now: Pose;
   before: Pose;
-  /** For meshes: the tree, and the corners at each point. */
-  tree: Tree;
+  /** For meshes. */
+  hull: Hull;
   /** -1 while the mesh is mirrored, which turns its faces inside out. */
   facing: f32;
-  pointCount: i32;
-  cornerStarts: usize;
-  corners: usize;
 
   @inline get isMesh(): bool { return this.shape >= layout.SHAPE_SOLID; }
-}
-
-/** A particle's last dealings with a mesh collider. */
-@unmanaged export class Memory {
-  /** Where to start the next search. */
-  leaf: i32;
-  /** The side of a sheet that the particle belongs on: 1 front, -1 back, 0 whichever it is on. */
-  side: f32;
-  /** How deep inside it was. The next search must reach that far. */
-  depth: f32;
-  /** How far it may yet travel, relative to the mesh, before the last full search is out of date. */
-  trust: f32;
-  /** Whether that search found anything. */
-  found: i32;
-
-  /** For a particle that has left the mesh's bounds. */
-  @inline lapse(): void {
-    this.side = this.depth = this.trust = 0;
-  }
-}
-
-/** One cloth's tie to one collider. */
-@unmanaged export class Tie {
-  collider: Collider;
-  memories: usize;
-  jumps: i32;
 }
 
 export function colliderCreate(shape: i32, meetsEdges: bool): Collider {
@@ -85,17 +59,16 @@ export function colliderSetInverseMass(collider: Collider, inverseMass: f32): vo
   collider.inverseMass = inverseMass;
 }
 
-/** All the arrays are borrowed. `points` holds the first pose; `spare` is as large. */
+/** As `hullCreate`. `skin` may be 0. */
 export function colliderSetMesh(
-  collider: Collider, points: usize, spare: usize, pointCount: i32, triangles: usize, triangleCount: i32, cornerStarts: usize, corners: usize,
+  collider: Collider, rest: usize, pointCount: i32, triangles: usize, triangleCount: i32, skin: usize, isFlesh: bool,
 ): void {
-  const tree = treeCreate(points, triangles, triangleCount);
-  tree.pointsBefore = spare;
-  tree.boxesBefore = allocateBoxes(tree);
-  collider.tree = tree;
-  collider.pointCount = pointCount;
-  collider.cornerStarts = cornerStarts;
-  collider.corners = corners;
+  collider.hull = hullCreate(rest, pointCount, triangles, triangleCount, changetype<Skin | null>(skin));
+  collider.hull.isFlesh = isFlesh;
+}
+
+export function colliderMeasureRest(collider: Collider): void {
+  hullMeasureRest(collider.hull);
 }
 
 /** Makes the current pose the one to move from, unless there is one already. Returns the Pose to fill in. */
@@ -103,20 +76,15 @@ export function colliderBeginMove(collider: Collider): Pose {
   if (collider.moving) return collider.now;
   collider.moving = true;
   memory.copy(changetype<usize>(collider.before), changetype<usize>(collider.now), offsetof<Pose>());
-  if (collider.isMesh) {
-    const tree = collider.tree, points = tree.points, boxes = tree.boxes;
-    tree.points = tree.pointsBefore;
-    tree.boxes = tree.boxesBefore;
-    tree.pointsBefore = points;
-    tree.boxesBefore = boxes;
-  }
+  if (collider.isMesh) hullTurnOver(collider.hull);
   return collider.now;
 }
 
-/** Where a mesh's new pose goes, after colliderBeginMove. */
-export function colliderPoints(collider: Collider, mirrored: bool): usize {
+/** Where a mesh's new pose goes, after colliderBeginMove: its joints' matrices if it is `skinned`, or else its points. */
+export function colliderPose(collider: Collider, skinned: bool, mirrored: bool): usize {
   collider.facing = mirrored ? -1 : 1;
-  return collider.tree.points;
+  collider.hull.isSkinned = skinned;
+  return skinned ? collider.hull.matrices : collider.hull.whole.points;
 }
 
 /** Measures the move, once the pose is filled in. */
@@ -139,26 +107,24 @@ export function colliderEndMove(collider: Collider): void {
     collider.min = f32x4.neg(collider.max);
     collider.spread = length(sub(now.vector, before.vector)) + 2 * size * (length(turn) + abs(f32x4.extract_lane(turn, 3)));
   }
+  collider.travel = collider.spread + length(collider.drift);
 }
 
 function measureMesh(collider: Collider): void {
-  const tree = collider.tree, minBefore = tree.min, maxBefore = tree.max;
-  treeRefit(tree);
-  collider.min = lower(minBefore, tree.min);
-  collider.max = upper(maxBefore, tree.max);
-  let low = splat(FAR), high = splat(-FAR);
-  for (let i = 0; i < collider.pointCount; i++) {
-    const move = sub(pointAt(tree.points, i), pointAt(tree.pointsBefore, i));
-    low = lower(low, move);
-    high = upper(high, move);
+  const hull = collider.hull;
+  let min = splat(FAR), max = splat(-FAR), low = min, high = max;
+  for (let c = 0; c < hull.chunkCount; c++) {
+    const chunk = hull.chunk(c);
+    boundChunk(hull, chunk);
+    min = lower(min, chunk.min);
+    max = upper(max, chunk.max);
+    low = lower(low, chunk.minMove);
+    high = upper(high, chunk.maxMove);
   }
+  collider.min = min;
+  collider.max = max;
   collider.drift = add(collider.drift, scale(add(low, high), 0.5));
   collider.spread = 0.5 * length(sub(high, low));
-}
-
-/** No point of the surface goes farther than this in the move. */
-export function colliderTravel(collider: Collider): f32 {
-  return collider.spread + length(collider.drift);
 }
 
 /** Ends the move: the collider stands at its latest pose. `jumped` says that no cloth has stepped through the move. */
@@ -166,40 +132,13 @@ export function colliderRest(collider: Collider, jumped: bool): void {
   if (jumped) collider.jumps++;
   collider.moving = false;
   collider.drift = collider.recoil = collider.setback = zero();
-  collider.spread = 0;
+  collider.spread = collider.travel = 0;
   memory.copy(changetype<usize>(collider.before), changetype<usize>(collider.now), offsetof<Pose>());
-  if (!collider.isMesh) return;
-  collider.min = collider.tree.min;
-  collider.max = collider.tree.max;
 }
 
 export function colliderDestroy(collider: Collider): void {
-  if (collider.isMesh) treeDestroy(collider.tree);
+  if (collider.isMesh) hullDestroy(collider.hull);
   release(changetype<usize>(collider.now));
   release(changetype<usize>(collider.before));
   release(changetype<usize>(collider));
-}
-
-export function tieCreate(collider: Collider, particleCount: i32): Tie {
-  const tie = create<Tie>();
-  tie.collider = collider;
-  if (collider.isMesh) tie.memories = allocate(particleCount * offsetof<Memory>());
-  tieForget(tie, particleCount);
-  return tie;
-}
-
-/** For when the particles have jumped: any of them may now be deep inside. */
-export function tieForget(tie: Tie, particleCount: i32): void {
-  tie.jumps = tie.collider.jumps;
-  for (let i = 0; tie.memories && i < particleCount; i++) {
-    const past = item<Memory>(tie.memories, i);
-    past.leaf = -1;
-    past.side = past.trust = 0;
-    past.depth = tie.collider.shape == layout.SHAPE_SOLID ? FAR : 0;
-  }
-}
-
-export function tieDestroy(tie: Tie): void {
-  release(tie.memories);
-  release(changetype<usize>(tie));
 }

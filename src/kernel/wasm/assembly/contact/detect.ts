@@ -1,131 +1,131 @@
 import * as layout from "../../clothLayout";
-import { CLUSTER } from "../../clothLayout";
 import { Cloth } from "../cloth/state";
-import { allocate, intAt, item, setInt } from "../memory";
-import { clamp, dot, least, length, most, scale, sub } from "../vector";
-import { Memory, Tie, tieForget } from "./collider";
-import { closingSpeed, clusterAt, mayTouch, measureExtents, overlaps, SPEED_MARGIN, wholeExtent } from "./extents";
+import { allocate, item, reserve } from "../memory";
+import { add, clamp, dot, least, length, most, scale, sub } from "../vector";
+import { closingSpeed, clusterAt, clusterCount, Extent, measureExtents, overlaps, reachOf, SPEED_MARGIN, wholeExtent } from "./extents";
+import { gatherColliders } from "./gather";
+import { rewindTo } from "./nearest";
 import { findPatchContacts } from "./patches";
 import { Nearness, probe, View, viewOf } from "./probe";
-import { Contact, NO_CONTACT, slideOf } from "./records";
+import { Contact, NO_CONTACT, slideOf, Touch } from "./records";
 import { Squeeze, squeezeOf, updateSqueezes } from "./squeeze";
+import { Memory, tieAt } from "./tie";
 
 /** A contact plane stands in for a curved surface while the cloth slides up to this far over it. */
 const SLIDE_PER_ROUND: f32 = 0.012;
-const SHORTEST_ROUND: f32 = 1.0 / 240;
 const LONGEST_ROUND: f32 = 1.0 / 60;
-/** Air forces follow the velocity, so they cannot wait as long. */
-const LONGEST_ROUND_IN_AIR: f32 = 1.0 / 120;
 /** Cloth is also moved without velocity, when it is eased out. In m/s. */
 const CREEP: f32 = 0.1;
 
-/** How long the next round may last. */
-export function roundLength(cloth: Cloth): f32 {
-  const longest = cloth.setting(layout.SETTING_DRAG) > 0 ? LONGEST_ROUND_IN_AIR : LONGEST_ROUND;
+/** Vertices alone keep cloth off a ball over which its faces sag by less than this share of the thickness. */
+const HARMLESS_SAG: f32 = 0.25;
+
+/** How long the next round may last. Give the step's `duration` for its first round, and 0 for the others. */
+export function roundLength(cloth: Cloth, duration: f32): f32 {
   const meetsItself = cloth.setting(layout.SETTING_SELF_DISTANCE) > 0;
-  if (cloth.size(layout.LIST_COLLIDERS) == 0 && !meetsItself) return longest;
+  if (cloth.size(layout.LIST_COLLIDERS) == 0 && !meetsItself) return LONGEST_ROUND;
   const whole = measureExtents(cloth);
+  if (duration > 0) gatherColliders(cloth, duration);
   let fastest: f32 = meetsItself ? length(sub(whole.maxVelocity, whole.minVelocity)) : 0;
   for (let k = 0; k < cloth.size(layout.LIST_COLLIDERS); k++) {
-    const view = viewOf(cloth, tieAt(cloth, k).collider);
-    if (mayTouch(cloth, whole, view, longest, 0)) fastest = most(fastest, closingSpeed(whole, view));
+    const view = viewOf(cloth, tieAt(cloth, k));
+    if (overlaps(view, whole.min, whole.max, reachOf(cloth, whole, view, LONGEST_ROUND))) fastest = most(fastest, closingSpeed(whole, view));
   }
-  return clamp(SLIDE_PER_ROUND / fastest, SHORTEST_ROUND, longest);
+  return clamp(SLIDE_PER_ROUND / fastest, cloth.setting(layout.SETTING_SHORTEST_ROUND), LONGEST_ROUND);
 }
 
 /** Finds the contacts that may act in the next `duration` seconds. Call `roundLength` first. */
 export function findContacts(cloth: Cloth, duration: f32): void {
-  for (let k = 0; k < cloth.touchingCount; k++) {
-    const index = intAt(cloth.touching, k);
-    contactOf(cloth, index, 0).room = contactOf(cloth, index, 1).room = NO_CONTACT;
-  }
-  cloth.touchingCount = cloth.patchCount = 0;
+  for (let k = 0; k < cloth.touchCount; k++) squeezeOf(cloth, item<Touch>(cloth.touches, k).first.index).touch = 0;
+  cloth.touchCount = cloth.patchCount = 0;
   for (let k = 0; k < cloth.size(layout.LIST_COLLIDERS); k++) {
-    const tie = tieAt(cloth, k), view = viewOf(cloth, tie.collider);
-    if (tie.jumps != tie.collider.jumps) tieForget(tie, cloth.count);
-    if (!tie.memories && !mayTouch(cloth, wholeExtent(cloth), view, duration, 0)) continue;
-    if (!cloth.nearness) allocateContacts(cloth);
+    const view = viewOf(cloth, tieAt(cloth, k)), collider = view.collider, whole = wholeExtent(cloth);
+    const sag = (whole.span * whole.span) / (2 * least(view.radius, view.radiusB));
+    view.meetsEdges = collider.meetsEdges && !(collider.shape == layout.SHAPE_CAPSULE && sag < HARMLESS_SAG * cloth.setting(layout.SETTING_THICKNESS));
+    if (collider.isMesh) rewindTo(view.tie, 1 - view.progress);
+    else if (!mayTouch(cloth, whole, view, duration)) continue;
+    if (!cloth.nearness) {
+      cloth.nearness = allocate(cloth.count * offsetof<Nearness>());
+      cloth.squeezes = allocate(cloth.count * offsetof<Squeeze>());
+    }
     cloth.stamp++;
-    const near = examine(cloth, tie, view, duration, layout.LIST_FREE);
-    if (!tie.collider.meetsEdges) continue;
-    if (near + examine(cloth, tie, view, duration, layout.LIST_PINNED) > 0) findPatchContacts(cloth, tie, view, duration);
+    if (examine(cloth, view, duration) && view.meetsEdges) findPatchContacts(cloth, view, duration);
   }
-  for (let k = 0; k < cloth.touchingCount; k++) shareDepth(cloth, intAt(cloth.touching, k));
+  for (let k = 0; k < cloth.touchCount; k++) shareDepth(item<Touch>(cloth.touches, k));
   if (cloth.squeezes) updateSqueezes(cloth, duration);
 }
 
-@inline export function tieAt(cloth: Cloth, k: i32): Tie {
-  return changetype<Tie>(intAt(cloth.list(layout.LIST_COLLIDERS), k));
+const MIDDLE = memory.data(offsetof<Nearness>(), 16);
+
+function mayTouch(cloth: Cloth, extent: Extent, view: View, duration: f32): bool {
+  const reach = reachOf(cloth, extent, view, duration) + (view.meetsEdges ? extent.span : 0);
+  if (!overlaps(view, extent.min, extent.max, reach)) return false;
+  const radius: f32 = 0.5 * length(sub(extent.max, extent.min));
+  return view.collider.isMesh || probe(view, scale(add(extent.min, extent.max), 0.5), reach + radius, changetype<Memory>(0), changetype<Nearness>(MIDDLE));
 }
 
-@inline export function contactOf(cloth: Cloth, particle: i32, slot: i32): Contact {
-  return item<Contact>(cloth.vertexContacts, 2 * particle + slot);
-}
-
-function allocateContacts(cloth: Cloth): void {
-  cloth.nearness = allocate(cloth.count * offsetof<Nearness>());
-  cloth.squeezes = allocate(cloth.count * offsetof<Squeeze>());
-  cloth.touching = allocate(4 * cloth.count);
-  cloth.vertexContacts = allocate(2 * cloth.count * offsetof<Contact>());
-  for (let i = 0; i < 2 * cloth.count; i++) item<Contact>(cloth.vertexContacts, i).room = NO_CONTACT;
-}
-
-/** Probes from each particle of a list, and returns how many are near. */
-function examine(cloth: Cloth, tie: Tie, view: View, duration: f32, list: i32): i32 {
-  let nearCount = 0;
-  for (let first = 0, count = cloth.size(list); first < count; first += CLUSTER) {
-    const cluster = clusterAt(cloth, list, first), span = tie.collider.meetsEdges ? cluster.span : 0;
-    const touches = mayTouch(cloth, cluster, view, duration, span);
-    for (let k = first, end = min(count, first + CLUSTER); k < end && (touches || tie.memories); k++) {
-      const index = intAt(cloth.list(list), k);
-      if (touches && examineParticle(cloth, tie, view, duration, index)) nearCount++;
-      else if (!touches) item<Memory>(tie.memories, index).lapse();
+/** Probes from each particle that may be near. True if any is. */
+function examine(cloth: Cloth, view: View, duration: f32): bool {
+  let anyNear = false;
+  for (let index = 0, count = clusterCount(cloth); index < count; index++) {
+    const cluster = clusterAt(cloth, index);
+    if (cluster.first >= cloth.freeCount && !view.meetsEdges) break;
+    if (mayTouch(cloth, cluster, view, duration)) {
+      for (let i = cluster.first; i < cluster.end; i++) if (examineParticle(cloth, view, duration, i)) anyNear = true;
+    } else if (view.collider.isMesh) {
+      for (let i = cluster.first; i < cluster.end; i++) view.tie.memoryOf(i).lapse();
     }
   }
-  return nearCount;
+  return anyNear;
 }
 
 /** Of a deforming mesh's fastest part, the share that is feared to come at a particle from elsewhere than its nearest face. */
 const STRAY_SHARE: f32 = 0.2;
 
-@inline function examineParticle(cloth: Cloth, tie: Tie, view: View, duration: f32, index: i32): bool {
-  const collider = tie.collider, thickness = cloth.setting(layout.SETTING_THICKNESS), particle = cloth.particle(index);
-  const drift = scale(collider.drift, view.progressRate), spread = collider.spread * view.progressRate;
-  const speed = length(sub(particle.velocity, drift)) + spread;
-  const reach = thickness + (speed + SPEED_MARGIN) * duration + (collider.meetsEdges ? particle.span : 0);
-  const near = item<Nearness>(cloth.nearness, index), past = item<Memory>(tie.memories, index), position = particle.position;
-  if (!overlaps(collider, sub(position, view.origin), sub(position, view.origin), reach)) {
-    if (tie.memories) past.lapse();
+@inline function examineParticle(cloth: Cloth, view: View, duration: f32, index: i32): bool {
+  const isMesh = view.collider.isMesh, thickness = cloth.setting(layout.SETTING_THICKNESS), particle = cloth.particle(index);
+  const velocity = particle.velocity, position = particle.position, speed = length(sub(velocity, view.drift)) + view.spread;
+  const reach = thickness + (speed + SPEED_MARGIN) * duration + (view.meetsEdges ? particle.span : 0);
+  const near = item<Nearness>(cloth.nearness, index), past = view.tie.memoryOf(index);
+  if (!overlaps(view, position, position, reach)) {
+    if (isMesh) past.lapse();
     return false;
   }
-  const found = probe(view, position, reach, past, near);
-  const relative = sub(particle.velocity, near.surfaceVelocity);
-  if (tie.memories) past.trust -= (CREEP + (past.found ? length(relative) + STRAY_SHARE * spread : speed)) * duration;
+  const found = probe(view, position, reach, past, near), relative = sub(velocity, near.surfaceVelocity);
+  if (isMesh) {
+    past.trust -= (CREEP + (found ? length(relative) + STRAY_SHARE * view.spread : speed)) * duration;
+    past.clearance -= (CREEP + speed) * duration;
+  }
   if (!found) return false;
   near.stamp = cloth.stamp;
   near.expected = near.distance + least(0, dot(relative, near.normal) * duration);
+  near.outlook = most(near.expected, least(near.distance, thickness));
   // Its neighbours may stop a particle dead while the surface comes on, or drag it in.
-  const advance = most(0, dot(sub(near.surfaceVelocity, drift), near.normal));
-  if (particle.inverseMass > 0 && near.expected < 2 * thickness + (SPEED_MARGIN + advance) * duration) keep(cloth, view, index, near);
+  const advance = most(0, dot(sub(near.surfaceVelocity, view.drift), near.normal));
+  if (index < cloth.freeCount && near.expected < 2 * thickness + (SPEED_MARGIN + advance) * duration) keep(cloth, view, index, near);
   return true;
 }
 
 /** Keeps a particle's two tightest contacts, the tighter first. */
 function keep(cloth: Cloth, view: View, index: i32, near: Nearness): void {
-  const first = contactOf(cloth, index, 0), second = contactOf(cloth, index, 1), particle = cloth.particle(index);
-  const squeeze = squeezeOf(cloth, index), gap = cloth.setting(layout.SETTING_THICKNESS) - squeeze.relief, room = near.expected - gap;
-  if (first.room == NO_CONTACT) setInt(cloth.touching, cloth.touchingCount++, index);
+  const particle = cloth.particle(index), squeeze = squeezeOf(cloth, index), isFirst = !squeeze.touch;
+  const gap = cloth.setting(layout.SETTING_THICKNESS) - squeeze.relief, room = near.expected - gap;
+  if (isFirst) cloth.touches = reserve(cloth.touches, (squeeze.touch = ++cloth.touchCount) * offsetof<Touch>());
+  const touch = item<Touch>(cloth.touches, squeeze.touch - 1), first = touch.first, second = touch.second;
+  if (isFirst) second.room = NO_CONTACT;
   if (room >= second.room) return;
-  const tightest = room < first.room;
-  if (tightest && first.room != NO_CONTACT) memory.copy(changetype<usize>(second), changetype<usize>(first), offsetof<Contact>());
-  const contact = tightest ? first : second;
-  contact.place(view, near, gap, particle.offset, particle.velocity);
-  squeeze.note(contact, slideOf(view, near, particle.velocity));
+  const tightest = isFirst || room < first.room;
+  if (tightest && !isFirst) for (let at: usize = 0; at < offsetof<Contact>(); at += 16) v128.store(changetype<usize>(second) + at, v128.load(changetype<usize>(first) + at));
+  const contact = tightest ? first : second, slide = slideOf(view, near, particle.velocity);
+  contact.place(view, near, gap, particle.offset, slide);
+  contact.index = index;
+  contact.particle = particle;
+  squeeze.note(contact, slide);
 }
 
 /** Between two facing bodies, easing out of one means sinking into the other. The deeper wins until the depths are equal. */
-function shareDepth(cloth: Cloth, index: i32): void {
-  const first = contactOf(cloth, index, 0), second = contactOf(cloth, index, 1), offset = cloth.particle(index).offset;
+function shareDepth(touch: Touch): void {
+  const first = touch.first, second = touch.second, offset = first.particle.offset;
   if (second.room == NO_CONTACT) return;
   const facing = -dot(first.normal, second.normal);
   if (facing <= 0) return;

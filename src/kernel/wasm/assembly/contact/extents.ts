@@ -1,11 +1,10 @@
 // Boxes round the positions and velocities of the cloth and of clusters of it, to rule most colliders out cheaply.
 import * as layout from "../../clothLayout";
 import { CLUSTER } from "../../clothLayout";
-import { Cloth } from "../cloth/state";
-import { intAt, item, reserve } from "../memory";
+import { Cloth, particleAt } from "../cloth/state";
+import { item, reserve } from "../memory";
 import { FAR } from "../spatial/tree";
-import { add, anyGreater, length, lower, most, scale, splat, sub, upper } from "../vector";
-import { Collider } from "./collider";
+import { add, anyGreater, length, lower, most, splat, sub, upper } from "../vector";
 import { View } from "./probe";
 
 /** Allows for the cloth's velocity changing within a round, in m/s. */
@@ -17,8 +16,10 @@ export const SPEED_MARGIN: f32 = 1;
   minVelocity: v128;
   maxVelocity: v128;
   span: f32;
-  paddingA: f32;
-  paddingB: f64;
+  /** Its particles. */
+  first: i32;
+  end: i32;
+  padding: i32;
 
   @inline clear(): void {
     this.min = this.minVelocity = splat(FAR);
@@ -39,42 +40,49 @@ export const SPEED_MARGIN: f32 = 1;
   return item<Extent>(cloth.extents, 0);
 }
 
-/** The cluster that starts at place `first` of the free or the pinned list. */
-@inline export function clusterAt(cloth: Cloth, list: i32, first: i32): Extent {
-  const before = list == layout.LIST_FREE ? 1 : 2 + cloth.size(layout.LIST_FREE) / CLUSTER;
-  return item<Extent>(cloth.extents, before + first / CLUSTER);
+@inline export function clusterCount(cloth: Cloth): i32 {
+  return (cloth.freeCount + CLUSTER - 1) / CLUSTER + (cloth.count - cloth.freeCount + CLUSTER - 1) / CLUSTER;
+}
+
+/** The free particles' clusters come first. */
+@inline export function clusterAt(cloth: Cloth, index: i32): Extent {
+  return item<Extent>(cloth.extents, 1 + index);
 }
 
 export function measureExtents(cloth: Cloth): Extent {
-  cloth.extents = reserve(cloth.extents, (3 + cloth.count / CLUSTER) * offsetof<Extent>());
-  const whole = wholeExtent(cloth);
+  cloth.extents = reserve(cloth.extents, (1 + clusterCount(cloth)) * offsetof<Extent>());
+  const whole = wholeExtent(cloth), particles = cloth.particles;
   whole.clear();
-  for (let list = layout.LIST_FREE; list <= layout.LIST_PINNED; list++) {
-    for (let first = 0, count = cloth.size(list); first < count; first += CLUSTER) {
-      const cluster = clusterAt(cloth, list, first);
-      cluster.clear();
-      for (let k = first, end = min(count, first + CLUSTER); k < end; k++) {
-        const particle = cloth.particle(intAt(cloth.list(list), k)), position = particle.position;
-        cluster.include(position, position, particle.velocity, particle.velocity, particle.span);
-      }
-      whole.include(cluster.min, cluster.max, cluster.minVelocity, cluster.maxVelocity, cluster.span);
+  for (let i = 0, index = 0; i < cloth.count; ) {
+    const cluster = clusterAt(cloth, index++), end = min(i + CLUSTER, i < cloth.freeCount ? cloth.freeCount : cloth.count);
+    let low = splat(FAR), high = splat(-FAR), slowest = low, fastest = high, span = high;
+    cluster.first = i;
+    cluster.end = end;
+    for (; i < end; i++) {
+      const particle = particleAt(particles, i), position = particle.position, velocity = particle.velocity;
+      low = lower(low, position);
+      high = upper(high, position);
+      slowest = lower(slowest, velocity);
+      fastest = upper(fastest, velocity);
+      span = upper(span, splat(particle.span));
     }
+    cluster.clear();
+    cluster.include(low, high, slowest, fastest, f32x4.extract_lane(span, 0));
+    whole.include(low, high, slowest, fastest, cluster.span);
   }
   return whole;
 }
 
 /** No part of the extent moves faster than this relative to any part of the collider. */
 @inline export function closingSpeed(extent: Extent, view: View): f32 {
-  const drift = scale(view.collider.drift, view.progressRate);
-  return length(upper(sub(extent.maxVelocity, drift), sub(drift, extent.minVelocity))) + view.collider.spread * view.progressRate;
+  return length(upper(sub(extent.maxVelocity, view.drift), sub(view.drift, extent.minVelocity))) + view.spread;
 }
 
-@inline export function mayTouch(cloth: Cloth, extent: Extent, view: View, duration: f32, extra: f32): bool {
-  const reach = cloth.setting(layout.SETTING_THICKNESS) + (closingSpeed(extent, view) + SPEED_MARGIN) * duration + extra;
-  return overlaps(view.collider, sub(extent.min, view.origin), sub(extent.max, view.origin), reach);
+@inline export function reachOf(cloth: Cloth, extent: Extent, view: View, duration: f32): f32 {
+  return cloth.setting(layout.SETTING_THICKNESS) + (closingSpeed(extent, view) + SPEED_MARGIN) * duration;
 }
 
-/** `min` and `max` are relative to the collider's origin. */
-@inline export function overlaps(collider: Collider, min: v128, max: v128, reach: f32): bool {
-  return !anyGreater(sub(min, splat(reach)), collider.max) && !anyGreater(collider.min, add(max, splat(reach)));
+/** Whether a box, in the cloth's space, is within `reach` of the collider's. */
+@inline export function overlaps(view: View, min: v128, max: v128, reach: f32): bool {
+  return !anyGreater(sub(sub(min, view.origin), splat(reach)), view.tie.max) && !anyGreater(view.tie.min, add(sub(max, view.origin), splat(reach)));
 }

@@ -3,14 +3,15 @@
 import * as layout from "../../clothLayout";
 import { Cloth } from "../cloth/state";
 import { intAt, pointAt } from "../memory";
-import { findClosest, findClosestInLeaf, hitLeaf } from "../spatial/closest";
-import { faceNormal, onBorder, pseudoNormal } from "../spatial/side";
-import { hit, hitPoint } from "../spatial/traversal";
+import { onBorder, pseudoNormal } from "../spatial/side";
+import { hit } from "../spatial/traversal";
 import {
   add, addScaled, clamp, cross, dot, length, lerp, lower, most, mul, normalize, point, rotate, scale, splat, sub, TINY, unitQuaternion,
   unrotate, upper, xOf, yOf, zero, zOf,
 } from "../vector";
-import { Collider, Memory } from "./collider";
+import { Collider } from "./collider";
+import { search, walk } from "./nearest";
+import { Memory, Tie } from "./tie";
 
 /** A collider as one cloth sees it at the start of a round. */
 @unmanaged export class View {
@@ -18,11 +19,17 @@ import { Collider, Memory } from "./collider";
   originVelocity: v128;
   vector: v128;
   rotation: v128;
+  /** Every point of the surface near the cloth has this velocity, give or take the speed `spread`. */
+  drift: v128;
+  spread: f32;
   radius: f32;
   radiusB: f32;
   progress: f32;
   progressRate: f32;
   collider: Collider;
+  tie: Tie;
+  /** Whether it may get between the particles, so that edges and faces must be tested too. */
+  meetsEdges: bool;
 }
 
 @unmanaged export class Nearness {
@@ -32,28 +39,31 @@ import { Collider, Memory } from "./collider";
   distance: f32;
   /** The distance expected at the end of the round. */
   expected: f32;
+  /** The same, given that the point's own contact stops it at the thickness. */
+  outlook: f32;
   /** The examination that this record belongs to. */
   stamp: i32;
-  padding: i32;
 }
 
 const VIEW = memory.data(offsetof<View>(), 16);
 
 /** The result is overwritten by the next call. */
-export function viewOf(cloth: Cloth, collider: Collider): View {
-  const view = changetype<View>(VIEW), now = collider.now, before = collider.before;
+export function viewOf(cloth: Cloth, tie: Tie): View {
+  const view = changetype<View>(VIEW), collider = tie.collider, now = collider.now, before = collider.before;
   const t = collider.moving ? clamp(cloth.progress, 0, 1) : 1;
   const from = cloth.local(before.x, before.y, before.z), to = cloth.local(now.x, now.y, now.z);
   view.collider = collider;
+  view.tie = tie;
   view.progress = t;
   view.progressRate = collider.moving ? cloth.progressRate : 0;
+  view.drift = scale(tie.drift, view.progressRate);
+  view.spread = tie.spread * view.progressRate;
   view.origin = add(lerp(from, to, t), collider.setback);
   view.originVelocity = addScaled(collider.recoil, sub(to, from), view.progressRate);
   view.vector = lerp(before.vector, now.vector, t);
-  view.rotation = unitQuaternion(lerp(before.rotation, now.rotation, t));
+  if (collider.shape == layout.SHAPE_BOX) view.rotation = unitQuaternion(lerp(before.rotation, now.rotation, t));
   view.radius = before.radius + (now.radius - before.radius) * t;
   view.radiusB = before.radiusB + (now.radiusB - before.radiusB) * t;
-  if (collider.isMesh) collider.tree.rewind = 1 - t;
   return view;
 }
 
@@ -116,65 +126,64 @@ function probeBox(view: View, p: v128, out: Nearness): void {
   out.surfaceVelocity = sub(rotate(now.rotation, mul(share, now.vector)), rotate(before.rotation, mul(share, before.vector)));
 }
 
-/** A direction this close to the face's normal is outside, with no need for the pseudo-normal. */
+/** A direction this close to the face's normal is on that side, with no need for the pseudo-normal. */
 const CLEARLY_IN_FRONT: f32 = 0.7;
-
-/** While the way out is this close to a face's normal, that face is as good as the nearest. */
-const STILL_OVER_FACE: f32 = 0.97;
 /** A search goes this much farther than it must, so that finding nothing holds for a while. */
-const LOOK_AHEAD: f32 = 0.03;
+export const LOOK_AHEAD: f32 = 0.03;
+/**
+ * A particle leaves the surface that it is following only for one that is this share as far away. Skin is smooth, and
+ * meets other skin slowly or where there is no room anyway, so there it also looks round only once in this many metres.
+ */
+const NEARER: f32 = 0.95;
+const NEARER_SKIN: f32 = 0.8;
+const TRUST_IN_SKIN: f32 = 0.035;
 
 function probeMesh(view: View, p: v128, reach: f32, past: Memory, out: Nearness): bool {
-  const collider = view.collider, tree = collider.tree;
-  if (past.trust > 0 && !past.found) return false;
-  if (!(past.trust > 0 && recall(collider, p, past, out)) && !search(collider, p, reach, past, out)) return false;
+  if (past.clearance > reach) return false;
+  const tie = view.tie, hull = view.collider.hull, farthest = reach + LOOK_AHEAD + past.depth;
+  let walked = past.triangle >= 0 && walk(hull, p, past.triangle) && hit().measure < farthest * farthest;
+  const looksRound = !walked || past.trust <= 0;
+  if (looksRound) {
+    if (search(tie, p, walked ? sqrt(hit().measure) * (hull.isFlesh ? NEARER_SKIN : NEARER) : farthest)) {
+      walked = false;
+    } else if (!walked) {
+      past.lapse();
+      past.clearance = reach + LOOK_AHEAD;
+      return false;
+    }
+  }
+  let side = describeHit(view, p, past.side, out);
+  // A walk may have ended behind some other part of the surface than the nearest.
+  if (walked && out.distance < 0 && search(tie, p, -NEARER * out.distance)) side = describeHit(view, p, past.side, out);
+  if (looksRound) past.trust = most(abs(out.distance), hull.isFlesh ? TRUST_IN_SKIN : 0);
+  past.side = side;
+  past.triangle = hit().triangle;
+  past.depth = most(0, -out.distance);
+  past.clearance = out.distance;
+  return true;
+}
+
+/** Fills in `out` from `hit()`, for a point that belongs on `side`. Returns the side that it belongs on from now. */
+function describeHit(view: View, p: v128, side: f32, out: Nearness): f32 {
+  const collider = view.collider, hull = collider.hull, whole = hull.whole, corners = whole.triangles + 12 * hit().triangle;
+  const i = intAt(corners, 0), j = intAt(corners, 1), k = intAt(corners, 2), v = hit().v, w = hit().w;
+  const a = whole.pointOf(i), ab = sub(whole.pointOf(j), a), ac = sub(whole.pointOf(k), a);
+  const away = sub(p, addScaled(addScaled(a, ab, v), ac, w)), distance = length(away), solid = collider.shape == layout.SHAPE_SOLID;
   out.surfaceVelocity = zero();
-  for (let k = 0; collider.moving && k < 3; k++) {
-    const corner = intAt(tree.triangles, 3 * hit().triangle + k);
-    const weight: f32 = k == 0 ? 1 - hit().v - hit().w : k == 1 ? hit().v : hit().w;
-    out.surfaceVelocity = addScaled(out.surfaceVelocity, sub(pointAt(tree.points, corner), pointAt(tree.pointsBefore, corner)), weight);
+  if (collider.moving) {
+    const now = whole.points, before = whole.pointsBefore, first = sub(pointAt(now, i), pointAt(before, i));
+    out.surfaceVelocity = addScaled(lerp(first, sub(pointAt(now, j), pointAt(before, j)), v), sub(sub(pointAt(now, k), pointAt(before, k)), first), w);
   }
-  return true;
-}
-
-/** Most particles are still over the leaf where they were last found, and need no search. */
-function recall(collider: Collider, p: v128, past: Memory, out: Nearness): bool {
-  const tree = collider.tree;
-  if (past.depth > 0 || !findClosestInLeaf(tree, p, past.leaf)) return false;
-  const away = sub(p, hitPoint(tree));
-  out.normal = scale(faceNormal(tree, hit().triangle), past.side * collider.facing);
-  out.distance = dot(away, out.normal);
-  if (out.distance <= STILL_OVER_FACE * length(away)) return false;
-  out.distance = length(away);
-  out.normal = scale(away, 1 / out.distance);
-  return true;
-}
-
-function search(collider: Collider, p: v128, reach: f32, past: Memory, out: Nearness): bool {
-  const tree = collider.tree, solid = collider.shape == layout.SHAPE_SOLID;
-  if (!findClosest(tree, p, reach + LOOK_AHEAD + past.depth, past.leaf)) {
-    past.side = past.depth = 0;
-    past.trust = LOOK_AHEAD;
-    past.found = 0;
-    return false;
-  }
-  const away = sub(p, hitPoint(tree)), distance = length(away);
-  let normal = scale(faceNormal(tree, hit().triangle), collider.facing), inside = false;
-  if (solid && dot(away, normal) > CLEARLY_IN_FRONT * distance) {
-    past.side = 1;
-  } else {
-    normal = scale(pseudoNormal(tree, collider.cornerStarts, collider.corners), collider.facing);
-    const side: f32 = dot(away, normal) < 0 ? -1 : 1;
-    const belongs: f32 = onBorder ? side : solid ? 1 : past.side != 0 ? past.side : side;
-    inside = side != belongs;
-    past.side = onBorder ? 0 : belongs;
+  if (solid) side = 1;
+  let normal = scale(cross(ab, ac), collider.facing * side);
+  out.distance = distance;
+  if (!(distance > 1e-5 && dot(away, normal) > CLEARLY_IN_FRONT * distance * length(normal))) {
+    normal = scale(pseudoNormal(whole, hull.cornerStarts, hull.corners), collider.facing);
+    const seen: f32 = dot(away, normal) < 0 ? -1 : 1, belongs = onBorder || side == 0 ? seen : side;
+    if (seen != belongs) out.distance = -distance;
+    side = onBorder ? 0 : belongs;
     normal = scale(normal, belongs);
   }
-  out.distance = inside ? -distance : distance;
   out.normal = distance > 1e-5 ? scale(away, 1 / out.distance) : normal;
-  past.leaf = hitLeaf;
-  past.depth = inside ? distance : 0;
-  past.trust = distance;
-  past.found = 1;
-  return true;
+  return side;
 }

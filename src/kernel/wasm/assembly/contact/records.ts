@@ -15,7 +15,7 @@ const RECOVERY_TIME: f32 = 0.05;
  * own speed does not count, or caught cloth would be eased the faster the more it struggled, and never stop.
  */
 @inline export function slideOf(view: View, near: Nearness, velocity: v128): f32 {
-  return least(length(sub(velocity, near.surfaceVelocity)) * 0.5, length(near.surfaceVelocity)) + view.collider.spread * view.progressRate;
+  return least(length(sub(velocity, near.surfaceVelocity)) * 0.5, length(near.surfaceVelocity)) + view.spread;
 }
 
 @unmanaged export class Contact {
@@ -30,11 +30,13 @@ const RECOVERY_TIME: f32 = 0.05;
   /** The room expected at the end of the round. Of a particle's contacts, those with the least are kept. */
   room: f32;
   collider: Collider;
-  paddingA: i32;
-  paddingB: i64;
+  /** For a vertex's contact. */
+  particle: Particle;
+  index: i32;
+  padding: i32;
 
-  /** `gap` is the distance to keep; `offset` and `velocity` are the cloth's, at the point that `near` describes. */
-  @inline place(view: View, near: Nearness, gap: f32, offset: v128, velocity: v128): void {
+  /** `gap` is the distance to keep; `offset` is the cloth's, at the point that `near` describes. */
+  @inline place(view: View, near: Nearness, gap: f32, offset: v128, slide: f32): void {
     const room = near.distance - gap;
     this.normal = near.normal;
     this.collider = view.collider;
@@ -42,9 +44,20 @@ const RECOVERY_TIME: f32 = 0.05;
     this.level = dot(near.normal, offset) - most(room, 0);
     this.recovery = most(-room, 0);
     // Among fast limbs, depth comes of the planes' own error and must be gone by the time the frame is drawn.
-    this.recoverySpeed = least(RECOVERY_SPEED, this.recovery / RECOVERY_TIME) + slideOf(view, near, velocity);
+    this.recoverySpeed = least(RECOVERY_SPEED, this.recovery / RECOVERY_TIME) + slide;
     this.room = near.expected - gap;
   }
+}
+
+/** A particle's two tightest contacts. */
+@unmanaged export class Touch extends Contact {
+  roomForSecond0: v128;
+  roomForSecond1: v128;
+  roomForSecond2: v128;
+  roomForSecond3: v128;
+
+  @inline get first(): Contact { return changetype<Contact>(this); }
+  @inline get second(): Contact { return changetype<Contact>(changetype<usize>(this) + offsetof<Contact>()); }
 }
 
 /** A contact at a point of an edge or a face: a blend of three particles. */
@@ -57,7 +70,7 @@ const RECOVERY_TIME: f32 = 0.05;
   weightC: f32;
   /** 1 / Σ weight² × inverse mass. */
   mass: f32;
-  padding: f32;
+  spare: f32;
 }
 
 /** Marks an unused slot. */

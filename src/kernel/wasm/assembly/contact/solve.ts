@@ -1,9 +1,9 @@
 import * as layout from "../../clothLayout";
 import { Cloth, Particle } from "../cloth/state";
-import { intAt, item } from "../memory";
+import { item } from "../memory";
 import { add, addScaled, dot, least, scale, sub } from "../vector";
-import { contactOf, tieAt } from "./detect";
-import { Contact, NO_CONTACT, PatchContact } from "./records";
+import { Contact, NO_CONTACT, PatchContact, Touch } from "./records";
+import { tieAt } from "./tie";
 
 /** Past this cosine two contacts face each other, and only the deeper acts. */
 const OPPOSED: f32 = -0.5;
@@ -21,9 +21,8 @@ export function solveContacts(cloth: Cloth): void {
     if (collider.inverseMass > 0) collider.setback = addScaled(collider.setback, collider.recoil, h);
   }
   for (let k = 0; k < cloth.patchCount; k++) solvePatch(item<PatchContact>(cloth.patchContacts, k), h, friction);
-  for (let k = 0; k < cloth.touchingCount; k++) {
-    const index = intAt(cloth.touching, k), particle = cloth.particle(index);
-    const first = contactOf(cloth, index, 0), second = contactOf(cloth, index, 1);
+  for (let k = 0; k < cloth.touchCount; k++) {
+    const touch = item<Touch>(cloth.touches, k), first = touch.first, second = touch.second, particle = first.particle;
     const firstEase = advance(first, h);
     if (second.room == NO_CONTACT) {
       solveVertex(particle, first, firstEase, h, friction);
@@ -71,8 +70,10 @@ export function solveContacts(cloth: Cloth): void {
 
 @inline function solveVertex(particle: Particle, contact: Contact, ease: f32, h: f32, friction: f32): void {
   // Even a particle that is ahead of its plane is eased, or its links would have to drag it, and so give it speed.
-  particle.offset = addScaled(particle.offset, contact.normal, ease);
-  particle.predicted = addScaled(particle.predicted, contact.normal, ease);
+  if (ease > 0) {
+    particle.offset = addScaled(particle.offset, contact.normal, ease);
+    particle.predicted = addScaled(particle.predicted, contact.normal, ease);
+  }
   const depth = depthOf(contact, particle.offset);
   if (depth <= 0) return;
   const push = response(contact.normal, depth, friction * depth, addScaled(travelOf(particle, h), surfaceVelocityOf(contact), -h));
@@ -104,9 +105,9 @@ function solvePatch(contact: PatchContact, h: f32, friction: f32): void {
 /** Writes a normal, and in its fourth lane the particle, for each that touches a collider. Returns how many. */
 export function clothListContacts(cloth: Cloth, out: usize): i32 {
   let count = 0;
-  for (let k = 0; k < cloth.touchingCount; k++) {
-    const index = intAt(cloth.touching, k), contact = contactOf(cloth, index, 0);
-    if (contact.room < 0.001) v128.store(out + 16 * count++, f32x4.replace_lane(contact.normal, 3, <f32>index));
+  for (let k = 0; k < cloth.touchCount; k++) {
+    const contact = item<Touch>(cloth.touches, k).first;
+    if (contact.room < 0.001) v128.store(out + 16 * count++, f32x4.replace_lane(contact.normal, 3, <f32>contact.index));
   }
   return count;
 }

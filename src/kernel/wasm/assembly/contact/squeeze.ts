@@ -2,7 +2,7 @@
 // again would make it tremble, so where that gets nowhere it makes do with less, and takes the room back slowly.
 import * as layout from "../../clothLayout";
 import { Cloth } from "../cloth/state";
-import { intAt, item } from "../memory";
+import { item } from "../memory";
 import { clamp, most } from "../vector";
 import { Contact } from "./records";
 
@@ -29,6 +29,8 @@ const FRET_SLOWING: f32 = 0.95;
   slide: f32;
   /** From 0 to 1: how long it has been eased in vain. Such cloth is caught, and is calmed rather than pushed on. */
   fret: f32;
+  /** The number of its Touch in this round, from 1; 0 if it has none. */
+  touch: i32;
 
   @inline note(contact: Contact, slide: f32): void {
     // A body with mass is found a little deep on every frame, and is no pinch.
@@ -44,9 +46,10 @@ const FRET_SLOWING: f32 = 0.95;
 
 /** Call at the end of each search for contacts. */
 export function updateSqueezes(cloth: Cloth, duration: f32): void {
-  const limit = cloth.setting(layout.SETTING_THICKNESS) * 1.5, free = cloth.list(layout.LIST_FREE);
-  for (let k = 0, count = cloth.size(layout.LIST_FREE); k < count; k++) {
-    const squeeze = squeezeOf(cloth, intAt(free, k)), depth = squeeze.depth;
+  const limit = cloth.setting(layout.SETTING_THICKNESS) * 1.5;
+  for (let k = 0, count = cloth.freeCount; k < count; k++) {
+    const squeeze = squeezeOf(cloth, k), depth = squeeze.depth;
+    if (depth + squeeze.lastDepth + squeeze.relief + squeeze.fret + squeeze.slide == 0) continue;
     const stuck = depth > squeeze.lastDepth * 0.9 && depth < 2 * limit;
     const regained = (REGAIN_SPEED + REGAIN_PER_SLIDE * squeeze.slide) * duration;
     squeeze.relief = clamp(squeeze.relief + (stuck ? YIELD * depth : 0) - regained, 0, limit);

@@ -27,8 +27,9 @@ import { Grid, gridRelease } from "./grid";
 
 @unmanaged export class Pairs {
   grid: Grid;
-  /** A Box per particle, round where it may go in this round. */
+  /** A Sweep per particle, and a Quartet per four faces. */
   sweeps: usize;
+  quartets: usize;
   now: usize;
   count: i32;
   last: usize;
@@ -45,6 +46,7 @@ export function pairsCreate(): Pairs {
 export function pairsRelease(pairs: Pairs): void {
   gridRelease(pairs.grid);
   release(pairs.sweeps);
+  release(pairs.quartets);
   release(pairs.now);
   release(pairs.last);
   release(pairs.slots);
