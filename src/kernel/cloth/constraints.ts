@@ -7,16 +7,16 @@ import type { Address } from "../wasm/exports.js";
 import { floats, wasm } from "../wasm/runtime.js";
 import { Attachments } from "./attachments.js";
 import { Batches } from "./batches.js";
+import { Cords } from "./cords.js";
 import type { Fabric } from "./fabric.js";
 import { Particles } from "./particles.js";
 import { aroundEdges, faceRecords, isPinnedFace, type Pattern } from "./pattern.js";
 
-const { max, min, sqrt } = Math;
+const { abs, max, min, sqrt } = Math;
+const { LIMP } = layout;
 
 /** A particle among tiny faces weighs at least this share of the mean, or its neighbours could not pull through it. */
 const MIN_MASS_SHARE = 0.15;
-/** Stands in for the infinite compliance of a stiffness of zero. */
-const LIMP = 1e12;
 /** Radians of shear at which the threads jam. */
 const JAMMING_ANGLE = 0.35;
 /**
@@ -37,6 +37,9 @@ const DIAGONAL_HINGE = 0.85;
 /** Bending forces are renewed this often per radian of the hinges' natural oscillation. */
 const BENDS_PER_RADIAN = 3;
 
+/** A hinge is flat within this many radians. */
+const FLAT = 1e-3;
+
 const oneNormal = new Float64Array(3);
 const otherNormal = new Float64Array(3);
 
@@ -46,6 +49,7 @@ export class Constraints {
   private readonly pattern: Pattern;
   private readonly pinned: Uint8Array;
   private readonly links: Batches;
+  private readonly cords: Cords;
   private readonly shears: Batches;
   private readonly hinges: Batches;
   private readonly attachments: Attachments | undefined;
@@ -67,6 +71,7 @@ export class Constraints {
     const hinges = aroundEdges(pattern, pinned, 4, (edge) => edges.sides[2 * edge + 1] >= 0);
     const particles = (this.particles = new Particles(cloth, rest, pinned, links.members, hinges.members));
     this.links = new Batches(arena, particles, layout.LINK_ROWS, links);
+    this.cords = new Cords(arena, particles, this.links, rest, triangles, pinned);
     this.shears = new Batches(arena, particles, layout.SHEAR_ROWS, shears);
     this.hinges = new Batches(arena, particles, layout.HINGE_ROWS, hinges);
     this.attachments = attached ? new Attachments(arena, particles, links, shears, rest, pinned) : undefined;
@@ -77,6 +82,7 @@ export class Constraints {
       wasm().clothSetList(cloth, which, batches?.address ?? 0, batches?.batchCount ?? 0);
     wasm().clothSetList(cloth, layout.LIST_FACES, arena.ints(faces), faces.length / layout.FACE_WORDS);
     setBatches(layout.LIST_LINKS, this.links);
+    setBatches(layout.LIST_CORDS, this.cords.batches);
     setBatches(layout.LIST_SHEARS, this.shears);
     setBatches(layout.LIST_HINGES, this.hinges);
     setBatches(layout.LIST_ATTACHMENTS, this.attachments?.batches);
@@ -86,6 +92,7 @@ export class Constraints {
   measure(rest: Float32Array, fabric: Fabric, gravity: number): number {
     this.measureParticles(rest, fabric);
     this.measureLinks(rest, fabric);
+    this.cords.measure(rest, this.inverseMasses);
     this.measureShears(rest, fabric);
     this.attachments?.measure(rest, (fabric.density * gravity) / fabric.stretchStiffness);
     return 1 / (BENDS_PER_RADIAN * this.measureHinges(rest, fabric));
@@ -224,8 +231,20 @@ export class Constraints {
       // A needle has no normal worth the name.
       const sound = min(one, other) > 1e-3 * length * length;
       memory[hinges.wordOf(i, layout.HINGE_COSINE)] = sound ? cos / (one * other) : 0;
-      memory[hinges.wordOf(i, layout.HINGE_SINE)] = sound ? sin / (one * other) : 0;
+      memory[hinges.wordOf(i, layout.HINGE_SINE)] = sound && !(cos > 0 && abs(sin) < FLAT * one * other) ? sin / (one * other) || 1e-9 : 0;
       memory[hinges.wordOf(i, layout.HINGE_COMPLIANCE)] = sound ? min(LIMP, 1 / stiffness) : LIMP;
+      // A tip's weight is one over its height, and the edge's ends share the opposite by leverage.
+      let [onStart, onEnd] = [0, 0];
+      for (let side = 0; side < 2; side++) {
+        const tip = members[4 * i + 2 + side];
+        const weight = sound ? length / (side ? other : one) : 0;
+        const along = 0.5 + (distanceBetween(rest, start, tip) ** 2 - distanceBetween(rest, end, tip) ** 2) / (2 * length * length || 1);
+        memory[hinges.wordOf(i, layout.HINGE_WEIGHTS + 2 + side)] = weight;
+        onStart -= weight * (1 - along);
+        onEnd -= weight * along;
+      }
+      memory[hinges.wordOf(i, layout.HINGE_WEIGHTS)] = onStart;
+      memory[hinges.wordOf(i, layout.HINGE_WEIGHTS + 1)] = onEnd;
       totalArea += area;
     }
     // On a grid of cells of area A, one hinge swings at about √(6 B / density) / A.

@@ -14,12 +14,20 @@ export const PARTICLE_BACKSTOP = PARTICLE_INVERSE_MASS + 2;
 export const PARTICLE_SPAN = PARTICLE_INVERSE_MASS + 3;
 export const PARTICLE_REST = 12 * FIELD_WORDS;
 
+/** Stands in for the infinite compliance of a stiffness of zero. */
+export const LIMP = 1e12;
+
 // Constraints come in batches of four. A batch is a list of rows, each row one quantity of the four. With n particles
 // per constraint, the first n rows are their addresses, the next n their inverse masses, and the values follow.
 export const LINK_REST = 4;
 export const LINK_COMPLIANCE = 5;
 export const LINK_SLACK_COMPLIANCE = 6;
 export const LINK_ROWS = 7;
+
+// A cord is a link with two more rows: the compliance of the threads that it spans, and how many they are.
+export const CORD_THREADS = 7;
+export const CORD_COUNT = 8;
+export const CORD_ROWS = 9;
 
 export const SHEAR_REST = 8;
 export const SHEAR_COMPLIANCE = 9;
@@ -31,7 +39,9 @@ export const HINGE_SINE = 9;
 export const HINGE_COMPLIANCE = 10;
 /** The most hinges that share one of its particles. */
 export const HINGE_CROWD = 11;
-export const HINGE_ROWS = 12;
+/** For a hinge that is flat at rest, whose sine is 0: four rows of weights, whose sum over its points is its angle. */
+export const HINGE_WEIGHTS = 12;
+export const HINGE_ROWS = 16;
 
 export const ATTACHMENT_LIMIT = 4;
 export const ATTACHMENT_ROWS = 5;
@@ -43,7 +53,8 @@ export const LIST_SHEARS = 2;
 export const LIST_HINGES = 3;
 export const LIST_ATTACHMENTS = 4;
 export const LIST_COLLIDERS = 5;
-export const LIST_COUNT = 6;
+export const LIST_CORDS = 6;
+export const LIST_COUNT = 7;
 
 // A face is three particles and a word of flags. Each edge and each particle is some one face's to look after.
 export const FACE_WORDS = 4;

@@ -28,9 +28,9 @@ export const TINY: f32 = 1e-30;
 @inline export function lane2(a: v128): v128 { return v128.shuffle<f32>(a, a, 2, 2, 2, 2); }
 @inline export function lane3(a: v128): v128 { return v128.shuffle<f32>(a, a, 3, 3, 3, 3); }
 
-// Unlike the built-in min and max, these compile to one comparison.
-@inline export function least(a: f32, b: f32): f32 { return a < b ? a : b; }
-@inline export function most(a: f32, b: f32): f32 { return a > b ? a : b; }
+// The built-in min and max order NaNs, and a comparison of floats compiles to a branch. These do neither.
+@inline export function least(a: f32, b: f32): f32 { return xOf(lower(splat(b), splat(a))); }
+@inline export function most(a: f32, b: f32): f32 { return xOf(upper(splat(b), splat(a))); }
 @inline export function clamp(a: f32, low: f32, high: f32): f32 { return least(most(a, low), high); }
 
 @inline export function dot(a: v128, b: v128): f32 {

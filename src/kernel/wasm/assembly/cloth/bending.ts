@@ -1,4 +1,5 @@
 import * as layout from "../../clothLayout";
+import { setPoint } from "../memory";
 import { add, det, div, dots, mul, splat, sub, TINY, upper, ws, xs, ys, zero, zs } from "../vector";
 import { particleIn, row } from "./batch";
 import { ACCELERATION, Cloth, FORESEEN } from "./state";
@@ -18,6 +19,10 @@ export function bend(cloth: Cloth, duration: f32, asConstraints: bool): void {
   const field: usize = asConstraints ? FORESEEN : ACCELERATION;
   let batch = cloth.list(layout.LIST_HINGES);
   for (let left = cloth.size(layout.LIST_HINGES); left > 0; left--, batch += 16 * layout.HINGE_ROWS) {
+    if (!asConstraints && !v128.any_true(row(batch, layout.HINGE_SINE))) {
+      bendFlat(batch, splat((duration * duration) / STABLE));
+      continue;
+    }
     // e is the edge; a and b lead from its start to the two wing tips.
     let p0 = spoke(batch, 1, 0), p1 = spoke(batch, 1, 1), p2 = spoke(batch, 1, 2), p3 = spoke(batch, 1, 3);
     const eX = xs(p0, p1, p2, p3), eY = ys(p0, p1, p2, p3), eZ = zs(p0, p1, p2, p3);
@@ -63,6 +68,41 @@ export function bend(cloth: Cloth, duration: f32, asConstraints: bool): void {
     byM = mul(mul(onM, alongA), w1); byN = mul(mul(onN, alongB), w1);
     addLanes(batch, field, 1, add(mul(mX, byM), mul(nX, byN)), add(mul(mY, byM), mul(nY, byN)), add(mul(mZ, byM), mul(nZ, byN)));
   }
+}
+
+/**
+ * Hinges that are flat at rest need no normals: the weighted sum of their points is a vector as long as the angle, at a
+ * third of the cost. Bergou et al. 2006, "A Quadratic Bending Model for Inextensible Surfaces".
+ */
+@inline function bendFlat(batch: usize, limit: v128): void {
+  const c0 = row(batch, layout.HINGE_WEIGHTS), c1 = row(batch, layout.HINGE_WEIGHTS + 1);
+  const c2 = row(batch, layout.HINGE_WEIGHTS + 2), c3 = row(batch, layout.HINGE_WEIGHTS + 3);
+  const m0 = mul(c0, row(batch, 4)), m1 = mul(c1, row(batch, 5)), m2 = mul(c2, row(batch, 6)), m3 = mul(c3, row(batch, 7));
+  const w = add(add(mul(m0, c0), mul(m1, c1)), add(mul(m2, c2), mul(m3, c3)));
+  const stiffness = div(splat(-1), upper(add(row(batch, layout.HINGE_COMPLIANCE), limit), mul(mul(w, row(batch, layout.HINGE_CROWD)), limit)));
+  setPoint(SHARES, 0, mul(m0, stiffness));
+  setPoint(SHARES, 1, mul(m1, stiffness));
+  setPoint(SHARES, 2, mul(m2, stiffness));
+  setPoint(SHARES, 3, mul(m3, stiffness));
+  bendFlatLane(batch, 0);
+  bendFlatLane(batch, 1);
+  bendFlatLane(batch, 2);
+  bendFlatLane(batch, 3);
+}
+
+const SHARES = memory.data(64, 16);
+
+@inline function bendFlatLane(batch: usize, lane: i32): void {
+  const a = particleIn(batch, 0, lane), b = particleIn(batch, 1, lane), c = particleIn(batch, 2, lane), d = particleIn(batch, 3, lane);
+  const origin = a.foreseen, weights = batch + 16 * layout.HINGE_WEIGHTS + 4 * lane;
+  const angle = add(
+    add(mul(sub(b.foreseen, origin), v128.load32_splat(weights, 16)), mul(sub(c.foreseen, origin), v128.load32_splat(weights, 32))),
+    mul(sub(d.foreseen, origin), v128.load32_splat(weights, 48)),
+  );
+  a.acceleration = add(a.acceleration, mul(angle, v128.load32_splat(SHARES + 4 * lane)));
+  b.acceleration = add(b.acceleration, mul(angle, v128.load32_splat(SHARES + 4 * lane, 16)));
+  c.acceleration = add(c.acceleration, mul(angle, v128.load32_splat(SHARES + 4 * lane, 32)));
+  d.acceleration = add(d.acceleration, mul(angle, v128.load32_splat(SHARES + 4 * lane, 48)));
 }
 
 @inline function spoke(batch: usize, role: i32, lane: i32): v128 {

@@ -1,15 +1,15 @@
 // In-plane constraints. With one pass per substep, XPBD's multiplier starts at zero every time and need not be kept:
 // λ = -C / (Σ w |∇C|² + α / h²). Macklin et al. 2019, "Small Steps in Physics Simulation".
 import * as layout from "../../clothLayout";
-import { add, div, lane0, lane1, lane2, lane3, lower, mul, splat, squares, sub, upper, zero } from "../vector";
+import { setPoint } from "../memory";
+import { add, div, lane0, lane1, lane2, lane3, lower, mul, splat, squares, sub, TINY, upper, xOf, zero } from "../vector";
 import { between, draw, particleIn, row } from "./batch";
 import { Cloth } from "./state";
 
 /** Threads: each keeps its length, and gives way more easily when pushed, as a real one would by buckling. */
-@inline function links(cloth: Cloth, isFine: bool): void {
+@inline function links(cloth: Cloth, list: i32, stride: usize, isFine: bool): void {
   const perH2 = splat(1 / (cloth.h * cloth.h)), tiny = splat(1e-9 * cloth.h);
-  let batch = cloth.list(layout.LIST_LINKS);
-  for (const end = batch + 16 * layout.LINK_ROWS * cloth.size(layout.LIST_LINKS); batch < end; batch += 16 * layout.LINK_ROWS) {
+  for (let batch = cloth.list(list), end = batch + stride * cloth.size(list); batch < end; batch += stride) {
     const a0 = particleIn(batch, 0, 0), a1 = particleIn(batch, 0, 1), a2 = particleIn(batch, 0, 2), a3 = particleIn(batch, 0, 3);
     const b0 = particleIn(batch, 1, 0), b1 = particleIn(batch, 1, 1), b2 = particleIn(batch, 1, 2), b3 = particleIn(batch, 1, 3);
     const d0 = between(a0, b0, isFine), d1 = between(a1, b1, isFine), d2 = between(a2, b2, isFine), d3 = between(a3, b3, isFine);
@@ -66,14 +66,35 @@ import { Cloth } from "./state";
   }
 }
 
+function solveLinks(cloth: Cloth, list: i32, rows: i32): void {
+  if (cloth.isFine) links(cloth, list, 16 * rows, true);
+  else links(cloth, list, 16 * rows, false);
+}
+
 export function solveMembrane(cloth: Cloth): void {
-  if (cloth.isFine) {
-    shears(cloth, true);
-    links(cloth, true);
-  } else {
-    shears(cloth, false);
-    links(cloth, false);
+  if (cloth.needsCords) solveLinks(cloth, layout.LIST_CORDS, layout.CORD_ROWS);
+  if (cloth.isFine) shears(cloth, true);
+  else shears(cloth, false);
+  solveLinks(cloth, layout.LIST_LINKS, layout.LINK_ROWS);
+}
+
+/** Cords are left out while the substep adds less than this share to the threads' compliance. */
+const SLIGHT: f32 = 0.03;
+
+/**
+ * A substep adds s = h² (wa + wb) / 2 to each link's compliance. So n threads of compliance A in all have A + n s, and
+ * a cord beside them, which gets its own s, makes up the stiffness with A + A² / (n s) - s.
+ */
+export function tuneCords(cloth: Cloth): void {
+  let batch = cloth.list(layout.LIST_CORDS), added = zero(), own = zero();
+  for (let left = cloth.size(layout.LIST_CORDS); left > 0; left--, batch += 16 * layout.CORD_ROWS) {
+    const s = mul(add(row(batch, 2), row(batch, 3)), splat(0.5 * cloth.h * cloth.h)), threads = row(batch, layout.CORD_THREADS);
+    const lost = add(mul(s, row(batch, layout.CORD_COUNT)), splat(TINY));
+    setPoint(batch, layout.LINK_COMPLIANCE, lower(upper(zero(), add(sub(threads, s), div(mul(threads, threads), lost))), splat(<f32>layout.LIMP)));
+    added = add(added, lost);
+    own = add(own, threads);
   }
+  cloth.needsCords = xOf(added) > SLIGHT * xOf(own);
 }
 
 /** No particle is farther from its nearest pin than the cloth between them is long. Kim et al. 2012, "Long Range Attachments". */

@@ -89,6 +89,7 @@ export const FORESEEN = 5 * FIELD;
   /** Whether the bases are in use, and the largest coordinate of any particle. */
   isFine: bool;
   extent: f32;
+  needsCords: bool;
 
   /** The substep's length, in seconds. */
   h: f32;
@@ -99,6 +100,11 @@ export const FORESEEN = 5 * FIELD;
   /** A Touch for each particle that may meet a collider, and the contacts of edges and faces. */
   touches: usize;
   touchCount: i32;
+  /** Most Touches are one contact with a body that has no mass. Those are solved four at a time, and the rest listed. */
+  plains: usize;
+  plainCount: i32;
+  others: usize;
+  otherCount: i32;
   patchContacts: usize;
   patchCount: i32;
   /** A Nearness per particle, for the collider being examined. */
@@ -143,7 +149,7 @@ export function forgetContacts(cloth: Cloth): void {
   release(cloth.nearness);
   release(cloth.squeezes);
   cloth.pairs = cloth.nearness = cloth.squeezes = 0;
-  cloth.touchCount = cloth.patchCount = 0;
+  cloth.touchCount = cloth.plainCount = cloth.otherCount = cloth.patchCount = 0;
 }
 
 export function clothDestroy(cloth: Cloth): void {
@@ -152,6 +158,8 @@ export function clothDestroy(cloth: Cloth): void {
   release(cloth.pointOfParticle);
   release(cloth.lists);
   release(cloth.touches);
+  release(cloth.plains);
+  release(cloth.others);
   release(cloth.patchContacts);
   release(cloth.extents);
   release(changetype<usize>(cloth));

@@ -8,7 +8,7 @@ import { add, addScaled, anyGreater, dot, least, lower, most, mul, scale, splat,
 import { bend } from "./bending";
 import { findNormals, sumForces } from "./forces";
 import { moveOrigin } from "./frame";
-import { solveAttachments, solveMembrane } from "./membrane";
+import { solveAttachments, solveMembrane, tuneCords } from "./membrane";
 import { movePins, solveBackstops, solveTethers } from "./pose";
 import { Cloth, particleAt } from "./state";
 
@@ -32,6 +32,7 @@ export function clothStep(cloth: Cloth, substeps: i32): void {
   const bendInterval = cloth.setting(layout.SETTING_BEND_INTERVAL), bendsAsForce = bendInterval > 0.5 * h;
   const hold = least(inAir ? LONGEST_HOLD_IN_AIR : LONGEST_HOLD, bendsAsForce ? bendInterval : Infinity);
   begin(cloth);
+  tuneCords(cloth);
   if (inAir || hasBackstops) findNormals(cloth, inAir, hasBackstops);
   // Forces and contact planes each serve a round of a few substeps.
   for (let done = 0, forcesEnd = 0, contactsEnd = 0; done < substeps; ) {

@@ -6,12 +6,14 @@ import { closingSpeed, clusterAt, clusterCount, Extent, measureExtents, overlaps
 import { gatherColliders } from "./gather";
 import { rewindTo } from "./nearest";
 import { findPatchContacts } from "./patches";
+import { sortTouches } from "./plain";
 import { Nearness, probe, View, viewOf } from "./probe";
 import { Contact, NO_CONTACT, slideOf, Touch } from "./records";
 import { Squeeze, squeezeOf, updateSqueezes } from "./squeeze";
 import { Memory, tieAt } from "./tie";
 
-/** A contact plane stands in for a curved surface while the cloth slides up to this far over it. */
+/** A contact plane stands in for a surface of this radius while the cloth slides up to this far over it. */
+const TIGHT_RADIUS: f32 = 0.05;
 const SLIDE_PER_ROUND: f32 = 0.012;
 const LONGEST_ROUND: f32 = 1.0 / 60;
 /** Cloth is also moved without velocity, when it is eased out. In m/s. */
@@ -29,7 +31,16 @@ export function roundLength(cloth: Cloth, duration: f32): f32 {
   let fastest: f32 = meetsItself ? length(sub(whole.maxVelocity, whole.minVelocity)) : 0;
   for (let k = 0; k < cloth.size(layout.LIST_COLLIDERS); k++) {
     const view = viewOf(cloth, tieAt(cloth, k));
-    if (overlaps(view, whole.min, whole.max, reachOf(cloth, whole, view, LONGEST_ROUND))) fastest = most(fastest, closingSpeed(whole, view));
+    if (!overlaps(view, whole.min, whole.max, reachOf(cloth, whole, view, LONGEST_ROUND))) continue;
+    // The plane's error is slide² / (2 radius).
+    const radius = view.collider.shape == layout.SHAPE_CAPSULE ? least(view.radius, view.radiusB) : 0;
+    const leeway = clamp(sqrt(radius / TIGHT_RADIUS), 1, 3);
+    view.meetsEdges = false;
+    for (let index = 0; index * layout.CLUSTER < cloth.freeCount; index++) {
+      const speed = closingSpeed(clusterAt(cloth, index), view) / leeway;
+      if (speed > fastest && mayTouch(cloth, clusterAt(cloth, index), view, LONGEST_ROUND)) fastest = speed;
+    }
+    if (fastest * cloth.setting(layout.SETTING_SHORTEST_ROUND) > SLIDE_PER_ROUND) break;
   }
   return clamp(SLIDE_PER_ROUND / fastest, cloth.setting(layout.SETTING_SHORTEST_ROUND), LONGEST_ROUND);
 }
@@ -52,6 +63,7 @@ export function findContacts(cloth: Cloth, duration: f32): void {
     if (examine(cloth, view, duration) && view.meetsEdges) findPatchContacts(cloth, view, duration);
   }
   for (let k = 0; k < cloth.touchCount; k++) shareDepth(item<Touch>(cloth.touches, k));
+  sortTouches(cloth);
   if (cloth.squeezes) updateSqueezes(cloth, duration);
 }
 

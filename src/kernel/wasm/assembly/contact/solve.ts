@@ -1,7 +1,8 @@
 import * as layout from "../../clothLayout";
 import { Cloth, Particle } from "../cloth/state";
-import { item } from "../memory";
+import { intAt, item } from "../memory";
 import { add, addScaled, dot, least, scale, sub } from "../vector";
+import { solvePlains } from "./plain";
 import { Contact, NO_CONTACT, PatchContact, Touch } from "./records";
 import { tieAt } from "./tie";
 
@@ -21,8 +22,9 @@ export function solveContacts(cloth: Cloth): void {
     if (collider.inverseMass > 0) collider.setback = addScaled(collider.setback, collider.recoil, h);
   }
   for (let k = 0; k < cloth.patchCount; k++) solvePatch(item<PatchContact>(cloth.patchContacts, k), h, friction);
-  for (let k = 0; k < cloth.touchCount; k++) {
-    const touch = item<Touch>(cloth.touches, k), first = touch.first, second = touch.second, particle = first.particle;
+  solvePlains(cloth, friction);
+  for (let k = 0; k < cloth.otherCount; k++) {
+    const touch = changetype<Touch>(intAt(cloth.others, k)), first = touch.first, second = touch.second, particle = first.particle;
     const firstEase = advance(first, h);
     if (second.room == NO_CONTACT) {
       solveVertex(particle, first, firstEase, h, friction);
