@@ -151,7 +151,9 @@ export class Cloth implements Client, LiveCloth {
     this.updatedAt = this.scheduler.frame;
     const { posed, watcher, stopwatch } = this;
     stopwatch.start();
-    if (!this.garment.isEnabled() || !posed.update()) {
+    const isEnabled = this.garment.isEnabled();
+    if (!isEnabled || !posed.update()) {
+      if (isEnabled && !this.warned && !posed.isFinite) this.warn("a bone or a transform is not finite. The cloth restarts once it is.");
       this.pending = "start";
       return;
     }
@@ -159,7 +161,10 @@ export class Cloth implements Client, LiveCloth {
     const { simulation, options } = this;
     const { solver } = simulation;
     stopwatch.lap(POSE);
-    simulation.colliders.update(sceneTime);
+    if (simulation.colliders.update(sceneTime)) {
+      this.warn("a collider is not finite, or is out of range, so the cloth was reset. It is left out until that is mended.");
+      this.pending = "start";
+    }
     stopwatch.lap(COLLIDERS);
     this.inertia.watch();
     const seen = watcher.watch(sceneTime, this.garment.height);

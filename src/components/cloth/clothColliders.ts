@@ -9,6 +9,7 @@ export class ClothColliders {
   private readonly scheduler: Scheduler;
   private colliders: SceneCollider[] = [];
   private tied: boolean[] = [];
+  private isBroken = false;
 
   constructor(solver: ClothSolver, scheduler: Scheduler) {
     this.solver = solver;
@@ -33,11 +34,16 @@ export class ClothColliders {
     this.tied = tied;
   }
 
-  update(dt: number): void {
+  /** True if a collider has ceased to be finite, or is so again. */
+  update(dt: number): boolean {
+    const wasBroken = this.isBroken;
+    this.isBroken = false;
     for (let i = 0; i < this.colliders.length; i++) {
       const present = this.colliders[i].update(this.scheduler.frame, dt);
       if (present !== this.tied[i]) this.tie(this.colliders[i], (this.tied[i] = present));
+      this.isBroken ||= this.colliders[i].isBroken;
     }
+    return this.isBroken !== wasBroken;
   }
 
   view(unitsPerMetre: number): ColliderView[] {

@@ -2,7 +2,6 @@ import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
 import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
 import { Logger } from "@babylonjs/core/Misc/logger.js";
 import {
-  boundsOf,
   DrapeError,
   flipTriangles,
   type Limits,
@@ -59,7 +58,7 @@ export class Garment {
     this.subject = subject;
     this.triangles = windWithNormals(surface);
     this.wearerMesh = worn?.carrier?.skinned ?? worn?.mesh ?? meshes[0];
-    this.ownHeight = Math.max(NOMINAL_HEIGHT, boundsOf(surface.welded.positions).diagonal);
+    this.ownHeight = Math.max(NOMINAL_HEIGHT, surface.bounds.diagonal);
     this.outfit = worn && readOutfit(surface, meshesWornWith(surface), subject);
     this.sceneMeshes.hasChanged(node.getScene().meshes);
   }
@@ -71,7 +70,7 @@ export class Garment {
 
   /** Warns if its size is more likely a slip of units than a sail or a doll. */
   warnOfUnits(): void {
-    const size = this.outfit?.height ?? boundsOf(this.surface.welded.positions).diagonal;
+    const size = this.outfit?.height ?? this.surface.bounds.diagonal;
     if (size > SMALLEST_LIKELY && size < (this.outfit ? TALLEST_LIKELY_WEARER : WIDEST_LIKELY_SHEET)) return;
     const units = unitsPerMetreOf(this.wearerMesh) * (size > 800 ? 1000 : size > 1 ? 100 : 0.01);
     Logger.Warn(

@@ -87,14 +87,14 @@ export function readOutfit(garment: Surface, meshes: AbstractMesh[], subject: st
 /** A clone of the garment, such as a wardrobe's spare in another colour, is not something that it is worn over. */
 function isCopyOf({ welded: { positions } }: Surface, garment: Surface): boolean {
   const own = garment.welded.positions;
-  const tolerance = 1e-4 * boundsOf(own).diagonal;
+  const tolerance = 1e-4 * garment.bounds.diagonal;
   return positions.length === own.length && positions.every((value, i) => Math.abs(value - own[i]) <= tolerance);
 }
 
 /** The height is the longest side of the box round the surfaces, which makes it an animal's length. */
 function measureFigure(surfaces: Surface[]): { height: number; waist: number } {
   const { min, max } = boundsOf(
-    surfaces.map(({ welded }) => boundsOf(welded.positions)).flatMap((box) => [...box.min, ...box.max]),
+    surfaces.flatMap(({ bounds }) => [...bounds.min, ...bounds.max]),
   );
   return { height: Math.max(...max.map((value, k) => value - min[k])), waist: min[1] + WAIST * (max[1] - min[1]) };
 }

@@ -1,5 +1,5 @@
 import { Vector3 } from "@babylonjs/core/Maths/math.vector.js";
-import { boundsOf, checkIndices, distanceBetween, DrapeError } from "../../kernel/core.js";
+import { checkIndices, distanceBetween, DrapeError } from "../../kernel/core.js";
 import { transformDirection } from "../affine.js";
 import type { Surface } from "../mesh/surface.js";
 import type { ExplicitPins, Side } from "./clothOptions.js";
@@ -56,7 +56,7 @@ function verticesAlong(side: Side, surface: Surface): number[] {
         : [own(2), own(1), own(0)];
   const sign = side === "top" || side === "right" || side === "front" ? 1 : -1;
   const used = Array.from(new Set(triangles));
-  const { diagonal } = boundsOf(positions);
+  const { diagonal } = surface.bounds;
   const candidates = directions.map((d) => {
     const heightOf = (point: number): number =>
       sign * (positions[3 * point] * d[0] + positions[3 * point + 1] * d[1] + positions[3 * point + 2] * d[2]);

@@ -1,5 +1,4 @@
 import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
-import { boundsOf } from "../../kernel/core.js";
 import { axisDot, compose, determinant, identity, invert, transformDoubles } from "../affine.js";
 import type { PosedSurface } from "../mesh/posedSurface.js";
 import { lastWorldOf } from "../world.js";
@@ -46,7 +45,7 @@ export class PoseWatcher {
 
   /** `skinned` gives the wearer's bones. */
   constructor(posed: PosedSurface, skinned: AbstractMesh) {
-    const { min: low, max: high } = boundsOf(posed.surface.welded.positions);
+    const { min: low, max: high } = posed.surface.bounds;
     this.posed = posed;
     this.centre = Float64Array.from(low, (value, k) => (value + high[k]) / 2);
     this.stride = Math.ceil(posed.surface.pointCount / MAX_SAMPLES);

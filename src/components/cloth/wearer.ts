@@ -3,10 +3,10 @@ import type { Bone } from "@babylonjs/core/Bones/bone.js";
 import type { Skeleton } from "@babylonjs/core/Bones/skeleton.js";
 import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
 import type { Node } from "@babylonjs/core/node.js";
-import { boundsOf, DrapeError, MAX_TREE_VERTICES } from "../../kernel/core.js";
+import { DrapeError, MAX_TREE_VERTICES } from "../../kernel/core.js";
 import { compose } from "../affine.js";
 import { firstJointOf, identityOf } from "../mesh/bones.js";
-import { drawsTriangles, isMeshWithVertices } from "../mesh/findMeshes.js";
+import { drawsTriangles, isMeshWithVertices, ownerOf } from "../mesh/findMeshes.js";
 import { Surface } from "../mesh/surface.js";
 import { worldOf } from "../world.js";
 
@@ -20,7 +20,7 @@ export function meshesWornWith(garment: Surface): AbstractMesh[] {
   const skeleton = source.skeleton ?? source.carrier!.skeleton;
   const skinned = source.carrier?.skinned ?? source.mesh;
   const nodes = new Set(skeleton.bones.map(identityOf));
-  const tolerance = SAME_PLACE * boundsOf(garment.welded.positions).diagonal;
+  const tolerance = SAME_PLACE * garment.bounds.diagonal;
   const standsAt = (other: AbstractMesh): boolean => {
     const bone = other.skeleton!.bones.find((candidate) => nodes.has(identityOf(candidate)));
     if (!bone) return false;
@@ -30,8 +30,15 @@ export function meshesWornWith(garment: Surface): AbstractMesh[] {
     return Math.hypot(here[12] - there[12], here[13] - there[13], here[14] - there[14]) <= tolerance;
   };
   const own = new Set(garment.sources.map(({ mesh }) => mesh));
-  return source.mesh.getScene().meshes.filter((mesh) => mesh.skeleton && !own.has(mesh) && isUsable(mesh) && standsAt(mesh));
+  const worn = source.mesh.getScene().meshes.filter((mesh) => mesh.skeleton && !own.has(mesh) && isUsable(mesh) && standsAt(mesh));
+  // A whole figure's clone starts out in the same place. Its meshes are nearer kin to the garment's clone than to the garment.
+  const twins = worn.filter((mesh) => originOf(mesh) === originOf(source.mesh));
+  const isKin = ({ parent }: Node): boolean =>
+    !parent || source.mesh.isDescendantOf(parent) || (!twins.some((twin) => twin.isDescendantOf(parent)) && isKin(parent));
+  return worn.filter(isKin);
 }
+
+const originOf = (mesh: AbstractMesh): AbstractMesh => (ownerOf(mesh).source ? originOf(ownerOf(mesh).source!) : mesh);
 
 export function meshesSkinnedBy(skeleton: Skeleton): AbstractMesh[] {
   return skeleton.getScene().meshes.filter((mesh) => mesh.skeleton === skeleton && isUsable(mesh));
@@ -76,7 +83,7 @@ export function findBody(surfaces: Surface[]): { body: Surface[]; fleshOf: Map<N
         bones,
         reach: new Set(bones).size,
         enabled: Number(mesh.isEnabled()),
-        size: boundsOf(surface.welded.positions).diagonal,
+        size: surface.bounds.diagonal,
       };
     })
     .sort((a, b) => b.reach - a.reach || b.enabled - a.enabled || b.size - a.size);

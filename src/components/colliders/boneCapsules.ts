@@ -1,5 +1,5 @@
 import { areaNormal, fitCapsule, type FittedCapsule, placesOf, PrimitiveBody, type Vec3 } from "../../kernel/core.js";
-import { compose, determinant, identity, invert, isSound, transformDoubles, transformPoint } from "../affine.js";
+import { compose, determinant, identity, invert, transformDoubles, transformPoint } from "../affine.js";
 import type { Surface } from "../mesh/surface.js";
 import type { Scheduler } from "../scheduler.js";
 import { lastWorldOf } from "../world.js";
@@ -87,7 +87,7 @@ export class BoneCapsules extends SceneCollider {
     for (let i = 0; i < this.capsules.length; i++) {
       const { source, joint, fitted, ends, body } = this.capsules[i];
       const { mesh, skeleton } = sources[source];
-      if (!isSound(compose(skeleton!.getTransformMatrices(mesh), lastWorldOf(mesh, this.world), matrix, 16 * joint))) return false;
+      if (!this.canStandAt(compose(skeleton!.getTransformMatrices(mesh), lastWorldOf(mesh, this.world), matrix, 16 * joint))) return false;
       const scale = Math.cbrt(Math.abs(determinant(matrix)));
       transformDoubles(matrix, ends, 0, posedEnds, 0);
       transformDoubles(matrix, ends, 3, posedEnds, 3);

@@ -40,6 +40,10 @@ export const COLLIDER_PARAMETERS: ParameterTable<ColliderBehaviorOptions> = {
 export function requestFor(node: Node, kind: ColliderKind, subject: string): ColliderRequest {
   const surface = new Surface(meshesOf(node, subject), subject, MAX_TREE_VERTICES);
   const [source] = surface.sources;
+  const thin = surface.sources.find(({ mesh }) => mesh.hasThinInstances)?.mesh;
+  if (thin) {
+    throw new DrapeError("INVALID_MESH", `${subject}: "${thin.name}" has thin instances, which cannot collide. Use instances or shapes.`);
+  }
   const { morphTargetManager, geometry } = authoredOf(source.mesh);
   const rigid = surface.sources.length === 1 && !source.skeleton;
   if (!rigid && kind !== "auto" && kind !== "mesh") {

@@ -1,6 +1,6 @@
 import { Quaternion, Vector3 } from "@babylonjs/core/Maths/math.vector.js";
 import { boundsOf, type Primitive, PrimitiveBody } from "../../kernel/core.js";
-import { axisDot, identity, invert, isSound, transformPoint } from "../affine.js";
+import { axisDot, identity, invert, transformPoint } from "../affine.js";
 import type { MeshSource } from "../mesh/meshSource.js";
 import { worldOf } from "../world.js";
 import { SceneCollider } from "./sceneCollider.js";
@@ -112,7 +112,7 @@ export class FittedPrimitive extends SceneCollider {
   protected pose(): boolean {
     const { shape, scaled, axis, half } = this;
     const world = this.frame();
-    if (!world || !isSound(world)) return false;
+    if (!world || !this.canStandAt(world)) return false;
     transformPoint(world, this.centre, 0, shape.center, 0);
     for (let k = 0; k < 3; k++) scaled[k] = half[k] * sqrt(axisDot(world, k, k));
     if (shape.kind === "sphere") {

@@ -36,7 +36,10 @@ export class MeshCollider extends SceneCollider {
     if (cloth) {
       this.follow(cloth, dt);
     } else {
-      if (!posed.update()) return false;
+      if (!posed.update()) {
+        this.isBroken = !posed.isFinite;
+        return false;
+      }
       if (posed.reshaped) this.body.setRest(posed.rigging.rest);
       if (posed.moved || switches) this.body.skinTo(posed.matrices, posed.origin, posed.mirrored);
       this.simulated = undefined;

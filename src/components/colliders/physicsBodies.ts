@@ -3,7 +3,7 @@ import { Vector3 } from "@babylonjs/core/Maths/math.vector.js";
 import type { PhysicsBody } from "@babylonjs/core/Physics/v2/physicsBody.js";
 import type { Scene } from "@babylonjs/core/scene.js";
 import { boundsOf, type Collider, type Primitive, ShapedBody } from "../../kernel/core.js";
-import { type Affine, axisDot, determinant, identity, isSound, transformPoint } from "../affine.js";
+import { type Affine, axisDot, determinant, identity, transformPoint } from "../affine.js";
 import { unitsPerMetreOf, worldOf } from "../world.js";
 import type { ColliderRequest } from "./colliderPool.js";
 import { FittedPrimitive } from "./fittedPrimitive.js";
@@ -98,7 +98,7 @@ class RigidMesh extends SceneCollider {
   protected pose(): boolean {
     const { local, shape, posedBy } = this;
     const world = this.frame();
-    if (!world || !isSound(world)) return false;
+    if (!world || !this.canStandAt(world)) return false;
     let moved = false;
     for (let i = 0; i < 16; i++) moved ||= world[i] !== posedBy[i];
     if (!moved) return true;

@@ -1,5 +1,6 @@
 import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
 import { type ColliderBody, type Primitive, PrimitiveBody } from "../../kernel/core.js";
+import { isSound } from "../affine.js";
 
 /** A collider as it stands in the scene, for drawing. */
 export type ColliderView = Primitive | { kind: "mesh"; node: TransformNode };
@@ -20,6 +21,8 @@ export abstract class SceneCollider {
   readonly bodies: ColliderBody[] = [];
   /** For a collider of one body. */
   pusher: Pusher | undefined;
+  /** Set while it is absent because something that it follows is not finite. */
+  isBroken = false;
   private posedAt = -Infinity;
   private present = false;
 
@@ -28,6 +31,7 @@ export abstract class SceneCollider {
     if (frame === this.posedAt) return this.present;
     const continues = this.present && frame === this.posedAt + 1;
     this.posedAt = frame;
+    this.isBroken = false;
     this.present = this.pose(dt);
     if (this.pusher) this.bodies[0].setMass(this.pusher.mass);
     for (let i = 0; i < this.bodies.length; i++) {
@@ -48,6 +52,13 @@ export abstract class SceneCollider {
 
   dispose(): void {
     for (const body of this.bodies) body.dispose();
+  }
+
+  /** Whether it can stand at a transform. A scale of 0 is a way to hide things, and no fault. */
+  protected canStandAt(matrix: ArrayLike<number>): boolean {
+    if (isSound(matrix)) return true;
+    this.isBroken = !Array.prototype.every.call(matrix, Number.isFinite);
+    return false;
   }
 
   /** False if the thing is switched off, gone or not finite. */

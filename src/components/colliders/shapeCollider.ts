@@ -40,8 +40,9 @@ export class ShapeCollider extends SceneCollider {
     try {
       return this.shaped.tryMoveTo(toKernelShape(this.shape, this.plain, this.tuples));
     } catch (error) {
-      if (error instanceof DrapeError) return false; // it is out of the scene until its fields make sense again
-      throw error;
+      if (!(error instanceof DrapeError)) throw error;
+      this.isBroken = true; // it is out of the scene until its fields make sense again
+      return false;
     }
   }
 }

@@ -55,6 +55,11 @@ export class PosedJoints {
     return determinant(this.carriage) < 0;
   }
 
+  /** After an `update` that failed: false unless the cause was a scale of 0. */
+  get isFinite(): boolean {
+    return this.joints.every((joint) => joint.every(Number.isFinite));
+  }
+
   /** From a joint's mesh to the world, as of the latest `update`. */
   jointMatrix(joint: number): Affine {
     return this.joints[joint];
