@@ -7,7 +7,7 @@ import { Cloth } from "./cloth.js";
 import {
   CLOTH_BEHAVIOR_PARAMETERS,
   type ClothBehaviorOptions,
-  type ColliderEntry,
+  type Colliders,
   type ExplicitPins,
   type Limit,
   type Pins,
@@ -29,7 +29,7 @@ export class ClothBehavior extends DrapeBehavior<ClothBehaviorOptions, Cloth> {
   declare pins: Pins;
   declare maxDistance: Limit;
   declare backstop: Limit;
-  declare colliders: "auto" | readonly ColliderEntry[];
+  declare colliders: Colliders;
   declare thickness: "auto" | number;
   declare friction: number | undefined;
   declare damping: number;

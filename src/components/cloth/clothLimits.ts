@@ -25,7 +25,7 @@ export function findLimits(
     return { maxDistance: applyPins(given(maxDistance), pinned, welded), backstop: given(backstop) };
   }
   const factor = maxDistance === "auto" ? scale : maxDistance / outfit.freedom.reduce((a, b) => Math.max(a, b));
-  const suggestsBackstop = backstop === "auto" && colliders === "auto";
+  const suggestsBackstop = backstop === "auto" && [colliders].flat().includes("auto");
   return {
     maxDistance: applyPins(outfit.freedom.map((distance) => distance && distance * factor), pinned, welded),
     backstop: suggestsBackstop ? suggestBackstop(outfit, vertexNormals(welded.positions, triangles), scale) : given(backstop),

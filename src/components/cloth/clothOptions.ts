@@ -25,6 +25,8 @@ export type Limit = "auto" | number | ArrayLike<number>;
 
 export type ColliderEntry = TransformNode | Skeleton | ColliderShape | { kind: "mesh"; mesh: TransformNode };
 
+export type Colliders = "auto" | readonly (ColliderEntry | "auto")[];
+
 /** {@link CLOTH_BEHAVIOR_PARAMETERS} gives units, ranges and defaults. */
 export interface ClothBehaviorOptions extends Omit<
   ClothOptions,
@@ -34,7 +36,7 @@ export interface ClothBehaviorOptions extends Omit<
   maxDistance?: Limit;
   backstop?: Limit;
   thickness?: "auto" | number;
-  colliders?: "auto" | readonly ColliderEntry[];
+  colliders?: Colliders;
   proxy?: "auto" | false | number | TransformNode;
   inertia?: number;
   turnInertia?: number;
@@ -76,10 +78,10 @@ export const CLOTH_BEHAVIOR_PARAMETERS: ParameterTable<ClothBehaviorOptions> = {
   ),
   colliders: {
     default: "auto",
-    help: '"auto" is the wearer, the garments under this one, every ColliderBehavior and any physics bodies. A list replaces all that.',
+    help: '"auto" is the wearer, the garments under this one, every ColliderBehavior and any physics bodies. A list replaces all that, unless "auto" is in it.',
     expects: '"auto", or a list of meshes, skeletons and shapes',
     accepts: (value) =>
-      value === "auto" || (Array.isArray(value) && value.every((entry) => typeof entry === "object" && entry !== null)),
+      value === "auto" || (Array.isArray(value) && value.every((entry) => entry === "auto" || (entry && typeof entry === "object"))),
   },
   proxy: {
     default: "auto",

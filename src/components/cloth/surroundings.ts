@@ -13,7 +13,7 @@ import { isMeshWithVertices } from "../mesh/findMeshes.js";
 import type { Surface } from "../mesh/surface.js";
 import type { Scheduler } from "../scheduler.js";
 import { unitsPerMetreOf } from "../world.js";
-import type { ColliderEntry } from "./clothOptions.js";
+import type { ColliderEntry, Colliders } from "./clothOptions.js";
 import type { Garment } from "./garment.js";
 import type { Outfit } from "./outfit.js";
 import { findBody, meshesSkinnedBy, readSurfaces } from "./wearer.js";
@@ -24,10 +24,11 @@ export class Surroundings {
   private readonly scheduler: Scheduler;
   private readonly subject: string;
   private readonly physicsBodies = new ListWatcher();
-  private listed: ColliderRequest[] | undefined;
+  private listed: ColliderRequest[] = [];
+  private isAutomatic = true;
   private offersSeen = -1;
 
-  constructor(garment: Garment, scheduler: Scheduler, colliders: "auto" | readonly ColliderEntry[], subject: string) {
+  constructor(garment: Garment, scheduler: Scheduler, colliders: Colliders, subject: string) {
     this.garment = garment;
     this.scheduler = scheduler;
     this.subject = subject;
@@ -35,20 +36,26 @@ export class Surroundings {
   }
 
   /** Refuses a bad list, with nothing changed. */
-  setList(colliders: "auto" | readonly ColliderEntry[]): void {
-    this.listed =
-      colliders === "auto" ? undefined : listedRequests(colliders, this.garment.surface, this.scheduler, this.subject);
+  setList(colliders: Colliders): void {
+    const entries = [colliders].flat();
+    this.listed = listedRequests(entries.filter((entry) => entry !== "auto"), this.garment.surface, this.scheduler, this.subject);
+    this.isAutomatic = entries.includes("auto");
   }
 
   /** Whether `requests` has a new answer. */
   hasChanged(): boolean {
-    if (this.listed) return false;
+    if (!this.isAutomatic) return false;
     const bodiesChanged = this.physicsBodies.hasChanged(physicsBodiesOf(this.garment.wearerMesh.getScene()));
     return bodiesChanged || this.offersSeen !== this.scheduler.colliders.version;
   }
 
   requests(): ColliderRequest[] {
-    if (this.listed) return this.listed;
+    if (!this.isAutomatic) return this.listed;
+    const found = this.automaticRequests();
+    return [...found, ...this.listed.filter(({ owner }) => !found.some((request) => request.owner === owner))];
+  }
+
+  private automaticRequests(): ColliderRequest[] {
     const {
       scheduler,
       garment: { outfit, surface, wearerMesh },
