@@ -4,7 +4,7 @@ import { solveContacts } from "../contact/solve";
 import { setFloat } from "../memory";
 import { findSelfContacts } from "../self/find";
 import { solveSelfContacts } from "../self/solve";
-import { add, addScaled, anyGreater, dot, least, lower, most, mul, scale, splat, sub, upper, xOf, yOf, zero, zOf } from "../vector";
+import { add, anyGreater, dot, least, lower, most, mul, scale, splat, sub, upper, xOf, yOf, zero, zOf } from "../vector";
 import { bend } from "./bending";
 import { findNormals, sumForces } from "./forces";
 import { moveOrigin } from "./frame";

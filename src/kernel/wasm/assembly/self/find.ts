@@ -3,7 +3,7 @@
 import * as layout from "../../clothLayout";
 import { Cloth, Face } from "../cloth/state";
 import { intAt, item } from "../memory";
-import { add, cross, dot, dots, lane0, lane1, lane2, least, length, lower, most, mul, scale, splat, sub, upper, wOf, xOf, xs, yOf, ys, zOf, zs } from "../vector";
+import { add, cross, dot, dots, lane0, lane1, lane2, least, length, lower, most, mul, scale, sub, upper, wOf, xOf, xs, yOf, ys, zOf, zs } from "../vector";
 import { edgeToEdge, interior, pointToTriangle } from "./features";
 import { gridInsert, gridQuery } from "./grid";
 import { boxFaces, FACES_PER_GROUP, overlapping, Quartet, Sweep } from "./groups";
