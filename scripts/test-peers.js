@@ -5,20 +5,21 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { jestPasses } from "./jest.js";
 
-/** Those that need only Babylon's core and its loaders. */
+/** Those that need only Babylon's core, loaders and serializers. */
 const SUITES = [
   "test/package.test", "test/robustness", "test/components/cloth.test", "test/components/fit/behaviors", "test/components/clipping/s",
 ];
 
 const npm = (cwd, ...args) => execFileSync("npm", args, { cwd, encoding: "utf8", shell: process.platform === "win32" }).trim();
 
-/** The folder is kept for the next run. A registry may lack the loaders of a release, and then older ones serve. */
+/** The folder is kept for the next run. A registry may lack the loaders or serializers of a release, and then older ones serve. */
 function installBabylon(version) {
   const folder = join(tmpdir(), "babylon-drape-peers", version);
   mkdirSync(folder, { recursive: true });
   writeFileSync(join(folder, "package.json"), '{ "private": true }');
   const flags = ["--legacy-peer-deps", "--ignore-scripts", "--no-audit", "--no-fund"];
-  npm(folder, "install", ...flags, `@babylonjs/core@${version}`, `@babylonjs/loaders@${version.split(".")[0]}.0.0 - ${version}`);
+  const companions = ["loaders", "serializers"].map((name) => `@babylonjs/${name}@${version.split(".")[0]}.0.0 - ${version}`);
+  npm(folder, "install", ...flags, `@babylonjs/core@${version}`, ...companions);
   return folder;
 }
 
