@@ -10,7 +10,9 @@ export function facesOf({ indices, faceSizes }: MeshData): Lists {
 }
 
 export function sizesOf({ starts }: Lists): Uint32Array {
-  return starts.slice(1).map((end, face) => end - starts[face]);
+  const sizes = new Uint32Array(starts.length - 1);
+  for (let face = 0; face < sizes.length; face++) sizes[face] = starts[face + 1] - starts[face];
+  return sizes;
 }
 
 export function faceOfEachCorner({ starts, items }: Lists): Uint32Array {
@@ -35,12 +37,28 @@ export function polygonNormal(positions: ArrayLike<number>, { starts, items }: L
 
 /** Area-weighted unit normals. They depend on no triangulation, so they turn smoothly as the mesh deforms. */
 export function polygonVertexNormals(positions: ArrayLike<number>, faces: Lists): Float32Array {
+  const { starts, items } = faces;
   const sums = new Float64Array(positions.length);
-  const normal = new Float64Array(3);
-  for (let face = 0; face < faces.starts.length - 1; face++) {
-    polygonNormal(positions, faces, face, normal);
-    for (let corner = faces.starts[face]; corner < faces.starts[face + 1]; corner++) {
-      for (let k = 0; k < 3; k++) sums[3 * faces.items[corner] + k] += normal[k];
+  // `polygonNormal`, written out: this runs over every level of a sculpt.
+  for (let face = 0; face < starts.length - 1; face++) {
+    const start = starts[face], end = starts[face + 1], a = 3 * items[start], b = 3 * items[start + 1];
+    const ax = positions[a], ay = positions[a + 1], az = positions[a + 2];
+    let ux = positions[b] - ax, uy = positions[b + 1] - ay, uz = positions[b + 2] - az;
+    let x = 0, y = 0, z = 0;
+    for (let corner = start + 2; corner < end; corner++) {
+      const c = 3 * items[corner], vx = positions[c] - ax, vy = positions[c + 1] - ay, vz = positions[c + 2] - az;
+      x += uy * vz - uz * vy;
+      y += uz * vx - ux * vz;
+      z += ux * vy - uy * vx;
+      ux = vx;
+      uy = vy;
+      uz = vz;
+    }
+    for (let corner = start; corner < end; corner++) {
+      const at = 3 * items[corner];
+      sums[at] += x;
+      sums[at + 1] += y;
+      sums[at + 2] += z;
     }
   }
   return normalizeEach(sums);
@@ -50,8 +68,10 @@ export function polygonVertexNormals(positions: ArrayLike<number>, faces: Lists)
 export function normalizeEach(vectors: ArrayLike<number>): Float32Array {
   const units = new Float32Array(vectors.length);
   for (let i = 0; i < vectors.length; i += 3) {
-    const length = Math.sqrt(dotAt(vectors, i / 3, vectors, i / 3)) || 1;
-    for (let k = i; k < i + 3; k++) units[k] = vectors[k] / length;
+    const x = vectors[i], y = vectors[i + 1], z = vectors[i + 2], length = Math.sqrt(x * x + y * y + z * z) || 1;
+    units[i] = x / length;
+    units[i + 1] = y / length;
+    units[i + 2] = z / length;
   }
   return units;
 }

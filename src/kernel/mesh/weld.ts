@@ -22,11 +22,20 @@ const STITCH_SHARE = 2 ** -13;
 /** For a mesh joined from several primitives, `firstVertices` says where each starts. */
 export function weld(positions: Float32Array, triangles: ArrayLike<number>, firstVertices: readonly number[] = [0]): Welded {
   // A stray vertex far away must not widen the tolerance, so the size is that of the faces.
-  const { diagonal } = boundsOf(positions, triangles.length > 0 ? triangles : undefined);
+  const { diagonal } = boundsOf(positions, triangles.length > 0 ? distinctOf(triangles, positions.length / 3) : undefined);
   const { pointOfVertex, vertexOfPoint } = findTwins(positions, diagonal, firstVertices);
   const points = pickPoints(positions, vertexOfPoint);
   const distinct = distinctTriangles(triangles, pointOfVertex, vertexOfPoint.length);
   return { positions: points, triangles: withoutCaps(points, distinct), pointOfVertex, vertexOfPoint };
+}
+
+/** Each vertex that the corners name, once and in order. */
+function distinctOf(corners: ArrayLike<number>, vertexCount: number): Uint32Array {
+  const isUsed = new Uint8Array(vertexCount), used = new Uint32Array(vertexCount);
+  for (let i = 0; i < corners.length; i++) isUsed[corners[i]] = 1;
+  let count = 0;
+  for (let vertex = 0; vertex < vertexCount; vertex++) if (isUsed[vertex]) used[count++] = vertex;
+  return used.subarray(0, count);
 }
 
 type Twins = Pick<Welded, "pointOfVertex" | "vertexOfPoint">;
