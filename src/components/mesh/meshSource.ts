@@ -3,6 +3,7 @@ import type { Skeleton } from "@babylonjs/core/Bones/skeleton.js";
 import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
 import { checkMesh, checkPositions, DrapeError } from "../../kernel/core.js";
 import { type Affine, compose, identity, invert } from "../affine.js";
+import { TARGET_PREFIX } from "../clipping/meshFix.js";
 import { worldOf } from "../world.js";
 import { type Carrier, carrierOf, restPoseOf } from "./bones.js";
 import { trianglesOf } from "./faces.js";
@@ -122,8 +123,9 @@ export class MeshSource {
     let changed = count < morphWeights.length || manager !== this.seenMorphs;
     this.seenMorphs = manager;
     for (let i = 0; i < count; i++) {
-      const { influence } = manager!.getTarget(i);
-      const weight = Number.isFinite(influence) ? influence : 0;
+      const { influence, name } = manager!.getTarget(i);
+      // A clipping fix lies over every fit, so a fit must not take it for the mesh's shape.
+      const weight = Number.isFinite(influence) && (this.under === DRAWN || !name?.startsWith(TARGET_PREFIX)) ? influence : 0;
       changed ||= weight !== (morphWeights[i] ?? 0);
       morphWeights[i] = weight;
     }
