@@ -2,7 +2,9 @@ import "@babylonjs/core/Animations/animatable.js"; // gives a scene its deltaTim
 import type { Skeleton } from "@babylonjs/core/Bones/skeleton.js";
 import type { Observable, Observer } from "@babylonjs/core/Misc/observable.js";
 import type { Scene } from "@babylonjs/core/scene.js";
+import { Budget } from "./budget.js";
 import { ColliderPool } from "./colliders/colliderPool.js";
+import { drapeSettingsOf } from "./sceneSettings.js";
 
 /** The most time that one frame simulates, in seconds. After a longer pause the cloth does not try to catch up. */
 const LONGEST_FRAME = 1 / 15;
@@ -18,6 +20,9 @@ const schedulers = new WeakMap<Scene, Scheduler>();
 /** Runs a scene's Behaviors once a frame, after its animations and its own code, and poses what they share once. */
 export class Scheduler {
   readonly colliders = new ColliderPool();
+  readonly budget = new Budget();
+  /** Set during a frame that is run by hand. Its result is wanted at once and in full, on screen or not. */
+  isByHand = false;
   /** Counts the frames run. */
   frame = 0;
   private readonly scene: Scene;
@@ -29,6 +34,9 @@ export class Scheduler {
   private runner: Observer<Scene> | undefined;
   private elapsed = 0;
   private running = false;
+  private readonly updateClients = (): void => {
+    for (let i = 0; i < this.clients.length; i++) this.clients[i].update(this.elapsed);
+  };
 
   private constructor(scene: Scene) {
     this.scene = scene;
@@ -44,10 +52,9 @@ export class Scheduler {
     this.clients.push(client);
     this.clients.sort((a, b) => a.order - b.order);
     if (this.runner) return;
-    const updateClients = (): void => this.updateClients();
     this.elapsed = 0;
     this.afterAnimations = this.scene.onAfterAnimationsObservable.add(() => this.countTime());
-    this.runner = this.afterMoves.add(() => this.run(updateClients));
+    this.runner = this.afterMoves.add(() => this.runFrame());
   }
 
   remove(client: Client): void {
@@ -65,14 +72,22 @@ export class Scheduler {
     skeleton.prepare(true);
   }
 
-  /** Runs a frame of `update`: of all the clients, or of one alone that is stepped by hand. */
-  run(update: () => void): void {
+  /** Lets `seconds` pass for every Behavior in the scene, outside any frame. */
+  step(seconds: number): void {
+    this.elapsed = seconds;
+    this.run(this.updateClients);
+  }
+
+  /** Runs a frame of `update`: of all the clients, or of one alone. */
+  run(update: () => void, isByHand = true): void {
     this.frame++;
+    this.isByHand = isByHand;
     this.running = true;
     try {
       update();
     } finally {
-      this.running = false;
+      this.running = this.isByHand = false;
+      this.elapsed = 0;
       this.colliders.rest();
     }
   }
@@ -90,8 +105,12 @@ export class Scheduler {
     }
   }
 
-  private updateClients(): void {
-    for (let i = 0; i < this.clients.length; i++) this.clients[i].update(Math.min(this.elapsed, LONGEST_FRAME));
-    this.elapsed = 0;
+  private runFrame(): void {
+    const allowed = drapeSettingsOf(this.scene).budget;
+    const started = allowed < Infinity ? performance.now() : 0;
+    if (this.elapsed > LONGEST_FRAME) this.elapsed = LONGEST_FRAME;
+    this.run(this.updateClients, false);
+    if (allowed < Infinity) this.budget.note(performance.now() - started, allowed);
+    else this.budget.clear();
   }
 }

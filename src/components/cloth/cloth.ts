@@ -15,6 +15,7 @@ import type { ClothBehaviorOptions, ExplicitPins } from "./clothOptions.js";
 import { ClothProxy } from "./clothProxy.js";
 import { settingsOf, Weather } from "./clothSettings.js";
 import { type ClothStats, type ClothView, measureStrain, viewOf } from "./clothView.js";
+import { Detail } from "./detail.js";
 import { type Cut, Garment } from "./garment.js";
 import { checkPoint, type Grab, type Hold, holderOf } from "./holds.js";
 import { Inertia } from "./inertia.js";
@@ -22,12 +23,17 @@ import { resolvePins } from "./pins.js";
 import { PoseWatcher } from "./poseWatcher.js";
 import { Simulation } from "./simulation.js";
 import { COLLIDERS, POSE, SOLVE, Stopwatch, WRITE } from "./stopwatch.js";
+import type { Stride } from "./stride.js";
 import { Surroundings } from "./surroundings.js";
 
 type Options = Required<ClothBehaviorOptions>;
 
 /** A garment's automatic distances follow its wearer's scale in steps of this share. */
 const RESIZE_STEP = 0.02;
+/** A garment that is left to its skinning looks whether it should wake once in this many frames. */
+const DORMANT_FRAMES = 8;
+/** Options that the solver need not be told of, so they are cheap to animate. */
+const READ_EACH_FRAME = ["blend", "wind", "gravity", "inertia", "turnInertia", "maxSpeed", "maxTurnSpeed", "lod", "lodSize", "worker"];
 
 /** A running cloth in a scene: each frame it poses the mesh, steps the solver and writes the result back. */
 export class Cloth implements Client, LiveCloth {
@@ -36,6 +42,8 @@ export class Cloth implements Client, LiveCloth {
   readonly points: Float32Array;
   /** While set, no time passes for the cloth, and it is carried along by its pose. */
   paused = false;
+  isDormant = false;
+  neededAt = -Infinity;
   private readonly subject: string;
   private readonly scene: Scene;
   private readonly scheduler: Scheduler;
@@ -46,6 +54,8 @@ export class Cloth implements Client, LiveCloth {
   private readonly watcher: PoseWatcher;
   private readonly inertia: Inertia;
   private readonly writer: SurfaceWriter;
+  private readonly detail: Detail;
+  private readonly stride: Stride;
   private readonly rest: Float32Array;
   private simulation!: Simulation;
   private options: Options;
@@ -54,6 +64,7 @@ export class Cloth implements Client, LiveCloth {
   private pending: "start" | "teleport" | undefined = "start";
   /** The drawn shape that a new simulation starts from, in place of the pose. */
   private inherited: Float32Array | undefined;
+  private isDrawn = false;
   private updatedAt = -1;
   private warned = false;
   private view: ClothView | undefined;
@@ -74,6 +85,10 @@ export class Cloth implements Client, LiveCloth {
     this.watcher = new PoseWatcher(this.posed, wearerMesh);
     this.inertia = new Inertia(wearerMesh);
     this.writer = new SurfaceWriter(surface);
+    this.writer.bind();
+    this.detail = new Detail(this.garment, this.scheduler);
+    const [{ origin, carriage }, { velocity, spin }, { gravity, wind }] = [this.posed, this.inertia, this.weather];
+    this.stride = { seconds: 0, quality: 1, targets: this.points, origin, carriage, centre: this.watcher.from, velocity, spin, gravity, wind };
     this.weather.follow(options, this.scene);
     this.simulate();
     for (const { mesh } of surface.sources) liveCloths.set(mesh, this);
@@ -90,13 +105,14 @@ export class Cloth implements Client, LiveCloth {
     const sameMesh = cut.proxy === this.cut.proxy;
     this.cut = cut;
     this.options = options;
-    this.weather.follow(options, this.scene);
+    this.followWeather();
+    this.isDrawn = false;
     if (!sameMesh) return this.simulate();
     if (recut) {
       simulation.setLimits(cut.limits, cut.explicit);
       simulation.colliders.set(this.surroundings.requests());
     }
-    simulation.solver.configure(this.settings(simulation.proxy));
+    if (!READ_EACH_FRAME.includes(key)) simulation.solver.configure(this.settings(simulation.proxy));
   }
 
   update(dt: number): void {
@@ -118,23 +134,24 @@ export class Cloth implements Client, LiveCloth {
   }
 
   get stats(): ClothStats {
-    const { solver, limits } = this.simulation;
+    const { driver, limits } = this.simulation;
     return {
       particles: limits.maxDistance.reduce((count, limit) => count + Number(limit > 0), 0),
-      contacts: solver.contacts().touching.length,
+      contacts: driver.contacts().touching.length,
       stretch: measureStrain(this.rest, this.points, this.garment.triangles, new Float32Array(this.rest.length / 3)),
-      asleep: solver.isAsleep,
-      quality: 1,
+      asleep: driver.isAsleep || this.detail.isUnseen,
+      quality: this.detail.level,
+      onWorker: driver.isOnWorker,
       milliseconds: this.stopwatch.read(),
     };
   }
 
   inspect(): ClothView {
-    const { posed, garment } = this;
+    const { garment } = this;
     const strain = new Float32Array(garment.surface.pointCount);
     measureStrain(this.rest, this.points, garment.triangles, strain);
     const { unitsPerMetre } = drapeSettingsOf(this.scene);
-    return (this.view = viewOf(this.simulation, posed.points, posed.origin, unitsPerMetre, this.perVertex(strain), this.view));
+    return (this.view = viewOf(this.simulation, this.stride, unitsPerMetre, this.perVertex(strain), this.view));
   }
 
   limits(): Limits {
@@ -149,17 +166,11 @@ export class Cloth implements Client, LiveCloth {
   /** Follows a frame in which the scene moved on by `sceneTime`, and `dt` passes for the cloth. */
   private advance(sceneTime: number, dt: number): void {
     this.updatedAt = this.scheduler.frame;
-    const { posed, watcher, stopwatch } = this;
+    const { posed, watcher, stopwatch, stride, detail, options } = this;
     stopwatch.start();
-    const isEnabled = this.garment.isEnabled();
-    if (!isEnabled || !posed.update()) {
-      if (isEnabled && !this.warned && !posed.isFinite) this.warn("a bone or a transform is not finite. The cloth restarts once it is.");
-      this.pending = "start";
-      return;
-    }
-    this.followScene();
-    const { simulation, options } = this;
-    const { solver } = simulation;
+    if (!this.takePose()) return;
+    const { simulation } = this;
+    const { driver } = simulation;
     stopwatch.lap(POSE);
     if (simulation.colliders.update(sceneTime)) {
       this.warn("a collider is not finite, or is out of range, so the cloth was reset. It is left out until that is mended.");
@@ -168,25 +179,51 @@ export class Cloth implements Client, LiveCloth {
     stopwatch.lap(COLLIDERS);
     this.inertia.watch();
     const seen = watcher.watch(sceneTime, this.garment.height);
-    const targets = simulation.targetsFor(posed.points, posed.origin);
+    stride.seconds = this.garment.outfit ? dt : dt * detail.presence;
+    stride.quality = detail.quality;
     stopwatch.lap(POSE);
     if (this.pending === "start" || seen === "snap") {
-      solver.reset(targets, posed.origin);
-      if (this.inherited) simulation.takeShape(this.inherited, posed.origin);
-      else if (this.pending === "start") solver.settle(options.settleTime);
+      simulation.restart(this.inherited);
+      if (this.pending === "start" && !this.inherited && !this.isDormant) simulation.solver.settle(options.settleTime);
     } else if (this.pending === "teleport" || seen === "teleport") {
-      solver.teleport(watcher.motion, watcher.from, watcher.to);
-      solver.setTargets(targets, posed.origin);
-      solver.carry();
+      driver.teleport(watcher);
     } else {
-      solver.setTargets(targets, posed.origin);
-      if (dt > 0) this.inertia.apply(solver, watcher.from, dt, options);
-      if (!solver.advance(dt)) this.warn("the motion overflowed, so the cloth was reset. Check that sizes are in metres.");
+      if (stride.seconds > 0) this.inertia.measure(watcher.from, stride.seconds, options);
+      if (!driver.advance()) this.warn("the motion overflowed, so the cloth was reset. Check that sizes are in metres.");
     }
     this.pending = this.inherited = undefined;
+    this.isDormant = false;
     stopwatch.lap(SOLVE);
-    if (!solver.isAsleep || posed.moved) this.draw();
+    if (!driver.isAsleep || posed.moved || !this.isDrawn || detail.presence < 1) this.draw();
     stopwatch.lap(WRITE);
+  }
+
+  /** Brings the pose up to date. False if there is nothing to simulate in this frame. */
+  private takePose(): boolean {
+    const { posed, detail, garment, options, scheduler } = this;
+    const { driver, solver } = this.simulation;
+    if (this.isDormant && !scheduler.isByHand && (scheduler.frame + garment.wearerMesh.uniqueId) % DORMANT_FRAMES !== 0) return false;
+    driver.choose(options.worker, !scheduler.isByHand && this.pending !== "start" && (driver.isOnWorker || !detail.isUnseen));
+    const isEnabled = garment.isEnabled();
+    if (!isEnabled || !posed.update()) {
+      if (isEnabled && !this.warned && !posed.isFinite) this.warn("a bone or a transform is not finite. The cloth restarts once it is.");
+      this.pending = "start";
+      return false;
+    }
+    this.followScene();
+    this.simulation.aimAt(posed.points);
+    detail.update(options, posed.carriage, this.neededAt >= scheduler.frame - 1 || solver.ties.anyHasMass());
+    if (detail.level === 0 && garment.outfit) {
+      this.writer.release();
+      this.isDormant = true;
+      this.pending = "start";
+      return false;
+    }
+    // A sheet that the budget has stopped still follows its node.
+    const waits = detail.isUnseen || (detail.level === 0 && !posed.moved);
+    if (!waits || this.pending === "start") return true;
+    this.pending = "teleport";
+    return false;
   }
 
   /** Shows the skinned shape at once. The next frame starts from its own pose, wherever the mesh is by then. */
@@ -197,7 +234,7 @@ export class Cloth implements Client, LiveCloth {
     this.inherited = undefined;
     if (!this.placeOnPose()) return;
     this.points.set(posed.points);
-    this.writer.write(this.points, posed.origin, posed.mirrored);
+    if (!this.isDormant) this.writer.write(this.points, posed.origin, posed.mirrored);
   }
 
   teleport(): void {
@@ -211,7 +248,7 @@ export class Cloth implements Client, LiveCloth {
     if (typeof radius !== "number" || !(radius >= 0)) {
       throw new DrapeError("INVALID_ARGUMENT", `${subject}: the grab's radius is ${describe(radius)}. Give 0 or more metres.`);
     }
-    const { release } = this.simulation.holdNear(place, radius, this.posed.origin, (matrix) => {
+    const { release } = this.simulation.holdNear(place, radius, (matrix) => {
       for (let i = 0; i < 15; i++) matrix[i] = i >= 12 ? place[i - 12] : Number(i % 5 === 0);
       return true;
     });
@@ -223,11 +260,12 @@ export class Cloth implements Client, LiveCloth {
     const points = Array.from(resolvePins(pins, surface, this.subject), (vertex) => surface.welded.pointOfVertex[vertex]);
     const holder = holderOf(node, this.scheduler, this.subject);
     if (this.pending === "start") this.placeOnPose();
-    return this.simulation.holdPoints(points, this.posed.origin, holder);
+    return this.simulation.holdPoints(points, holder);
   }
 
   bake(node: TransformNode): MeshData {
     const { surface } = this.garment;
+    if (this.isDormant && this.posed.update()) this.points.set(this.posed.points);
     const toLocal = invert(worldOf(node));
     transformPoint(toLocal, this.posed.origin, 0, toLocal, 12);
     const positions = new Float32Array(3 * surface.vertexCount);
@@ -240,6 +278,7 @@ export class Cloth implements Client, LiveCloth {
   dispose(): void {
     for (const { mesh } of this.garment.surface.sources) liveCloths.delete(mesh);
     this.scheduler.remove(this);
+    this.detail.dispose();
     this.writer.dispose();
     this.simulation.dispose();
     this.posed.dispose();
@@ -255,7 +294,7 @@ export class Cloth implements Client, LiveCloth {
     const previous: Simulation | undefined = this.simulation;
     const proxy = cut.proxy && new ClothProxy(cut.proxy, { positions, indices: triangles }, outfit);
     const limits = proxy?.takeLimits(cut.limits, cut.explicit, Math.abs(this.scale)) ?? cut.limits;
-    const simulation = (this.simulation = new Simulation(positions, triangles, proxy, this.settings(proxy), this.scheduler, limits));
+    const simulation = (this.simulation = new Simulation(positions, triangles, proxy, this.settings(proxy), this.scheduler, limits, this.stride));
     simulation.scale = this.scale;
     simulation.colliders.set(this.surroundings.requests());
     if (previous) simulation.setRest(this.rest);
@@ -264,7 +303,7 @@ export class Cloth implements Client, LiveCloth {
     const shape = this.points.slice();
     this.pending = "start";
     this.inherited = shape;
-    if (this.placeOnPose()) simulation.takeShape(shape, this.posed.origin);
+    if (this.placeOnPose()) simulation.restart(shape);
   }
 
   private settings(proxy: ClothProxy | undefined): SolverSettings {
@@ -277,14 +316,16 @@ export class Cloth implements Client, LiveCloth {
     const { posed } = this;
     if (!posed.update()) return false;
     if (this.watcher.hasRescaled() || posed.reshaped) this.measureRest();
-    this.simulation.solver.reset(this.simulation.targetsFor(posed.points, posed.origin), posed.origin);
+    this.simulation.aimAt(posed.points);
+    this.simulation.restart();
     return true;
   }
 
   private draw(): void {
     const { points, origin, mirrored } = this.posed;
-    this.simulation.read(this.points, points, origin, this.options.blend);
+    this.simulation.read(this.points, points, this.options.blend * (this.garment.outfit ? this.detail.presence : 1));
     this.writer.write(this.points, origin, mirrored);
+    this.isDrawn = this.detail.presence === 1;
   }
 
   /** The rest shape is the bind shape, morphed and scaled as the mesh is now. */
@@ -308,6 +349,10 @@ export class Cloth implements Client, LiveCloth {
     if (this.watcher.hasRescaled() || this.posed.reshaped) this.measureRest();
     if (this.garment.followWearer()) this.change(this.options, "pins");
     if (this.surroundings.hasChanged()) this.simulation.colliders.set(this.surroundings.requests());
+    this.followWeather();
+  }
+
+  private followWeather(): void {
     const weather = this.weather.follow(this.options, this.scene);
     if (weather === "changed") this.simulation.solver.setWeather(this.weather.gravity, this.weather.wind);
     else if (weather === "invalid") this.warn("the wind or gravity was edited to a value out of range, which is ignored.");

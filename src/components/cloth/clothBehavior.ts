@@ -49,6 +49,9 @@ export class ClothBehavior extends DrapeBehavior<ClothBehaviorOptions, Cloth> {
   declare maxTurnSpeed: number;
   declare blend: number;
   declare settleTime: number;
+  declare lod: "auto" | boolean;
+  declare lodSize: number;
+  declare worker: boolean;
   private isPaused = false;
 
   static {

@@ -4,6 +4,7 @@ import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
 import {
   CLOTH_PARAMETERS,
   type ClothOptions,
+  flagParameter,
   isList,
   numberParameter,
   type Parameter,
@@ -44,6 +45,9 @@ export interface ClothBehaviorOptions extends Omit<
   maxTurnSpeed?: number;
   blend?: number;
   settleTime?: number;
+  lod?: "auto" | boolean;
+  lodSize?: number;
+  worker?: boolean;
   gravity?: VectorLike;
   wind?: VectorLike;
 }
@@ -120,6 +124,17 @@ export const CLOTH_BEHAVIOR_PARAMETERS: ParameterTable<ClothBehaviorOptions> = {
     unit: "s",
     help: "Time simulated before the first drawn frame, and after reset().",
   }),
+  lod: orAuto(
+    flagParameter({ default: true, help: "Pauses off screen, and loses quality when small on screen. With false, the budget spares it too." }),
+    '"auto" is on, except with no canvas or in lockstep.',
+  ),
+  lodSize: numberParameter({
+    default: 0.15,
+    min: 0,
+    max: 10,
+    help: "Quality falls once the cloth, or its wearer, fills less than this share of the view's height. At a fifth of it, a garment is skinned.",
+  }),
+  worker: flagParameter({ default: false, help: "Simulates on a Web Worker, one frame behind. Pins still meet their bones." }),
   gravity: orVector3(CLOTH_PARAMETERS.gravity),
   wind: orVector3(CLOTH_PARAMETERS.wind),
 };

@@ -27,8 +27,8 @@ export interface GarmentSize {
 
 /** A cloth's gravity and total wind. Both may be vectors that their owner edits in place, so they are compared each frame. */
 export class Weather {
-  readonly gravity: [number, number, number] = [0, 0, 0];
-  readonly wind: [number, number, number] = [0, 0, 0];
+  readonly gravity = new Float64Array(3);
+  readonly wind = new Float64Array(3);
 
   follow({ gravity, wind }: Required<ClothBehaviorOptions>, scene: Scene): "same" | "changed" | "invalid" {
     const shared = sceneWindOf(scene);
@@ -68,7 +68,7 @@ export function settingsOf(
     fabric,
     thickness: inset + (options.thickness === "auto" ? thickness : options.thickness),
     airDrag: options.airDrag * (size ? EXPOSURE : 1),
-    gravity: [...weather.gravity],
-    wind: [...weather.wind],
+    gravity: [weather.gravity[0], weather.gravity[1], weather.gravity[2]],
+    wind: [weather.wind[0], weather.wind[1], weather.wind[2]],
   };
 }

@@ -3,6 +3,7 @@ import { distanceBetween, nextCorner } from "../../kernel/core.js";
 import type { ColliderView } from "../colliders/sceneCollider.js";
 import type { Simulation } from "./simulation.js";
 import type { StageTimes } from "./stopwatch.js";
+import type { Stride } from "./stride.js";
 
 export interface ClothStats {
   /** Those that are simulated, and not pinned. */
@@ -16,6 +17,8 @@ export interface ClothStats {
   quality: number;
   /** Smoothed over the frames since the stats were first read. */
   milliseconds: StageTimes;
+  /** While it is, its contacts are not known in the page. */
+  onWorker: boolean;
 }
 
 /** Places and lengths are in the scene's world space and units. The next call overwrites the arrays. */
@@ -53,23 +56,23 @@ export function measureStrain(rest: Float32Array, points: Float32Array, triangle
   return sum / triangles.length;
 }
 
-/** `pose` is the drawn mesh's, relative to `origin`. It reuses the arrays of `last` that fit. */
+/** It reuses the arrays of `last` that fit. */
 export function viewOf(
-  simulation: Simulation, pose: Float32Array, origin: Float64Array, unitsPerMetre: number, strain: Float32Array, last?: ClothView,
+  simulation: Simulation, { targets, origin }: Stride, unitsPerMetre: number, strain: Float32Array, last?: ClothView,
 ): ClothView {
-  const { solver, proxy, limits } = simulation;
+  const { proxy, limits } = simulation;
   const inScene = (values: Float32Array, arePlaces: boolean, reused?: Float32Array): Float32Array => {
     const out = reused?.length === values.length ? reused : new Float32Array(values.length);
     for (let i = 0; i < out.length; i++) out[i] = unitsPerMetre * (values[i] + (arePlaces ? origin[i % 3] : 0));
     return out;
   };
-  const particles = inScene(simulation.readParticles(origin), true, last?.particles);
-  const { touching, normals } = solver.contacts();
+  const particles = inScene(simulation.readParticles(), true, last?.particles);
+  const { touching, normals } = simulation.driver.contacts();
   return {
     particles,
     triangles: simulation.triangles,
     isProxy: proxy !== undefined,
-    targets: inScene(simulation.targetsFor(pose, origin), true, last?.targets),
+    targets: inScene(targets, true, last?.targets),
     maxDistance: inScene(limits.maxDistance, false, last?.maxDistance),
     backstop: inScene(limits.backstop, false, last?.backstop),
     contacts: normals.map((_, i) => particles[3 * touching[(i / 3) | 0] + (i % 3)]),

@@ -11,8 +11,9 @@ import {
   windAlike,
 } from "../../kernel/core.js";
 import { compose, determinant, invert, transformDirection } from "../affine.js";
+import { liveCloths } from "../colliders/liveCloths.js";
 import { meshesOf } from "../mesh/findMeshes.js";
-import { MeshBinding } from "../mesh/meshBinding.js";
+import { checkNotInstanced } from "../mesh/meshLayer.js";
 import { Surface } from "../mesh/surface.js";
 import { ListWatcher } from "../listWatcher.js";
 import { unitsPerMetreOf } from "../world.js";
@@ -52,7 +53,10 @@ export class Garment {
 
   constructor(node: TransformNode, subject: string) {
     const meshes = meshesOf(node, subject);
-    for (const mesh of meshes) MeshBinding.check(mesh, subject);
+    for (const mesh of meshes) {
+      checkNotInstanced(mesh, subject);
+      if (liveCloths.has(mesh)) throw new DrapeError("INVALID_STATE", `${subject}: "${mesh.name}" is cloth already. Remove that Behavior first.`);
+    }
     const surface = (this.surface = new Surface(meshes, subject, MAX_CLOTH_VERTICES));
     const worn = surface.sources.find(({ skeleton, carrier }) => skeleton ?? carrier);
     this.subject = subject;

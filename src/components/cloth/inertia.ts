@@ -1,6 +1,5 @@
 import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
-import type { ClothSolver } from "../../kernel/core.js";
-import { compose, identity, invert, transformPoint } from "../affine.js";
+import { compose, identity, invert, transformDoubles } from "../affine.js";
 import { lastWorldOf } from "../world.js";
 import type { ClothBehaviorOptions } from "./clothOptions.js";
 
@@ -8,13 +7,13 @@ const { min, sqrt } = Math;
 
 /** Works out the part of a wearer's motion through the world that its cloth is spared. Animation is always felt. */
 export class Inertia {
+  readonly velocity = new Float64Array(3);
+  readonly spin = new Float64Array(3);
   /** The mesh whose world matrix moves the wearer as a whole. */
   private readonly mesh: AbstractMesh;
   private readonly world = identity();
   private readonly undo = identity();
   private readonly motion = identity();
-  private readonly velocity = new Float64Array(3);
-  private readonly spin = new Float64Array(3);
 
   constructor(mesh: AbstractMesh) {
     this.mesh = mesh;
@@ -28,16 +27,16 @@ export class Inertia {
   }
 
   /** `centre` is where the cloth was at the start of the frame. */
-  apply(solver: ClothSolver, centre: Float64Array, dt: number, options: Required<ClothBehaviorOptions>): void {
+  measure(centre: Float64Array, dt: number, options: Required<ClothBehaviorOptions>): void {
     const { motion, velocity, spin } = this;
-    transformPoint(motion, centre, 0, velocity, 0, centre);
+    transformDoubles(motion, centre, 0, velocity, 0);
+    for (let k = 0; k < 3; k++) velocity[k] -= centre[k];
     // The skew part of a small rotation is its axis times its angle.
     spin[0] = (motion[6] - motion[9]) / 2;
     spin[1] = (motion[8] - motion[2]) / 2;
     spin[2] = (motion[1] - motion[4]) / 2;
     keepUnfelt(velocity, dt, options.inertia, options.maxSpeed);
     keepUnfelt(spin, dt, options.turnInertia, options.maxTurnSpeed);
-    solver.carryAlong(centre, velocity, spin, dt);
   }
 }
 

@@ -2,7 +2,9 @@ import { ClothSolver, type Limits, type SolverSettings } from "../../kernel/core
 import type { Scheduler } from "../scheduler.js";
 import { ClothColliders } from "./clothColliders.js";
 import type { ClothProxy } from "./clothProxy.js";
+import { Driver } from "./driver.js";
 import { type Hold, type Holder, Holds } from "./holds.js";
+import type { Stride } from "./stride.js";
 
 /**
  * A solver with its colliders and holds. It is given, and gives back, the drawn mesh's points, whether it simulates
@@ -10,6 +12,7 @@ import { type Hold, type Holder, Holds } from "./holds.js";
  */
 export class Simulation {
   readonly solver: ClothSolver;
+  readonly driver: Driver;
   readonly colliders: ClothColliders;
   readonly proxy: ClothProxy | undefined;
   readonly triangles: Uint32Array;
@@ -18,8 +21,9 @@ export class Simulation {
   /** The mesh's size relative to its bind space; negative if it is mirrored. */
   scale = 1;
   private readonly holds = new Holds(() => this.applyLimits());
+  private readonly stride: Stride;
   private readonly particles: Float32Array;
-  private readonly steered: Float32Array;
+  private readonly targets: Float32Array;
 
   /** It owns `proxy`. `limits` are per particle. */
   constructor(
@@ -29,15 +33,18 @@ export class Simulation {
     settings: SolverSettings,
     scheduler: Scheduler,
     limits: Limits,
+    stride: Stride,
   ) {
     const positions = proxy?.mesh.positions ?? rest;
     this.proxy = proxy;
     this.triangles = proxy?.mesh.indices ?? triangles;
     this.limits = limits;
     this.solver = new ClothSolver(positions, this.triangles, settings, this.limits);
+    this.stride = stride;
+    this.driver = new Driver(this.solver, stride, positions.length / 3);
     this.colliders = new ClothColliders(this.solver, scheduler);
     this.particles = new Float32Array(positions.length);
-    this.steered = new Float32Array(positions.length);
+    this.targets = new Float32Array(positions.length);
   }
 
   setLimits(limits: Limits, explicit: boolean): void {
@@ -49,51 +56,45 @@ export class Simulation {
     this.solver.setRest(this.proxy?.gather(points, this.scale) ?? points, this.scale < 0);
   }
 
-  /** The solver's targets for a pose. The result is overwritten by the next call. */
-  targetsFor(pose: Float32Array, origin: ArrayLike<number>): Float32Array {
-    const targets = this.proxy?.gather(pose, this.scale) ?? pose;
-    if (this.holds.isEmpty) return targets;
-    this.steered.set(targets);
-    this.holds.steer(this.steered, origin);
-    return this.steered;
+  /** Sets the stride's targets for a pose of the drawn mesh. */
+  aimAt(pose: Float32Array): void {
+    const { stride, targets } = this;
+    targets.set(this.proxy?.gather(pose, this.scale) ?? pose);
+    this.holds.steer((stride.targets = targets), stride.origin);
+  }
+
+  /** Puts the cloth at rest: in a shape of the drawn mesh, or else on its targets. */
+  restart(shape?: Float32Array): void {
+    this.driver.restart(shape && (this.proxy?.gather(shape, this.scale) ?? shape));
   }
 
   /** Writes the drawn points: `blend` of the way from `pose` to the simulated shape. */
-  read(out: Float32Array, pose: Float32Array, origin: ArrayLike<number>, blend: number): void {
-    this.solver.read(this.proxy ? this.particles : out, origin);
+  read(out: Float32Array, pose: Float32Array, blend: number): void {
+    this.driver.read(this.proxy ? this.particles : out);
     this.proxy?.spread(this.particles, pose, out, this.scale);
     for (let i = 0; blend < 1 && i < out.length; i++) out[i] = pose[i] + blend * (out[i] - pose[i]);
   }
 
   /** The result is overwritten by the next call. */
-  readParticles(origin: ArrayLike<number>): Float32Array {
-    this.solver.read(this.particles, origin);
+  readParticles(): Float32Array {
+    this.driver.read(this.particles);
     return this.particles;
   }
 
-  /** Gives the cloth a shape of the drawn mesh, at rest, and leaves its targets alone. */
-  takeShape(points: Float32Array, origin: ArrayLike<number>): void {
-    this.solver.moveTo(this.proxy?.gather(points, this.scale) ?? points, origin);
-  }
-
   /** Holds the particles that stand for some of the drawn points. */
-  holdPoints(points: number[], origin: ArrayLike<number>, holder: Holder): Hold {
-    this.solver.read(this.particles, origin);
+  holdPoints(points: number[], holder: Holder): Hold {
     return this.holds.add(
       [...new Set(points.map((point) => this.proxy?.particleOfPoint[point] ?? point))],
-      this.particles,
-      origin,
+      this.readParticles(),
+      this.stride.origin,
       holder,
     );
   }
 
   /** Holds the free particles within `radius` of a place in the world, and the nearest one in any case. */
-  holdNear(place: number[], radius: number, origin: ArrayLike<number>, holder: Holder): Hold {
-    const {
-      particles,
-      limits: { maxDistance },
-    } = this;
-    this.solver.read(particles, origin);
+  holdNear(place: number[], radius: number, holder: Holder): Hold {
+    const { limits: { maxDistance }, stride: { origin } } = this;
+    const particles = this.readParticles();
     const free = Array.from(maxDistance.keys()).filter((particle) => maxDistance[particle] > 0);
     const distances = free.map((particle) =>
       Math.hypot(...place.map((value, k) => particles[3 * particle + k] + origin[k] - value)),
@@ -118,6 +119,7 @@ export class Simulation {
 
   dispose(): void {
     this.holds.clear();
+    this.driver.dispose();
     this.colliders.dispose();
     this.solver.dispose();
     this.proxy?.dispose();

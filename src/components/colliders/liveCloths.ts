@@ -5,6 +5,10 @@ export interface LiveCloth {
   readonly posed: PosedSurface;
   /** Where its points are drawn, relative to `posed.origin`. */
   readonly points: Float32Array;
+  /** Set while the mesh is left to its skinning, and `points` are out of date. */
+  readonly isDormant: boolean;
+  /** The last frame in which another cloth lay on it. */
+  neededAt: number;
   /** Simulates this frame, unless it has already. */
   update(dt: number): void;
 }

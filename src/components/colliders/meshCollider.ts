@@ -8,6 +8,7 @@ import { type ColliderView, SceneCollider } from "./sceneCollider.js";
 /** A surface's own triangles, skinned, morphed or simulated as they are drawn. */
 export class MeshCollider extends SceneCollider {
   private readonly posed: PosedJoints;
+  private readonly scheduler: Scheduler;
   private readonly body: MeshBody;
   private readonly mustBeVisible: boolean;
   /** Its points while the mesh is cloth. */
@@ -16,6 +17,7 @@ export class MeshCollider extends SceneCollider {
   constructor(surface: Surface, scheduler: Scheduler, { solid, mustBeVisible }: { solid: boolean; mustBeVisible: boolean }) {
     super();
     const { positions, triangles } = surface.welded;
+    this.scheduler = scheduler;
     this.mustBeVisible = mustBeVisible;
     this.posed = new PosedJoints(surface, scheduler);
     const isFlesh = surface.sources[0].skeleton !== undefined;
@@ -31,10 +33,13 @@ export class MeshCollider extends SceneCollider {
     const { posed } = this;
     const { mesh } = posed.surface.sources[0];
     if (mesh.isDisposed() || !mesh.isEnabled() || (this.mustBeVisible && !mesh.isVisible)) return false;
-    const cloth = liveCloths.get(mesh);
+    const live = liveCloths.get(mesh);
+    if (live) live.neededAt = this.scheduler.frame;
+    live?.update(dt);
+    const cloth = live?.isDormant ? undefined : live;
     const switches = !cloth !== !this.simulated;
     if (cloth) {
-      this.follow(cloth, dt);
+      this.follow(cloth);
     } else {
       if (!posed.update()) {
         this.isBroken = !posed.isFinite;
@@ -48,13 +53,12 @@ export class MeshCollider extends SceneCollider {
     return true;
   }
 
-  private follow(cloth: LiveCloth, dt: number): void {
+  private follow(cloth: LiveCloth): void {
     const { sources, welded: { vertexOfPoint } } = this.posed.surface;
     const simulated = (this.simulated ??= new Float32Array(3 * vertexOfPoint.length));
     const { surface, origin } = cloth.posed;
     let first = 0;
     for (let s = 0; s < surface.sources.length; s++) if (surface.sources[s].mesh === sources[0].mesh) first = surface.firstVertices[s];
-    cloth.update(dt);
     for (let i = 0; i < simulated.length; i++) {
       simulated[i] = cloth.points[3 * surface.welded.pointOfVertex[first + vertexOfPoint[(i / 3) | 0]] + (i % 3)];
     }

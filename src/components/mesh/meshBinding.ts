@@ -2,8 +2,8 @@ import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
 import type { Mesh } from "@babylonjs/core/Meshes/mesh.js";
 import type { Observer } from "@babylonjs/core/Misc/observable.js";
 import type { MorphTargetManager } from "@babylonjs/core/Morph/morphTargetManager.js";
-import { DrapeError, type VertexBuffers } from "../../kernel/core.js";
-import { type Authored, authoredUnder, buffersOf, checkNotInstanced, geometryWith, layerFrom, MeshLayer } from "./meshLayer.js";
+import { type VertexBuffers } from "../../kernel/core.js";
+import { type Authored, authoredUnder, buffersOf, geometryWith, layerFrom, MeshLayer } from "./meshLayer.js";
 
 export type { Authored };
 
@@ -24,12 +24,6 @@ export function setAuthoredMorphs(mesh: Mesh, morphTargetManager: MorphTargetMan
 export class MeshBinding extends MeshLayer {
   readonly buffers: VertexBuffers;
   private readonly onCloned: Pick<Observer<unknown>, "remove">;
-
-  static check(mesh: AbstractMesh, subject: string): void {
-    checkNotInstanced(mesh, subject);
-    if (bindingOf(mesh))
-      throw new DrapeError("INVALID_STATE", `${subject}: "${mesh.name}" is cloth already. Remove that Behavior first.`);
-  }
 
   constructor(mesh: Mesh, firstVertex: number) {
     const buffers = buffersOf(mesh.geometry!, firstVertex);

@@ -8,19 +8,21 @@ import type { Surface } from "./surface.js";
 /** Draws a surface's meshes at given points of the world, until it is disposed. */
 export class SurfaceWriter {
   private readonly shading: Shading;
-  private readonly bindings: MeshBinding[];
+  private readonly surface: Surface;
+  private bindings: MeshBinding[] = [];
   private readonly world = identity();
   private readonly toLocal = identity();
   private readonly matrices = new Float32Array(32);
 
   constructor(surface: Surface) {
     this.shading = new Shading(surface.welded.positions, surface.drawnVertices());
-    this.bindings = surface.sources.map(({ mesh }, s) => new MeshBinding(mesh as Mesh, surface.firstVertices[s]));
+    this.surface = surface;
   }
 
   /** `points` are relative to `origin`. The meshes' world matrices must be up to date. */
   write(points: Float32Array, origin: ArrayLike<number>, mirrored: boolean): void {
     const { toLocal, matrices } = this;
+    if (this.bindings.length === 0) this.bind();
     this.shading.setPoints(points, mirrored);
     for (let i = 0; i < this.bindings.length; i++) {
       const binding = this.bindings[i];
@@ -33,8 +35,19 @@ export class SurfaceWriter {
     }
   }
 
+  /** Takes the meshes over. `write` does so if need be. */
+  bind(): void {
+    const { sources, firstVertices } = this.surface;
+    this.bindings = sources.flatMap(({ mesh }, s) => (mesh.isDisposed() ? [] : new MeshBinding(mesh as Mesh, firstVertices[s])));
+  }
+
+  /** Gives the meshes back to the GPU's skinning, until the next `write`. */
+  release(): void {
+    while (this.bindings.length > 0) this.bindings.shift()!.release();
+  }
+
   dispose(): void {
-    for (const binding of this.bindings) binding.release();
+    this.release();
     this.shading.dispose();
   }
 }

@@ -20,12 +20,17 @@ const LEAST_MASS = 0.05;
  */
 export abstract class ColliderBody {
   readonly address: Address;
-  protected readonly arena = new Arena();
+  readonly meetsEdges: boolean;
   /** The index in `floats()` of the latest pose. */
-  protected pose = 0;
-  private mass = Infinity;
+  pose = 0;
+  /** These count its moves, and those of them that were jumps. */
+  moves = 0;
+  jumps = 0;
+  mass = Infinity;
+  protected readonly arena = new Arena();
 
   protected constructor(shape: number, meetsEdges: boolean) {
+    this.meetsEdges = meetsEdges;
     this.address = wasm().colliderCreate(shape, meetsEdges);
   }
 
@@ -48,6 +53,7 @@ export abstract class ColliderBody {
 
   /** `jumped` says that no cloth has stepped through the move, so any of them may now be inside. */
   rest(jumped = false): void {
+    if (jumped) this.jumps++;
     wasm().colliderRest(this.address, jumped);
   }
 
@@ -60,6 +66,7 @@ export abstract class ColliderBody {
   protected beginMove(origin: ArrayLike<number>): number {
     const pose = wasm().colliderBeginMove(this.address);
     const memory = doubles();
+    this.moves++;
     for (let k = 0; k < 3; k++) memory[(pose >>> 3) + layout.POSE_ORIGIN + k] = origin[k];
     return (this.pose = pose >>> 2);
   }
@@ -143,10 +150,19 @@ export interface MeshShape {
 
 /** Give it a pose and call `rest()` before any cloth meets it. */
 export class MeshBody extends ColliderBody {
+  readonly shape: MeshShape;
+  /** The latest pose, as it was given: joints' matrices or points. */
+  posedBy: Float32Array;
+  isSkinned = false;
+  isMirrored = false;
+  /** Counts the changes to the rigging's rest shape. */
+  reshapes = 0;
   private readonly skin: Skin | undefined;
 
-  constructor({ points, triangles, solid, rigging, isFlesh = false }: MeshShape) {
-    super(solid ? layout.SHAPE_SOLID : layout.SHAPE_SHEET, true);
+  constructor(shape: MeshShape) {
+    super(shape.solid ? layout.SHAPE_SOLID : layout.SHAPE_SHEET, true);
+    const { points, triangles, rigging, isFlesh = false } = (this.shape = shape);
+    this.posedBy = points;
     const { arena, address } = this;
     const skin = (this.skin = rigging && new Skin(rigging))?.address ?? 0;
     wasm().colliderSetMesh(address, arena.points(points), points.length / 3, arena.ints(triangles), triangles.length / 3, skin, isFlesh);
@@ -154,20 +170,19 @@ export class MeshBody extends ColliderBody {
 
   /** `points` are relative to `origin`. */
   moveTo(points: Float32Array, origin: ArrayLike<number>, mirrored = false): void {
-    this.beginMove(origin);
-    copyPoints(wasm().colliderPose(this.address, false, mirrored), points);
+    copyPoints(this.beginPose(points, origin, false, mirrored), points);
     wasm().colliderEndMove(this.address);
   }
 
   /** `matrices` are as a Skinner takes them, and lead to points relative to `origin`. */
   skinTo(matrices: Float32Array, origin: ArrayLike<number>, mirrored: boolean): void {
-    this.beginMove(origin);
-    floats().set(matrices, wasm().colliderPose(this.address, true, mirrored) >>> 2);
+    floats().set(matrices, this.beginPose(matrices, origin, true, mirrored) >>> 2);
     wasm().colliderEndMove(this.address);
   }
 
   /** Changes the points that the joints move. */
   setRest(rest: Float32Array): void {
+    this.reshapes++;
     this.skin!.setRest(rest);
     wasm().colliderMeasureRest(this.address);
   }
@@ -175,6 +190,12 @@ export class MeshBody extends ColliderBody {
   override dispose(): void {
     super.dispose();
     this.skin?.dispose();
+  }
+
+  private beginPose(posedBy: Float32Array, origin: ArrayLike<number>, skinned: boolean, mirrored: boolean): Address {
+    this.posedBy = posedBy;
+    this.beginMove(origin);
+    return wasm().colliderPose(this.address, (this.isSkinned = skinned), (this.isMirrored = mirrored));
   }
 }
 

@@ -39,11 +39,22 @@ export interface Contacts {
 type Unset = "friction" | "selfDistance";
 export type SolverSettings = Required<Omit<ClothSettings, Unset>> & Pick<ClothSettings, Unset>;
 
+export interface SolverRecipe {
+  rest: Float32Array;
+  triangles: Uint32Array;
+  mirrored: boolean;
+  settings: SolverSettings;
+  limits: Limits;
+}
+
 /**
  * A cloth in wasm memory, on welded particles. It trusts its arguments: ClothSim and ClothBehavior check them.
  * Points go in and out relative to an origin that the caller gives in doubles, so no digits are lost far from home.
  */
 export class ClothSolver {
+  readonly ties: Ties;
+  /** Counts the changes to `recipe`. */
+  revision = 0;
   private readonly pattern: Pattern;
   private readonly arena = new Arena();
   private readonly address: Address;
@@ -51,7 +62,6 @@ export class ClothSolver {
   private readonly words: number;
   private readonly pose: Port;
   private readonly points: Port;
-  private readonly ties: Ties;
   private readonly sleep = new Sleep();
   private readonly rest: Float32Array;
   private readonly pinned: Uint8Array;
@@ -92,7 +102,14 @@ export class ClothSolver {
     return this.sleep.isAsleep;
   }
 
+  /** What makes another solver like this one. */
+  get recipe(): SolverRecipe {
+    const { rest, settings, limits } = this;
+    return { rest, triangles: this.pattern.triangles, mirrored: floats()[this.words + layout.SETTING_FACING] < 0, settings, limits };
+  }
+
   configure(settings: SolverSettings): void {
+    this.revision++;
     const [before, fabric] = [this.settings, this.fabric];
     this.settings = settings;
     this.fabric = resolveFabric(settings.fabric);
@@ -121,6 +138,7 @@ export class ClothSolver {
   }
 
   setLimits(limits: Limits): void {
+    this.revision++;
     const { pinned } = this;
     const { maxDistance, backstop } = (this.limits = limits);
     const pinsChanged = !this.constraints || maxDistance.some((limit, point) => (limit === 0) !== (pinned[point] === 1));
@@ -135,6 +153,7 @@ export class ClothSolver {
 
   /** Changes the shape that the cloth tries to keep, as a morph or a scale does. */
   setRest(rest: Float32Array, mirrored: boolean): void {
+    this.revision++;
     this.setSetting(layout.SETTING_FACING, mirrored ? -1 : 1);
     this.rest.set(rest);
     this.edge = meanEdge(rest, this.pattern.triangles);

@@ -6,8 +6,10 @@ import type { ColliderBody } from "./colliderBody.js";
 
 /** The colliders that one cloth meets, and what it remembers of each. The bodies are borrowed. */
 export class Ties {
+  readonly bodies: ColliderBody[] = [];
+  /** Counts the changes to `bodies`. */
+  revision = 0;
   private readonly arena = new Arena();
-  private readonly bodies: ColliderBody[] = [];
   private readonly ties: Address[] = [];
   private readonly cloth: Address;
 
@@ -35,6 +37,11 @@ export class Ties {
     return false;
   }
 
+  anyHasMass(): boolean {
+    for (let i = 0; i < this.bodies.length; i++) if (this.bodies[i].mass < Infinity) return true;
+    return false;
+  }
+
   forget(): void {
     for (const tie of this.ties) wasm().tieForget(tie);
   }
@@ -45,6 +52,7 @@ export class Ties {
   }
 
   private publish(): void {
+    this.revision++;
     this.arena.free();
     wasm().clothSetList(this.cloth, LIST_COLLIDERS, this.arena.ints(this.ties), this.ties.length);
   }

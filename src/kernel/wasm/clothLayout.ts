@@ -114,6 +114,7 @@ export const POSE_RADIUS_B = 7;
 /** A capsule's second end, a plane's normal, or a box's half extents. */
 export const POSE_VECTOR = 8;
 export const POSE_ROTATION = 12;
+export const POSE_WORDS = 16;
 
 // A collider starts with its recoil: the velocity that cloth has given it.
 export const COLLIDER_RECOIL = 0;

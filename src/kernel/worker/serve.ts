@@ -15,7 +15,7 @@ export interface WorkerScope {
 }
 
 /** Answers the page from now on. */
-export function serve(scope: WorkerScope, jobs: Record<string, WorkerJob>, kinds: Record<string, HostedFactory<never, never>>): void {
+export function serve(scope: WorkerScope, jobs: Record<string, WorkerJob>, kinds: Record<string, HostedFactory<never, unknown>>): void {
   const running = new Set<number>();
   const hosted = new Map<number, HostedObject<never>>();
 

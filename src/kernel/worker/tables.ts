@@ -2,12 +2,14 @@
 import { reprojectVertices } from "../fit/reproject.js";
 import { shrinkwrapInSteps } from "../fit/shrinkwrap.js";
 import { bindSurface } from "../fit/surfaceBinding.js";
+import { HostedCloth } from "./hostedCloth.js";
+import type { Send } from "./protocol.js";
 
 /** Each is a `WorkerJob`. */
 export const JOBS = { bindSurface, reprojectVertices, shrinkwrapInSteps };
 
 /** Each is a `HostedFactory`. */
-export const HOSTED = {};
+export const HOSTED = { cloth: (reply: Send<ArrayBuffer>): HostedCloth => new HostedCloth(reply) };
 
 export type WorkerJobs = typeof JOBS;
 export type HostedKinds = typeof HOSTED;
