@@ -1,4 +1,3 @@
-import "@babylonjs/core/Animations/animatable.js"; // gives a scene its deltaTime
 import type { Skeleton } from "@babylonjs/core/Bones/skeleton.js";
 import type { Observable, Observer } from "@babylonjs/core/Misc/observable.js";
 import type { Scene } from "@babylonjs/core/scene.js";
@@ -33,6 +32,7 @@ export class Scheduler {
   private afterAnimations: Observer<Scene> | undefined;
   private runner: Observer<Scene> | undefined;
   private elapsed = 0;
+  private lastTime = 0;
   private running = false;
   private readonly updateClients = (): void => {
     for (let i = 0; i < this.clients.length; i++) this.clients[i].update(this.elapsed);
@@ -96,13 +96,21 @@ export class Scheduler {
     const { scene, runner } = this;
     const engine = scene.getEngine();
     // In lockstep the application's steps are the clock, and Babylon animates once in each.
-    const milliseconds = engine.isDeterministicLockStep() ? engine.getTimeStep() : scene.deltaTime;
+    const milliseconds = engine.isDeterministicLockStep() ? engine.getTimeStep() : (scene.deltaTime ?? this.ownDeltaTime());
     if (scene.animationsEnabled && milliseconds > 0) this.elapsed += milliseconds / 1000;
     // The application's own observers may move bones and colliders, so ours goes last.
     const { observers } = this.afterMoves;
     if (runner && observers[observers.length - 1] !== runner && observers.includes(runner)) {
       this.afterMoves.makeObserverBottomPriority(runner);
     }
+  }
+
+  /** Babylon keeps `scene.deltaTime` only once its animations are imported, and the first load is over. */
+  private ownDeltaTime(): number {
+    const { scene, lastTime } = this;
+    if (scene.isLoading && lastTime === 0) return 0;
+    this.lastTime = performance.now();
+    return scene.useConstantAnimationDeltaTime ? 16 : lastTime && (this.lastTime - lastTime) * scene.animationTimeScale;
   }
 
   private runFrame(): void {
