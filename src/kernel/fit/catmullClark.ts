@@ -30,18 +30,32 @@ export class Refinement {
       if (this.isCrease(end >> 1)) this.creasesAtPoint[this.ends[end]]++;
     }
     this.pointCount = coarseCount + this.edgeCount + starts.length - 1;
-    this.faces = { starts: new Uint32Array(items.length + 1).map((_, face) => 4 * face), items: this.quads() };
+    this.faces = { starts: new Uint32Array(items.length + 1), items: this.quads() };
+    for (let face = 0; face <= items.length; face++) this.faces.starts[face] = 4 * face;
   }
 
   /** `values` has `width` numbers per coarse point. With `straightBorders`, borders are only cut in half: UV islands need that. */
   apply(values: ArrayLike<number>, width: number, straightBorders = false): Float32Array {
     const out = new Float32Array(width * this.pointCount);
-    const sums = new Float64Array(this.pointCount);
-    for (let k = 0; k < width; k++) {
-      this.gatherFaces(values, width, k, sums.fill(0));
-      this.gatherEdges(values, width, k, sums);
-      this.weighPoints(values, width, k, sums, straightBorders);
-      for (let point = 0; point < sums.length; point++) out[width * point + k] = sums[point];
+    // Three numbers at a time share the walk through the topology. Past the last, the last is repeated.
+    const triples = new Float32Array(3 * this.coarseCount);
+    for (let k = 0; k < width; k += 3) {
+      const [y, z] = [Math.min(k + 1, width - 1), Math.min(k + 2, width - 1)];
+      for (let at = 0, from = 0; at < triples.length; at += 3, from += width) {
+        triples[at] = values[from + k];
+        triples[at + 1] = values[from + y];
+        triples[at + 2] = values[from + z];
+      }
+      const sums = new Float64Array(3 * this.pointCount);
+      this.gatherFaces(triples, sums);
+      this.gatherEdges(triples, sums);
+      this.weighPoints(triples, sums, straightBorders);
+      if (width === 3) out.set(sums);
+      for (let at = 0, to = 0; width !== 3 && at < sums.length; at += 3, to += width) {
+        out[to + k] = sums[at];
+        out[to + y] = sums[at + 1];
+        out[to + z] = sums[at + 2];
+      }
     }
     return out;
   }
@@ -92,43 +106,60 @@ export class Refinement {
   }
 
   /** Finishes the face points, and gives each edge and each smooth point the mean of those round it. */
-  private gatherFaces(values: ArrayLike<number>, width: number, k: number, sums: Float64Array): void {
-    const { coarse: { starts, items }, coarseCount, edgeOfCorner, facesAtEdge, facesAtPoint, creasesAtPoint } = this;
+  private gatherFaces(values: Float32Array, sums: Float64Array): void {
+    const { coarse: { starts, items }, coarseCount, edgeCount, edgeOfCorner, facesAtEdge, facesAtPoint, creasesAtPoint } = this;
     for (let face = 0; face < starts.length - 1; face++) {
-      let centre = 0;
-      for (let corner = starts[face]; corner < starts[face + 1]; corner++) centre += values[width * items[corner] + k];
-      centre /= starts[face + 1] - starts[face];
-      sums[coarseCount + this.edgeCount + face] = centre;
-      for (let corner = starts[face]; corner < starts[face + 1]; corner++) {
-        sums[coarseCount + edgeOfCorner[corner]] += centre / facesAtEdge[edgeOfCorner[corner]];
-        if (creasesAtPoint[items[corner]] === 0) sums[items[corner]] += centre / facesAtPoint[items[corner]];
+      const start = starts[face], end = starts[face + 1], size = end - start;
+      let x = 0, y = 0, z = 0;
+      for (let corner = start; corner < end; corner++) {
+        const at = 3 * items[corner];
+        x += values[at];
+        y += values[at + 1];
+        z += values[at + 2];
+      }
+      addShare(sums, coarseCount + edgeCount + face, x, y, z, size);
+      for (let corner = start; corner < end; corner++) {
+        const point = items[corner], edge = edgeOfCorner[corner];
+        addShare(sums, coarseCount + edge, x, y, z, size * facesAtEdge[edge]);
+        if (creasesAtPoint[point] === 0) addShare(sums, point, x, y, z, size * facesAtPoint[point]);
       }
     }
   }
 
   /** Finishes the edge points, and adds to each point the mean of its neighbours: all of them, or those along its crease. */
-  private gatherEdges(values: ArrayLike<number>, width: number, k: number, sums: Float64Array): void {
-    const { coarseCount, ends, creasesAtPoint, edgesAtPoint } = this;
-    for (let edge = 0; edge < this.edgeCount; edge++) {
+  private gatherEdges(values: Float32Array, sums: Float64Array): void {
+    const { coarseCount, edgeCount, ends, creasesAtPoint, edgesAtPoint } = this;
+    for (let edge = 0; edge < edgeCount; edge++) {
       const isCrease = this.isCrease(edge);
-      const middle = (values[width * ends[2 * edge] + k] + values[width * ends[2 * edge + 1] + k]) / 2;
-      sums[coarseCount + edge] = isCrease ? middle : (middle + sums[coarseCount + edge]) / 2;
-      for (let end = 2 * edge; end < 2 * edge + 2; end++) {
-        const point = ends[end];
-        if (!isCrease && creasesAtPoint[point] > 0) continue;
-        sums[point] += values[width * ends[end ^ 1] + k] / (isCrease ? 2 : edgesAtPoint[point]);
-      }
+      const a = ends[2 * edge], b = ends[2 * edge + 1], at = 3 * (coarseCount + edge);
+      const ax = values[3 * a], ay = values[3 * a + 1], az = values[3 * a + 2];
+      const bx = values[3 * b], by = values[3 * b + 1], bz = values[3 * b + 2];
+      const ofEnds = isCrease ? 0.5 : 0.25, ofFaces = isCrease ? 0 : 0.5;
+      sums[at] = ofEnds * (ax + bx) + ofFaces * sums[at];
+      sums[at + 1] = ofEnds * (ay + by) + ofFaces * sums[at + 1];
+      sums[at + 2] = ofEnds * (az + bz) + ofFaces * sums[at + 2];
+      if (isCrease || creasesAtPoint[a] === 0) addShare(sums, a, bx, by, bz, isCrease ? 2 : edgesAtPoint[a]);
+      if (isCrease || creasesAtPoint[b] === 0) addShare(sums, b, ax, ay, az, isCrease ? 2 : edgesAtPoint[b]);
     }
   }
 
-  private weighPoints(values: ArrayLike<number>, width: number, k: number, sums: Float64Array, straightBorders: boolean): void {
+  private weighPoints(values: Float32Array, sums: Float64Array, straightBorders: boolean): void {
     for (let point = 0; point < this.coarseCount; point++) {
-      const own = values[width * point + k];
       const valence = this.edgesAtPoint[point];
       const creases = this.creasesAtPoint[point];
-      if (creases === 0 && valence > 0) sums[point] = (sums[point] + (valence - 2) * own) / valence;
-      else if (creases === 2 && valence > 2 && !straightBorders) sums[point] = (sums[point] + 3 * own) / 4;
-      else sums[point] = own;
+      const isSmooth = creases === 0 && valence > 0;
+      const isOnCurve = creases === 2 && valence > 2 && !straightBorders;
+      for (let at = 3 * point; at < 3 * point + 3; at++) {
+        if (isSmooth) sums[at] = (sums[at] + (valence - 2) * values[at]) / valence;
+        else sums[at] = isOnCurve ? (sums[at] + 3 * values[at]) / 4 : values[at];
+      }
     }
   }
+}
+
+function addShare(sums: Float64Array, point: number, x: number, y: number, z: number, divisor: number): void {
+  const share = 1 / divisor;
+  sums[3 * point] += share * x;
+  sums[3 * point + 1] += share * y;
+  sums[3 * point + 2] += share * z;
 }

@@ -1,34 +1,41 @@
 // Sculpted detail, held in a frame that each point takes from the surface under it: tangent, bitangent and normal.
-import { dotAt, polygonVertexNormals } from "../mesh/polygons.js";
+import { polygonVertexNormals } from "../mesh/polygons.js";
 import type { Lists } from "../mesh/topology.js";
 
 /** An edge nearer than this (a sine) to the normal is no guide to a tangent. */
 const MIN_LEAN = 1e-3;
 
-/** How `points` differ from `rest`, in the frames of `rest`. */
-export function measureDetail(rest: Float32Array, faces: Lists, points: Float32Array): Float32Array {
-  const frames = framesOf(rest, faces);
-  const shifts = points.map((value, i) => value - rest[i]);
+/** A level without its own detail, and the frame at each of its points. */
+export interface Basis {
+  rest: Float32Array;
+  frames: Float32Array;
+}
+
+export function basisOf(rest: Float32Array, faces: Lists, normals = polygonVertexNormals(rest, faces)): Basis {
+  return { rest, frames: framesOf(rest, faces, normals) };
+}
+
+/** How `points` differ from the basis, in its frames. */
+export function measureDetail({ rest, frames }: Basis, points: Float32Array): Float32Array {
   const detail = new Float32Array(rest.length);
-  for (let row = 0; row < detail.length; row++) detail[row] = dotAt(frames, row, shifts, Math.floor(row / 3));
+  for (let i = 0; i < detail.length; i += 3) {
+    const x = points[i] - rest[i], y = points[i + 1] - rest[i + 1], z = points[i + 2] - rest[i + 2];
+    for (let row = i, at = 3 * i; row < i + 3; row++, at += 3) detail[row] = x * frames[at] + y * frames[at + 1] + z * frames[at + 2];
+  }
   return detail;
 }
 
-export function addDetail(rest: Float32Array, faces: Lists, detail: Float32Array): Float32Array {
-  const frames = framesOf(rest, faces);
+export function addDetail({ rest, frames }: Basis, detail: Float32Array): Float32Array {
   const points = new Float32Array(rest.length);
   for (let i = 0; i < points.length; i += 3) {
-    for (let k = 0; k < 3; k++) {
-      const at = 3 * i + k;
-      points[i + k] = rest[i + k] + detail[i] * frames[at] + detail[i + 1] * frames[at + 3] + detail[i + 2] * frames[at + 6];
-    }
+    const along = detail[i], across = detail[i + 1], up = detail[i + 2];
+    for (let k = i, at = 3 * i; k < i + 3; k++, at++) points[k] = rest[k] + along * frames[at] + across * frames[at + 3] + up * frames[at + 6];
   }
   return points;
 }
 
 /** Three orthonormal vectors per point. Saved sculpts depend on this choice: changing it needs a new format version. */
-function framesOf(points: Float32Array, faces: Lists): Float32Array {
-  const normals = polygonVertexNormals(points, faces);
+function framesOf(points: Float32Array, faces: Lists, normals: Float32Array): Float32Array {
   const frames = new Float32Array(3 * points.length);
   const isDone = new Uint8Array(points.length / 3);
   const lean = (point: number, x: number, y: number, z: number): void => {
@@ -59,6 +66,8 @@ function framesOf(points: Float32Array, faces: Lists): Float32Array {
     }
   }
   // With no surface to go by, the detail stays in the mesh's own axes.
-  isDone.forEach((done, point) => done || frames.set([1, 0, 0, 0, 1, 0, 0, 0, 1], 9 * point));
+  for (let point = isDone.indexOf(0); point >= 0; point = isDone.indexOf(0, point + 1)) {
+    frames.set([1, 0, 0, 0, 1, 0, 0, 0, 1], 9 * point);
+  }
   return frames;
 }

@@ -3,7 +3,7 @@ import { type AttributedMesh, pickRows, type Skin, type VertexAttributes } from 
 import { pickPoints } from "../mesh/measure.js";
 import { facesOf, polygonVertexNormals, sizesOf } from "../mesh/polygons.js";
 import { jointsInUse, SkinPacker, weightsOfJoint } from "../mesh/skinWeights.js";
-import type { Lists } from "../mesh/topology.js";
+import { countUp, type Lists } from "../mesh/topology.js";
 import { weld } from "../mesh/weld.js";
 import { Refinement } from "./catmullClark.js";
 import { MAX_LEVELS, MAX_SUBDIVIDED_FACES } from "./limits.js";
@@ -54,10 +54,12 @@ export class Level {
     const points = new Refinement(this.pointFaces, this.pointCount);
     const hasSeams = this.pointOfVertex.some((point, vertex) => point !== vertex);
     const vertices = hasSeams ? new Refinement(this.vertexFaces, this.vertexCount) : points;
-    const pointOfVertex = new Uint32Array(vertices.pointCount);
+    const pointOfVertex = countUp(vertices.pointCount);
     pointOfVertex.set(this.pointOfVertex);
     const [cornerVertices, cornerPoints] = [vertices.faces.items, points.faces.items];
-    for (let corner = 0; corner < cornerVertices.length; corner++) pointOfVertex[cornerVertices[corner]] = cornerPoints[corner];
+    for (let corner = 0; hasSeams && corner < cornerVertices.length; corner++) {
+      pointOfVertex[cornerVertices[corner]] = cornerPoints[corner];
+    }
     return new Level(vertices.faces, points.faces, pointOfVertex, points.pointCount, { coarser: this, vertices, points });
   }
 

@@ -3,7 +3,7 @@ import { type AttributedMesh, checkAttributedMesh, copyMesh } from "../mesh/attr
 import { pickPoints } from "../mesh/measure.js";
 import { checkPositions } from "../mesh/meshData.js";
 import { facesOf } from "../mesh/polygons.js";
-import { addDetail, measureDetail } from "./detail.js";
+import { addDetail, type Basis, basisOf, measureDetail } from "./detail.js";
 import { checkLevels, Level } from "./level.js";
 import { MAX_FIT_VERTICES } from "./limits.js";
 import { damagedSculpt, decodeSculpt, encodeSculpt, LOADING, type SavedSculpt } from "./sculptFormat.js";
@@ -12,6 +12,8 @@ const SUBJECT = "MultiresSculpt";
 
 /** Reprojection works on a sculpt's levels directly. This is not public. */
 export let levelsOf: (sculpt: MultiresSculpt) => readonly Level[];
+/** `record`, for a caller that has the welded points, and the basis, at hand. Nor is this. */
+export let recordPoints: (sculpt: MultiresSculpt, level: number, basis: Basis, points: Float32Array) => void;
 
 /**
  * A cage and its subdivisions, each with detail of its own. Detail is held in the frame of the surface under it, so it
@@ -28,9 +30,12 @@ export class MultiresSculpt {
   private levels: Level[];
   private details: (Float32Array | undefined)[] = [undefined];
   private shownLevel = 0;
+  /** The level that was recorded last, until the cage changes: it is the one most often asked for next. */
+  private recorded: { level: number; points: Float32Array } | undefined;
 
   static {
     levelsOf = (sculpt) => sculpt.levels;
+    recordPoints = (sculpt, level, basis, points) => sculpt.keepDetail(level, basis, points);
   }
 
   constructor(cage: AttributedMesh) {
@@ -90,6 +95,7 @@ export class MultiresSculpt {
       );
     }
     this.cage = { ...this.cage, ...copyMesh(cage) };
+    this.recorded = undefined;
   }
 
   /** The level without its own detail. */
@@ -110,7 +116,7 @@ export class MultiresSculpt {
       const count = ++twins[pointOfVertex[vertex]];
       for (let k = 0; k < 3; k++) points[at + k] += (positions[3 * vertex + k] - points[at + k]) / count;
     }
-    this.details[level] = measureDetail(this.restPoints(level), pointFaces, points);
+    this.keepDetail(level, basisOf(this.restPoints(level), pointFaces), points);
   }
 
   evaluate(level = this.viewLevel): AttributedMesh {
@@ -124,13 +130,19 @@ export class MultiresSculpt {
     return encodeSculpt({ viewLevel, cage, pointOfVertex: this.levels[0].pointOfVertex, details });
   }
 
+  private keepDetail(level: number, basis: Basis, points: Float32Array): void {
+    const detail = (this.details[level] = measureDetail(basis, points));
+    this.recorded = { level, points: addDetail(basis, detail) };
+  }
+
   private restPoints(level: number): Float32Array {
     return level === 0 ? this.levels[0].pointsOf(this.cage.positions) : this.levels[level].smooth(this.detailedPoints(level - 1));
   }
 
   private detailedPoints(level: number): Float32Array {
-    const detail = this.details[level];
-    return detail ? addDetail(this.restPoints(level), this.levels[level].pointFaces, detail) : this.restPoints(level);
+    if (this.recorded?.level === level) return this.recorded.points;
+    const [rest, detail] = [this.restPoints(level), this.details[level]];
+    return detail ? addDetail(basisOf(rest, this.levels[level].pointFaces), detail) : rest;
   }
 
   private meshOf(level: number, points: Float32Array): AttributedMesh {

@@ -3,11 +3,12 @@ import { boundsOf, pickPoints } from "../mesh/measure.js";
 import { checkMesh, type MeshData } from "../mesh/meshData.js";
 import { checkOptions, flagParameter, numberParameter, type ParameterTable } from "../parameters.js";
 import { type Found, Surface } from "../spatial/surface.js";
+import { basisOf } from "./detail.js";
 import { checkLevels, mostLevels } from "./level.js";
 import { MAX_FIT_VERTICES, MAX_LENGTH, MAX_LEVELS } from "./limits.js";
-import { levelsOf, MultiresSculpt } from "./multiresSculpt.js";
+import { levelsOf, MultiresSculpt, recordPoints } from "./multiresSculpt.js";
 import { ReprojectionReport } from "./reprojectionReport.js";
-import { resample } from "./resample.js";
+import { resample, type Resampled } from "./resample.js";
 import { weldInSteps } from "./weldInSteps.js";
 import { finish, stage, type Work } from "./work.js";
 
@@ -74,7 +75,9 @@ export function* reprojectInSteps(
     yield 0.9 + (0.1 * level) / top;
   }
   const { positions, hit } = byVertex(found, levels[top].pointOfVertex);
-  sculpt.record(top, positions);
+  const { rest, faces, normals } = found.mesh;
+  if (options.spread) sculpt.record(top, positions);
+  else recordPoints(sculpt, top, basisOf(rest, faces, normals), found.points);
   return { sculpt, report: new ReprojectionReport(levels[top].vertexCount, hit, reach) };
 }
 
@@ -109,7 +112,7 @@ function* findPlaces(
   old: MultiresSculpt | MeshData,
   newCage: AttributedMesh,
   options: ReprojectOptions,
-): Work<{ sculpt: MultiresSculpt; found: Found; reach: number }> {
+): Work<{ sculpt: MultiresSculpt; found: Resampled; reach: number }> {
   checkOptions(REPROJECT_PARAMETERS, options, "reproject");
   if (!(old instanceof MultiresSculpt)) checkMesh(old, "reproject source", MAX_FIT_VERTICES);
   checkAttributedMesh(newCage, "reproject cage", MAX_FIT_VERTICES);
@@ -124,7 +127,7 @@ function* findPlaces(
   }
   yield 0.1;
   const welded = yield* stage(weldInSteps(old instanceof MultiresSculpt ? old.evaluate(old.topLevel) : old), 0.1, 0.2);
-  const surface = new Surface(welded, "reproject source");
+  const surface = new Surface(welded, "reproject source", false);
   try {
     yield 0.3;
     return { sculpt, reach, found: yield* stage(resample(surface, levelsOf(sculpt), newCage.positions, reach), 0.3, 1) };

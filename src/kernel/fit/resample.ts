@@ -2,8 +2,14 @@ import { polygonVertexNormals } from "../mesh/polygons.js";
 import type { Found, Surface } from "../spatial/surface.js";
 import { BACKWARDS, FORWARDS, MATCH_NORMALS, PROJECT } from "../wasm/fitLayout.js";
 import type { Level } from "./level.js";
+import type { RestSurface } from "./tangle.js";
 import { untangle } from "./untangle.js";
 import { inSlices, SLICE, stage, type Work } from "./work.js";
+
+/** The places found, and the level that they were looked for from. */
+export interface Resampled extends Found {
+  mesh: RestSurface;
+}
 
 /** What the level before learned: where its rays needed repair (1 in x, y and z), and how its points moved in the end. */
 interface Guide {
@@ -15,7 +21,7 @@ interface Guide {
  * Finds a place on `surface` for each point of the last level. The levels before it are resampled too, for a third more
  * work: a tangle a few faces wide there is too wide for local repairs at the top.
  */
-export function* resample(surface: Surface, levels: readonly Level[], cagePositions: Float32Array, reach: number): Work<Found> {
+export function* resample(surface: Surface, levels: readonly Level[], cagePositions: Float32Array, reach: number): Work<Resampled> {
   const top = levels.length - 1;
   let rest = levels[0].pointsOf(cagePositions);
   let guide: Guide | undefined;
@@ -31,8 +37,11 @@ export function* resample(surface: Surface, levels: readonly Level[], cagePositi
     const guided = guide ? follow(guide, rest, found) : [];
     const mesh = { rest, normals, faces: level.pointFaces };
     const repaired = yield* stage(untangle(surface, mesh, found, reach, guided), (from + to) / 2, to);
-    if (index === top) return found;
-    guide = { repaired: new Float32Array(rest.length), shifts: found.points.map((value, i) => value - rest[i]) };
+    if (index === top) return { ...found, mesh };
+    guide = undefined;
+    if (repaired.length === 0) continue;
+    guide = { repaired: new Float32Array(rest.length), shifts: found.points };
+    for (let i = 0; i < rest.length; i++) guide.shifts[i] -= rest[i];
     for (const point of repaired) guide.repaired.fill(1, 3 * point, 3 * point + 3);
   }
 }
@@ -52,10 +61,10 @@ function* castRays(surface: Surface, rest: Float32Array, normals: Float32Array, 
 /** Takes the points of repaired patches off their rays, to where the guide puts them, and returns them. */
 function follow({ repaired, shifts }: Guide, rest: Float32Array, found: Found): number[] {
   const guided: number[] = [];
-  found.triangles.forEach((triangle, point) => {
-    if (triangle < 0 || repaired[3 * point] < 0.5) return;
+  for (let point = 0; point < found.triangles.length; point++) {
+    if (found.triangles[point] < 0 || repaired[3 * point] < 0.5) continue;
     for (let i = 3 * point; i < 3 * point + 3; i++) found.points[i] = rest[i] + shifts[i];
     guided.push(point);
-  });
+  }
   return guided;
 }

@@ -54,8 +54,9 @@ export class Shrinkwrapper {
   private readonly weights: Address;
   private readonly sides: Address;
   private readonly stamps: Address;
-  private readonly neighbourStarts: Address;
-  private readonly neighbours: Address;
+  /** Found by the first `configure` that asks for smoothing. */
+  private neighbourStarts: Address = 0;
+  private neighbours: Address = 0;
   private wrap: Address;
   private settings!: Required<ShrinkwrapOptions>;
   // Where a run stands. Stage 0 projects, the next ones each smooth and settle, and the rest each mend faces.
@@ -68,9 +69,6 @@ export class Shrinkwrapper {
     this.target = new Surface(target, "shrinkwrap target");
     this.source = new WeldedPoints(arena, source);
     const { pointCount, points, normals } = this.source;
-    const { starts, items } = neighboursOf(edgesOf(source.triangles, pointCount).ends, pointCount);
-    this.neighbourStarts = arena.ints(starts);
-    this.neighbours = arena.ints(items);
     this.result = new ResultBuffer(arena, sourcePositions, source.pointOfVertex, pointCount);
     this.weights = arena.words(pointCount);
     this.stamps = arena.words(pointCount);
@@ -91,13 +89,15 @@ export class Shrinkwrapper {
     const snapCode = SNAPS[clearFaces && snap === "onSurface" ? "outsideSurface" : snap];
     const [x, y, z] = Array.from(direction, (component) => component / (Math.hypot(...direction) || 1));
     wasm().wrapConfigure(this.wrap, METHODS[method], flags, snapCode, offset, maxDistance, x, y, z);
-
-    const ofPoint = floats()
-      .subarray(this.weights / 4, this.weights / 4 + this.source.pointCount)
-      .fill(1);
-    this.source.welded.pointOfVertex.forEach((point, vertex) => {
-      ofPoint[point] = Math.min(ofPoint[point], typeof weights === "number" ? weights : weights[vertex]);
-    });
+    const { pointCount, welded: { triangles, pointOfVertex } } = this.source;
+    if (this.settings.smoothing > 0 && !this.neighbours) {
+      const { starts, items } = neighboursOf(edgesOf(triangles, pointCount).ends, pointCount);
+      this.neighbourStarts = this.arena.ints(starts);
+      this.neighbours = this.arena.ints(items);
+    }
+    const ofPoint = floats().subarray(this.weights / 4, this.weights / 4 + pointCount).fill(typeof weights === "number" ? weights : 1);
+    if (typeof weights === "number") return;
+    pointOfVertex.forEach((point, vertex) => (ofPoint[point] = Math.min(ofPoint[point], weights[vertex])));
   }
 
   setSource(positions: Float32Array): void {

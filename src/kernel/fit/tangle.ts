@@ -42,6 +42,19 @@ export class Tangle {
     return [...new Set(gather(this.cornersAtPoint, points).map((corner) => this.faceOfCorner[corner]))];
   }
 
+  /** The faulty ones among a range of faces. Most are plainly sound, which is far cheaper to show. */
+  faultyAmong(start: number, end: number): number[] {
+    const { mesh: { rest, faces: { starts, items } }, found: { points } } = this;
+    const faulty: number[] = [];
+    for (let face = start; face < end; face++) {
+      const first = starts[face];
+      const isQuad = starts[face + 1] === first + 4;
+      if (isQuad && isPlainlySound(rest, points, items, first)) continue;
+      if (this.isFaulty(face)) faulty.push(face);
+    }
+    return faulty;
+  }
+
   /** Every corner is tested, so the face is sound however it is cut into triangles. */
   isFaulty(face: number): boolean {
     const { mesh: { rest, faces: { starts, items } }, found, before, after } = this;
@@ -184,7 +197,7 @@ export class Tangle {
     const length = distanceBetween(this.mesh.rest, a, b);
     if (distanceBetween(points, a, b) <= STRETCH * length) return false;
     const middle = pickPoints(points, [a]).map((value, k) => (value + points[3 * b + k]) / 2);
-    return this.surface.signedDistances(middle, length)[0] === Infinity;
+    return this.surface.search(NEAREST_SURFACE, 0, middle, middle, length).triangles[0] < 0;
   }
 
   private next(corner: number): number {
@@ -192,6 +205,26 @@ export class Tangle {
     const face = this.faceOfCorner[corner];
     return corner + 1 < starts[face + 1] ? corner + 1 : starts[face];
   }
+}
+
+/** Whether no side of a quad is stretched far enough to be torn, and no corner has turned over. */
+function isPlainlySound(rest: Float32Array, points: Float32Array, items: Uint32Array, first: number): boolean {
+  let from = 3 * items[first + 3], to = 3 * items[first];
+  let ux = rest[to] - rest[from], uy = rest[to + 1] - rest[from + 1], uz = rest[to + 2] - rest[from + 2];
+  let px = points[to] - points[from], py = points[to + 1] - points[from + 1], pz = points[to + 2] - points[from + 2];
+  for (let k = 1; k <= 4; k++) {
+    from = to;
+    to = 3 * items[first + (k & 3)];
+    const vx = rest[to] - rest[from], vy = rest[to + 1] - rest[from + 1], vz = rest[to + 2] - rest[from + 2];
+    const qx = points[to] - points[from], qy = points[to + 1] - points[from + 1], qz = points[to + 2] - points[from + 2];
+    if (qx * qx + qy * qy + qz * qz > STRETCH * STRETCH * (vx * vx + vy * vy + vz * vz)) return false;
+    // (u x v).(p x q) = (u.p)(v.q) - (u.q)(v.p)
+    const alike = (ux * px + uy * py + uz * pz) * (vx * qx + vy * qy + vz * qz);
+    if (alike <= (ux * qx + uy * qy + uz * qz) * (vx * px + vy * py + vz * pz)) return false;
+    ux = vx; uy = vy; uz = vz;
+    px = qx; py = qy; pz = qz;
+  }
+  return true;
 }
 
 /** The distinct items of the given lists. */

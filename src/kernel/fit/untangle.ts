@@ -23,9 +23,8 @@ export function* untangle(surface: Surface, mesh: RestSurface, found: Found, rea
   };
   yield* stage(inBatches(note(guided), (points) => tangle.settle(points, true)), 0, 0.1);
   const faulty: number[] = [];
-  yield* stage(inSlices(mesh.faces.starts.length - 1, (start, end) => {
-    for (let face = start; face < end; face++) if (tangle.isFaulty(face)) faulty.push(face);
-  }, 8 * SLICE), 0.1, 0.3);
+  const faceCount = mesh.faces.starts.length - 1;
+  yield* stage(inSlices(faceCount, (start, end) => faulty.push(...tangle.faultyAmong(start, end)), 8 * SLICE), 0.1, 0.3);
 
   let moved = note(tangle.cornersOf(faulty));
   while (moved.length > 0) {

@@ -13,13 +13,14 @@ export class Surface {
   private readonly arena = new Arena();
   private tree: Address;
 
-  constructor(welded: Welded, subject: string) {
+  /** Without `hasSides` it is made sooner, but can only `search` for the nearest face or along a line. */
+  constructor(welded: Welded, subject: string, hasSides = true) {
     if (welded.triangles.length === 0) {
       throw new DrapeError("INVALID_MESH", `${subject}: every face has collapsed to a line or a point. Give a mesh with some area.`);
     }
     const { arena } = this;
     const mesh = (this.mesh = new WeldedPoints(arena, welded));
-    const corners = placesOf(welded.triangles, mesh.pointCount);
+    const corners = hasSides ? placesOf(welded.triangles, mesh.pointCount) : { starts: [], items: [] };
     this.tree = wasm().treeCreate(mesh.points, mesh.triangles, mesh.triangleCount);
     wasm().treeAllowDiscs(this.tree);
     this.address = wasm().surfaceCreate(this.tree, arena.ints(corners.starts), arena.ints(corners.items), mesh.normals);
