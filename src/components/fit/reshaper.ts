@@ -1,6 +1,6 @@
 import type { Mesh } from "@babylonjs/core/Meshes/mesh.js";
 import { type Influences, Shading, type VertexBuffers } from "../../kernel/core.js";
-import { type Affine, determinant, identity, invert, transformPoint, transpose } from "../affine.js";
+import { type Affine, identity, invert, transformDoubles, transpose } from "../affine.js";
 import { buffersOf, geometryWith, MeshLayer } from "../mesh/meshLayer.js";
 import type { MeshSource } from "../mesh/meshSource.js";
 import { MorphCopy, type MorphKind, withoutHandedness } from "../mesh/morphCopy.js";
@@ -33,6 +33,7 @@ export class Reshaper {
   private readonly blend = identity();
   private readonly inverse = identity();
   private readonly place = new Float64Array(3);
+  private readonly moved = new Float64Array(3);
   private readonly layers: MeshLayer[] = [];
   private readonly morphs: MorphCopy[] = [];
 
@@ -97,13 +98,15 @@ export class Reshaper {
   }
 
   private readBindPoints(morphed: boolean): void {
-    const { parts, place, bindPoints, shape: { surface: { sourceOfPoint, firstVertices, bindMatrices, anchor, welded } } } = this;
+    const { parts, place, moved, bindPoints } = this;
+    const { sourceOfPoint, firstVertices, bindMatrices, anchor, welded } = this.shape.surface;
     for (let point = 0; point < sourceOfPoint.length; point++) {
       const s = sourceOfPoint[point];
       const { source, shifts } = parts[s];
       const from = morphed ? source.positions : source.base;
       for (let k = 0, at = 3 * (welded.vertexOfPoint[point] - firstVertices[s]); k < 3; k++, at++) place[k] = from[at] + shifts[at];
-      transformPoint(bindMatrices[s], place, 0, bindPoints, 3 * point, anchor);
+      transformDoubles(bindMatrices[s], place, 0, moved, 0);
+      for (let k = 0; k < 3; k++) bindPoints[3 * point + k] = moved[k] - anchor[k];
     }
   }
 
@@ -131,19 +134,25 @@ export class Reshaper {
       const joint = stance[joints[i]];
       for (let k = 0; k < 11; k++) blend[k] += weights[i] * joint[k];
     }
-    return Math.abs(determinant(blend)) < FLATTENED * Math.abs(determinant(first)) ? first : blend;
+    storeDeterminant(blend, 0);
+    storeDeterminant(first, 1);
+    return Math.abs(determinants[0]) < FLATTENED * Math.abs(determinants[1]) ? first : blend;
   }
 
   /** Round the mesh as it is drawn: morphed and skinned, in its own space. */
   private findBounds(s: number, points: Float32Array): void {
-    const { inverse, place, shape: { worlds, origin, surface: { firstVertices, welded: { pointOfVertex } } } } = this;
+    const { inverse, place, moved, shape: { worlds, origin, surface: { firstVertices, welded: { pointOfVertex } } } } = this;
     const { source, shifts, after: { bounds } } = this.parts[s];
-    transformPoint(invert(worlds[s], inverse), origin, 0, inverse, 12);
+    transformDoubles(invert(worlds[s], inverse), origin, 0, moved, 0);
+    inverse.set(moved, 12);
     bounds.fill(Infinity, 0, 3).fill(-Infinity, 4, 7);
     for (let vertex = 0, count = source.vertexCount; vertex < count; vertex++) {
-      if (source.skeleton) transformPoint(inverse, points, 3 * pointOfVertex[firstVertices[s] + vertex], place, 0);
+      if (source.skeleton) {
+        for (let k = 0; k < 3; k++) place[k] = points[3 * pointOfVertex[firstVertices[s] + vertex] + k];
+        transformDoubles(inverse, place, 0, moved, 0);
+      }
       for (let k = 0; k < 3; k++) {
-        const value = source.skeleton ? place[k] : source.positions[3 * vertex + k] + shifts[3 * vertex + k];
+        const value = source.skeleton ? moved[k] : source.positions[3 * vertex + k] + shifts[3 * vertex + k];
         if (value < bounds[k]) bounds[k] = value;
         if (value > bounds[4 + k]) bounds[4 + k] = value;
       }
@@ -151,10 +160,18 @@ export class Reshaper {
   }
 }
 
+const determinants = new Float64Array(2);
+
+/** A fraction that is returned is boxed unless the engine inlines the call, and this one is made for every vertex. */
+function storeDeterminant(m: Affine, at: number): void {
+  determinants[at] = m[0] * (m[5] * m[10] - m[6] * m[9]) - m[1] * (m[4] * m[10] - m[6] * m[8]) + m[2] * (m[4] * m[9] - m[5] * m[8]);
+}
+
 /** Replaces `v` by the vector that the linear part of `m` takes to it, by Cramer's rule. */
 function undoLinear(m: Affine, v: Float64Array): void {
   const x = v[0], y = v[1], z = v[2];
-  const scale = 1 / determinant(m);
+  storeDeterminant(m, 0);
+  const scale = 1 / determinants[0];
   v[0] = scale * (x * (m[5] * m[10] - m[6] * m[9]) + y * (m[6] * m[8] - m[4] * m[10]) + z * (m[4] * m[9] - m[5] * m[8]));
   v[1] = scale * (x * (m[9] * m[2] - m[10] * m[1]) + y * (m[10] * m[0] - m[8] * m[2]) + z * (m[8] * m[1] - m[9] * m[0]));
   v[2] = scale * (x * (m[1] * m[6] - m[2] * m[5]) + y * (m[2] * m[4] - m[0] * m[6]) + z * (m[0] * m[5] - m[1] * m[4]));

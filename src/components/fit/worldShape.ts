@@ -1,6 +1,6 @@
 import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
 import { DrapeError, flipTriangles, MAX_FIT_VERTICES, type MeshData } from "../../kernel/core.js";
-import { type Affine, transformPoint } from "../affine.js";
+import { type Affine, transformDoubles, transformPoint } from "../affine.js";
 import { identityOf } from "../mesh/bones.js";
 import { bindingOf, DRAWN, type MeshBinding } from "../mesh/meshBinding.js";
 import { PosedSurface } from "../mesh/posedSurface.js";
@@ -12,6 +12,8 @@ import { outwardTriangles } from "./outward.js";
 
 /** Where a surface stood: for each joint, the matrix from its mesh's own space to the world. */
 export type Stance = readonly Affine[];
+
+const [before, after] = [new Float64Array(3), new Float64Array(3)];
 
 /** Meshes as the kernel wants them: one welded surface in world units, about an origin that it shares with another. */
 export class WorldShape {
@@ -111,8 +113,13 @@ export class WorldShape {
     for (let point = 0, at = 0; !isPlain && point < sourceOfPoint.length; point++, at += 3) {
       const s = sourceOfPoint[point];
       const drawn = bindings[s]?.buffers.positions;
-      if (drawn) transformPoint(worlds[s], drawn, 3 * (vertexOfPoint[point] - firstVertices[s]), points, at, origin);
-      else for (let k = 0; k < 3; k++) points[at + k] = posed.points[at + k] + (posed.origin[k] - origin[k]);
+      if (drawn) {
+        for (let k = 0; k < 3; k++) before[k] = drawn[3 * (vertexOfPoint[point] - firstVertices[s]) + k];
+        transformDoubles(worlds[s], before, 0, after, 0);
+      } else {
+        for (let k = 0; k < 3; k++) after[k] = posed.points[at + k] + posed.origin[k];
+      }
+      for (let k = 0; k < 3; k++) points[at + k] = after[k] - origin[k];
     }
     this.stance = this.posedStance;
     this.origin.set(origin);

@@ -42,6 +42,22 @@ const AUTO_REOPENING = 3;
 /** Measuring a face costs several closest points. */
 const FACE_SLICE = SLICE / 8;
 
+interface Mending {
+  isWanted: boolean;
+  /** The share of the offset by which faces must clear the target. */
+  clearance: number;
+  /** The width under which crushed faces are opened again. */
+  reopenedWidth: number;
+}
+
+function mendingFor({ method, snap, offset, clearFaces, smoothing }: Required<ShrinkwrapOptions>): Mending {
+  // A vertex that was sent along a line, or to a vertex, must stay there.
+  const unasked = snap === "auto" && offset > 0 && (method === "nearestSurface" || method === "targetNormal");
+  const clearance = clearFaces ? 1 : unasked ? AUTO_CLEARANCE : 0;
+  const reopenedWidth = clearFaces || smoothing > 0 ? Infinity : unasked ? AUTO_REOPENING * offset : 0;
+  return { isWanted: clearance > 0 || reopenedWidth > 0, clearance, reopenedWidth };
+}
+
 /**
  * A shrinkwrap that keeps its tree and buffers, to follow meshes that move. Make one with `prepareShrinkwrap`.
  * Only `configure`, `steps` and `outcomes` allocate.
@@ -59,6 +75,7 @@ export class Shrinkwrapper {
   private neighbours: Address = 0;
   private wrap: Address;
   private settings!: Required<ShrinkwrapOptions>;
+  private mending!: Mending;
   // Where a run stands. Stage 0 projects, the next ones each smooth and settle, and the rest each mend faces.
   private stage = 0;
   private cursor = 0;
@@ -84,6 +101,7 @@ export class Shrinkwrapper {
     this.settings = resolveShrinkwrapOptions(options, this.result.vertexCount);
     const { method, snap, offset, maxDistance = Infinity, weights, direction = [0, 0, 0], clearFaces } = this.settings;
     const { positive, negative, matchNormals } = this.settings;
+    this.mending = mendingFor(this.settings);
     const flags = (positive ? codes.FORWARDS : 0) | (negative ? codes.BACKWARDS : 0) | (matchNormals ? codes.MATCH_NORMALS : 0);
     // A face with corners on both sides of the target cannot be clear of it.
     const snapCode = SNAPS[clearFaces && snap === "onSurface" ? "outsideSurface" : snap];
@@ -154,29 +172,8 @@ export class Shrinkwrapper {
     if (!this.wrap) throw disposedError("shrinkwrap");
   }
 
-  /** A vertex that was sent along a line, or to a vertex, must stay there. */
-  private get mendsUnasked(): boolean {
-    const { method, snap, offset } = this.settings;
-    return snap === "auto" && offset > 0 && (method === "nearestSurface" || method === "targetNormal");
-  }
-
-  /** The share of the offset by which faces must clear the target. */
-  private get clearance(): number {
-    return this.settings.clearFaces ? 1 : this.mendsUnasked ? AUTO_CLEARANCE : 0;
-  }
-
-  /** The width under which crushed faces are opened again. */
-  private get reopenedWidth(): number {
-    const { clearFaces, smoothing, offset } = this.settings;
-    return clearFaces || smoothing > 0 ? Infinity : this.mendsUnasked ? AUTO_REOPENING * offset : 0;
-  }
-
-  private get mendsFaces(): boolean {
-    return this.clearance > 0 || this.reopenedWidth > 0;
-  }
-
   private get stageCount(): number {
-    return 1 + this.settings.smoothing + (this.mendsFaces ? MENDING_PASSES : 0);
+    return 1 + this.settings.smoothing + (this.mending.isWanted ? MENDING_PASSES : 0);
   }
 
   private get stageSize(): number {
@@ -186,7 +183,7 @@ export class Shrinkwrapper {
   private get progress(): number {
     const done = this.stage + this.cursor / (this.stageSize || 1);
     const wrapping = 1 + this.settings.smoothing;
-    if (!this.mendsFaces) return done / wrapping;
+    if (!this.mending.isWanted) return done / wrapping;
     // Each mending pass has far fewer faces left to look at than the one before.
     return done < wrapping ? done / wrapping / 2 : 1 - 2 ** ((wrapping - done) / 2) / 2;
   }
@@ -212,8 +209,8 @@ export class Shrinkwrapper {
       // The last round does not pull, which would put back every bump that it has just evened out.
       wasm().wrapSettle(wrap, start, end, pass < 0);
     } else {
-      const share = this.clearance * 0.5 ** Math.floor((pass - 1) / PASSES_PER_HALVING);
-      const width = pass <= REOPENING_PASSES ? this.reopenedWidth : 0;
+      const share = this.mending.clearance * 0.5 ** Math.floor((pass - 1) / PASSES_PER_HALVING);
+      const width = pass <= REOPENING_PASSES ? this.mending.reopenedWidth : 0;
       const homes = this.result.shifts; // free until the end
       if (pass === 1 && start === 0) wasm().wrapStartMending(wrap, homes);
       this.facesMoved += wasm().wrapMendFaces(wrap, this.source.triangles, start, end, this.stamps, homes, pass, width, share);
