@@ -14,17 +14,18 @@ import { meshesOf } from "../mesh/findMeshes.js";
 import { authoredUnder, checkNotInstanced } from "../mesh/meshLayer.js";
 import { pendingUnder, restack, STAGES } from "../mesh/stack.js";
 import { countVertices, Surface } from "../mesh/surface.js";
-import { runInSlices, type SliceOptions } from "../runInSlices.js";
+import { runInSlices } from "../runInSlices.js";
+import { runOnWorkerOrHere } from "../workers/jobs.js";
 import { otherMeshes } from "./fitBehavior.js";
-import { isNode, SLICE_PARAMETERS } from "./fitOptions.js";
+import { FIT_RUN_PARAMETERS, type FitRunOptions, isNode } from "./fitOptions.js";
 import { meshChangedError } from "./fitting.js";
 import { outwardTriangles } from "./outward.js";
 import { rigGarment } from "./rigGarment.js";
 import { morphsOf, skinOf } from "./rigData.js";
 
-export interface TransferSkinWeightsOptions extends SkinTransferOptions, SliceOptions {}
+export interface TransferSkinWeightsOptions extends SkinTransferOptions, FitRunOptions {}
 
-const PARAMETERS: ParameterTable<TransferSkinWeightsOptions> = { ...SKIN_TRANSFER_PARAMETERS, ...SLICE_PARAMETERS };
+const PARAMETERS: ParameterTable<TransferSkinWeightsOptions> = { ...SKIN_TRANSFER_PARAMETERS, ...FIT_RUN_PARAMETERS };
 
 /**
  * Gives a garment the skeleton of the body that wears it, with skin weights and morph targets that follow the body's.
@@ -46,7 +47,7 @@ export async function transferSkinWeightsAsync(
   }
   const subject = `transferSkinWeightsAsync to "${garment.name}"`;
   checkOptions(PARAMETERS, options, subject);
-  const { onProgress, signal, ...settings } = options;
+  const { onProgress, signal, worker, ...settings } = options;
   const meshes = meshesOf(garment, subject);
   for (const mesh of meshes) checkNotInstanced(mesh, subject);
   const bodyMeshes = otherMeshes(body, meshes, "body", subject);
@@ -63,7 +64,10 @@ export async function transferSkinWeightsAsync(
   const geometries = bare.sources.map(({ authored }) => authored.geometry);
   const from = { positions: worn.welded.positions, indices: outwardTriangles(worn), skin: skinOf(worn), morphs: morphsOf(worn) };
   const to = { positions: fitted.welded.positions, indices: outwardTriangles(fitted) };
-  const rig = await runInSlices(transferSkinWeightsInSteps(from, to, settings), subject, { onProgress, signal });
+  const [job, slicing] = [transferSkinWeightsInSteps, { onProgress, signal }];
+  const rig = await (worker
+    ? runOnWorkerOrHere("transferSkinWeightsInSteps", job, [from, to, settings], subject, slicing)
+    : runInSlices(job(from, to, settings), subject, slicing));
 
   const changed =
     bodyMeshes.find((mesh) => mesh.isDisposed()) ??

@@ -2,11 +2,12 @@
 import { reprojectVertices } from "../fit/reproject.js";
 import { shrinkwrapInSteps } from "../fit/shrinkwrap.js";
 import { bindSurface } from "../fit/surfaceBinding.js";
+import { transferSkinWeightsInSteps } from "../fit/transferSkinWeights.js";
 import { HostedCloth } from "./hostedCloth.js";
 import type { Send } from "./protocol.js";
 
 /** Each is a `WorkerJob`. */
-export const JOBS = { bindSurface, reprojectVertices, shrinkwrapInSteps };
+export const JOBS = { bindSurface, reprojectVertices, shrinkwrapInSteps, transferSkinWeightsInSteps };
 
 /** Each is a `HostedFactory`. */
 export const HOSTED = { cloth: (reply: Send<ArrayBuffer>): HostedCloth => new HostedCloth(reply) };

@@ -1,10 +1,12 @@
 // What a fit tells of itself, and doing its work on a worker.
 import { CreateBox } from "@babylonjs/core/Meshes/Builders/boxBuilder.js";
 import { CreateGround } from "@babylonjs/core/Meshes/Builders/groundBuilder.js";
-import { configureDrape, configureWorkers, ReprojectBehavior, ShrinkwrapBehavior, SurfaceDeformBehavior } from "babylon-drape";
+import {
+  configureDrape, configureWorkers, ReprojectBehavior, ShrinkwrapBehavior, SurfaceDeformBehavior, transferSkinWeightsAsync,
+} from "babylon-drape";
 import { pointsOf } from "../../support/geometry.js";
 import { useNodeWorkers } from "../../support/nodeWorker.js";
-import { added, drawn, expectRejection, logged, newScene, sphere, stateOf } from "./support.js";
+import { added, drawn, elbow, expectRejection, logged, newScene, skin, sphere, stateOf, tube } from "./support.js";
 
 const ground = (scene, width, subdivisions = 8) => CreateGround(`ground ${width}`, { width, height: 2, subdivisions }, scene);
 const flagsWhere = (mesh, isSet) => pointsOf(drawn(mesh)).map((p) => Number(isSet(p)));
@@ -114,4 +116,19 @@ test("in a scene of centimetres, an offset is still in metres", async () => {
   target.position.y = 10;
   scene.render();
   for (const [, y] of pointsOf(drawn(sheet))) expect(y).toBeCloseTo(15, 3);
+});
+
+describe("transferSkinWeightsAsync with worker: true", () => {
+  const workers = useNodeWorkers();
+
+  test("gives the same rig as the page", async () => {
+    const rigs = [];
+    for (const worker of [true, false]) {
+      const scene = newScene();
+      const [arm, sleeve] = [skin(tube(scene, 0.1, 2), elbow(scene).skeleton), tube(scene, 0.12, 1.5)];
+      await transferSkinWeightsAsync(arm, sleeve, { worker });
+      rigs.push(stateOf(sleeve).buffers);
+    }
+    expect([rigs[0], workers[0].sent.job]).toEqual([rigs[1], 1]);
+  });
 });
