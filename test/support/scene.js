@@ -6,6 +6,7 @@ import { Mesh } from "@babylonjs/core/Meshes/mesh.js";
 import { VertexData } from "@babylonjs/core/Meshes/mesh.vertexData.js";
 import { Logger } from "@babylonjs/core/Misc/logger.js";
 import { Scene } from "@babylonjs/core/scene.js";
+import "@babylonjs/core/Animations/animatable.js"; // renderFor sets the time through it
 import "@babylonjs/core/Materials/standardMaterial.js";
 import { mapPoints } from "./geometry.js";
 
