@@ -1,6 +1,7 @@
 // The same figure as different tools would write it. Each form has any of:
 //   figure     changes the arrays;            format    options for glbOf;       gltf    options for Babylon's loader
 //   scene      options for makeScene;         units     scene units per metre;   parent  { scaling, position } above the file
+//   afterLoading  changes each mesh
 //   isRemeshed  the faces are cut otherwise
 //   animate    moves that parent in each frame, and leaves it where it began
 import { along, normalOf, seededRandom, unit } from "../support/geometry.js";
@@ -93,6 +94,9 @@ export const ENCODINGS = {
   "without indices": { figure: (figure) => mapPrimitives(unweld()(figure), ({ vertices }) => ({ vertices })) },
   "flat shaded": { figure: unweld((_, corners) => ({ NORMAL: unit(normalOf(corners)) })) },
   "without normals": { figure: (figure) => mapVertices(figure, () => ({ NORMAL: undefined })) },
+  "with empty buffers for normals and UVs": {
+    afterLoading: (mesh) => ["normal", "uv"].forEach((kind) => mesh.setVerticesData(kind, [])),
+  },
   "interleaved": { format: { interleaved: true } },
   "quantized": { format: { quantized: true, interleaved: true } },
   "sparse": { format: { sparse: true } },

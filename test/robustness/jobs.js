@@ -58,6 +58,7 @@ export async function stage(form = PLAIN) {
   if (form.units) drape.configureDrape(scene, { unitsPerMetre: form.units });
   const container = await loadGlb(scene, files.get(form), form.gltf);
   container.addAllToScene();
+  for (const mesh of container.meshes) if (mesh.geometry) form.afterLoading?.(mesh);
   const parent = (container.rootNodes[0].parent = new TransformNode("parent", scene));
   const { position = [0, 0, 0], scaling = [1, 1, 1] } = form.parent ?? {};
   parent.position.fromArray(position);

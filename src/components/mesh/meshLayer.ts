@@ -8,6 +8,7 @@ import type { Observer } from "@babylonjs/core/Misc/observable.js";
 import type { MorphTargetManager } from "@babylonjs/core/Morph/morphTargetManager.js";
 import { DrapeError, type VertexBuffers } from "../../kernel/core.js";
 import { fillModeOf, ownerOf, TRIANGLE_LIST } from "./faces.js";
+import { copyGeometry, readBuffer } from "./vertexBuffers.js";
 
 /** What gives a mesh its shape on the GPU. */
 export interface Authored {
@@ -53,7 +54,7 @@ export function checkNotInstanced(mesh: AbstractMesh, subject: string): void {
 
 /** A copy of a geometry that draws from the given buffers. */
 export function geometryWith(mesh: Mesh, geometry: Geometry, buffers: VertexBuffers, updatable: boolean): Geometry {
-  const copy = geometry.copy(`${geometry.id}-drape-${mesh.uniqueId}`);
+  const copy = copyGeometry(geometry, `${geometry.id}-drape-${mesh.uniqueId}`);
   copy.setVerticesData("position", buffers.positions, updatable, 3);
   if (buffers.normals) copy.setVerticesData("normal", buffers.normals, updatable, 3);
   if (buffers.tangents) copy.setVerticesData("tangent", buffers.tangents, updatable, 4);
@@ -62,8 +63,10 @@ export function geometryWith(mesh: Mesh, geometry: Geometry, buffers: VertexBuff
 
 /** Copies of the buffers that change with a mesh's shape. */
 export function buffersOf(geometry: Geometry, firstVertex: number): VertexBuffers {
-  const copy = (kind: string, size: number): Float32Array | undefined =>
-    geometry.getVertexBuffer(kind)?.getSize() === size ? new Float32Array(geometry.getVerticesData(kind)!) : undefined;
+  const copy = (kind: string, size: number): Float32Array | undefined => {
+    const data = readBuffer(geometry, kind, size);
+    return data && new Float32Array(data);
+  };
   const [positions, normals, tangents] = [copy("position", 3)!, copy("normal", 3), copy("tangent", 4)];
   return { firstVertex, positions, normals, tangents, bounds: new Float32Array(8) };
 }

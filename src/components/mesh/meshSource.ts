@@ -9,6 +9,7 @@ import { type Carrier, carrierOf, restPoseOf } from "./bones.js";
 import { trianglesOf } from "./faces.js";
 import { DRAWN } from "./meshBinding.js";
 import { type Authored, authoredUnder, fillModeUnder } from "./meshLayer.js";
+import { readBuffer } from "./vertexBuffers.js";
 
 /** One mesh's vertices as they were authored, and what moves them: morph targets, then bones, then its world matrix. */
 export class MeshSource {
@@ -45,10 +46,7 @@ export class MeshSource {
     if (this.morphWeights.some(Boolean)) checkPositions(this.positions, this.vertexCount, `${about} with its morph targets`, "positions");
 
     for (const suffix of numBoneInfluencers > 4 ? ["", "Extra"] : numBoneInfluencers > 0 ? [""] : []) {
-      const [joints, weights] = [
-        geometry.getVerticesData(`matricesIndices${suffix}`),
-        geometry.getVerticesData(`matricesWeights${suffix}`),
-      ];
+      const [joints, weights] = ["Indices", "Weights"].map((name) => readBuffer(geometry, `matrices${name}${suffix}`, 4));
       if (mesh.skeleton && joints && weights) this.skinning.push({ joints, weights });
     }
     this.skeleton = this.skinning.length > 0 ? mesh.skeleton! : undefined;
@@ -71,10 +69,7 @@ export class MeshSource {
   }
 
   attribute(kind: "normal" | "tangent"): ArrayLike<number> | undefined {
-    const geometry = this.authored.geometry!;
-    return geometry.getVertexBuffer(kind)?.getSize() === (kind === "normal" ? 3 : 4)
-      ? geometry.getVerticesData(kind)!
-      : undefined;
+    return readBuffer(this.authored.geometry!, kind, kind === "normal" ? 3 : 4);
   }
 
   /** Calls `use` for each joint that moves a vertex. The weights add up to 1, whatever the file's do. */
