@@ -1,5 +1,3 @@
-// Without this, the Inspector's own rows for a mesh's occlusion throw in a page that imports Babylon by deep paths.
-import "@babylonjs/core/Engines/AbstractEngine/abstractEngine.query.js";
 import { PointerEventTypes } from "@babylonjs/core/Events/pointerEvents.js";
 import { Observable } from "@babylonjs/core/Misc/observable.js";
 import type { IDisposable, Scene } from "@babylonjs/core/scene.js";
@@ -20,8 +18,9 @@ import { type AnyBehavior, behaviorsFor, hasSurface, kindOf, KINDS } from "./edi
 import { pickDrawn, rayThrough } from "./editing/picking.js";
 import { Session } from "./editing/session.js";
 import { BehaviorSection } from "./panels/behaviorSection.js";
-import { DrapeSection, nodeFor } from "./panels/drapeSection.js";
+import { DrapeSection } from "./panels/drapeSection.js";
 import { SessionContext } from "./panels/session.js";
+import { reselectAcrossRotations } from "./workarounds.js";
 
 /** How often the panels look for live figures and for changes made in code, in milliseconds. */
 const POLL_INTERVAL = 200;
@@ -69,6 +68,7 @@ function partsFor(session: Session, ...[properties, explorer, selection]: Servic
     addExplorerSection(session, explorer),
     listenForKeys(session),
     selectOnTap(session, selection),
+    reselectAcrossRotations(selection),
   ];
 }
 
@@ -85,7 +85,7 @@ function addPanels(session: Session, properties: IPropertiesService, selection: 
     add(
       "Drape",
       (entity) => entity === scene || hasSurface(entity) || kindOf(entity) !== undefined,
-      (entity) => <DrapeSection entity={entity} node={nodeFor(entity)} />,
+      (entity) => <DrapeSection entity={entity} />,
     ),
     ...KINDS.map((kind) =>
       add(

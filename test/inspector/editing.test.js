@@ -5,7 +5,7 @@ import { Quaternion, Vector3 } from "@babylonjs/core/Maths/math.vector.js";
 import { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
 import { CLIPPING_PARAMETERS, fixClippingAsync } from "babylon-drape";
 import { SCENE_PARAMETERS } from "../../src/components/sceneSettings.js";
-import { behaviorsFor, distinctNames, garmentsIn, KINDS } from "../../src/inspector/editing/behaviors.js";
+import { behaviorsFor, distinctNames, garmentsIn, KINDS, nodeFor } from "../../src/inspector/editing/behaviors.js";
 import { formatNumber, parseNumber, shareOf, valueAt } from "../../src/inspector/editing/numbers.js";
 import { controlOf, groupsOf, sliderOf } from "../../src/inspector/editing/parameterLayout.js";
 import { pickDrawn } from "../../src/inspector/editing/picking.js";
@@ -107,6 +107,8 @@ describe("adding", () => {
     const cloth = editor.add(coat, kindCalled("Cloth"));
     expect([coat, parts[1], cloth, hat, root].map((entity) => behaviorsFor(entity).length)).toEqual([1, 1, 1, 0, 0]);
     expect(garmentsIn(scene).map(({ name }) => name)).toEqual(["Coat", "Hat"]);
+    const namesake = Object.assign(new TransformNode("Hat", scene), { parent: root });
+    expect([nodeFor(parts[1]) === coat, nodeFor(namesake) === hat, nodeFor(root) === root]).toEqual([true, true, true]);
   });
 });
 
@@ -217,9 +219,10 @@ describe("clipping", () => {
     skin(body, skeleton, 0.05);
     skin(sleeve, skeleton, 0.2);
     const clip = addClip(skeleton, 1);
+    meshOf("Prop", ball(0.15, [0.1, 0, 0], 6), scene);
     const { editor, session } = open(scene);
     const job = session.clippingJobOf(editor.add(body, kindCalled("Clipping fix")));
-    expect(job.options.animationGroups).toEqual([clip]);
+    expect([job.options.animationGroups[0] === clip, job.layers.map(({ name }) => name)]).toEqual([true, ["Body", "Sleeve"]]);
     await job.findAsync();
     const [rest, [region]] = [drawn(body), job.regions];
     job.look(region);

@@ -49,6 +49,13 @@ export const hasSurface = (entity: unknown): entity is TransformNode =>
 export const garmentOf = (node: TransformNode): TransformNode =>
   /_primitive\d+$/.test(node.name) && node.parent && !isMeshWithVertices(node.parent) ? (node.parent as TransformNode) : node;
 
+/** The node that "Add" puts a Behavior on. The glTF loader leaves an empty namesake beside a skinned mesh, which stands for it. */
+export function nodeFor(entity: object): TransformNode | undefined {
+  if (!hasSurface(entity)) return (entity as AnyBehavior).attachedNode ?? undefined;
+  const [first] = meshesAt(entity);
+  return first === entity || !first.isDescendantOf(entity) ? garmentOf(first) : entity;
+}
+
 /** What a picker offers. */
 export function garmentsIn(scene: Scene): TransformNode[] {
   const isOffered = (mesh: AbstractMesh): boolean => isMeshWithVertices(mesh) && drawsTriangles(mesh) && !mesh.isBlocked;

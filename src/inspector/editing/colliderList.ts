@@ -24,15 +24,6 @@ export function automaticColliders(cloth: ClothBehavior): ColliderEntry[] {
   return [...new Set(nodes)].filter((node) => node !== cloth.attachedNode);
 }
 
-/** The option for a list of colliders, with or without the automatic ones. */
-export function collidersOption(cloth: ClothBehavior, entries: ColliderEntry[], withAuto: boolean): unknown {
-  if (!withAuto) return entries;
-  if (entries.length === 0) return "auto";
-  return cloth.parameters.colliders.accepts(["auto"])
-    ? ["auto", ...entries]
-    : [...new Set([...automaticColliders(cloth), ...entries])];
-}
-
 /** A shape in the middle of the cloth, small enough not to swallow it; a plane goes under it. */
 export function shapeFor(cloth: ClothBehavior, kind: Primitive["kind"]): Primitive {
   const { centerWorld, minimumWorld, maximumWorld } = meshesAt(cloth.attachedNode!)[0].getBoundingInfo().boundingBox;

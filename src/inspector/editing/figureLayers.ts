@@ -10,43 +10,42 @@ const SMALLEST_GARMENT = 0.1;
 /** One smaller than this, and cut out by its texture, is hair: its cards run through the head on purpose. */
 const LARGEST_HAIR = 0.3;
 
-function boundsOfNode(node: TransformNode): Bounds | undefined {
-  const drawn = DrawnSurface.tryOf(meshesAt(node));
-  const bounds = drawn?.update() ? boundsOf(drawn.positions) : undefined;
+type Measured = Bounds & { garment: TransformNode };
+
+function measure(garment: TransformNode): Measured[] {
+  const drawn = DrawnSurface.tryOf(meshesAt(garment));
+  const measured = drawn?.update() ? [{ garment, ...boundsOf(drawn.positions) }] : [];
   drawn?.dispose();
-  return bounds;
+  return measured;
+}
+
+const isSkinned = (garment: TransformNode): boolean => meshesAt(garment).some(({ skeleton }) => skeleton);
+
+/** What is rigid on a skinned figure is more often a prop than a garment. Where nothing is skinned, what overlaps is a figure. */
+function figureAround(node: TransformNode, own: TransformNode[]): Measured[] {
+  const all = garmentsIn(node.getScene()).filter((garment) => garment.isEnabled() || own.includes(garment));
+  // Figures that share a skeleton stand under different roots. Loose meshes have only their skeleton in common.
+  const skeletons = new Set(meshesAt(node).map(({ skeleton }) => skeleton));
+  const belongs = (garment: TransformNode): boolean =>
+    rootOf(garment) === rootOf(node) || (!garment.parent && meshesAt(garment).some(({ skeleton }) => skeletons.has(skeleton)));
+  const skinned = all.filter((garment) => isSkinned(garment) && belongs(garment));
+  if (skinned.length > 0) return [...new Set([...skinned, ...(own.length === 1 ? own : [])])].flatMap(measure);
+
+  const mine = own.flatMap(measure);
+  const overlaps = (other: Measured): boolean =>
+    mine.some(({ min, max }) => [0, 1, 2].every((k) => min[k] <= other.max[k] && other.min[k] <= max[k]));
+  const isFloor = ({ garment, min, max }: Measured): boolean => min[1] === max[1] && !own.includes(garment);
+  return all.flatMap(measure).filter((other) => overlaps(other) && !isFloor(other));
 }
 
 /** The body and garments of the figure that a node is part of, innermost first. */
 export function guessLayers(node: TransformNode): TransformNode[] {
-  const own = meshesAt(node);
-  const all = garmentsIn(node.getScene()).filter((garment) => garment.isEnabled() || garment === node);
-  const skeletons = new Set(own.map(({ skeleton }) => skeleton));
-  const related = all.filter(
-    (garment) =>
-      rootOf(garment) === rootOf(node) || meshesAt(garment).some(({ skeleton }) => skeleton && skeletons.has(skeleton)),
-  );
-  // Meshes that stand loose in the scene are a figure if they overlap.
-  const measured = (related.length > 1 ? related : all).flatMap((garment) => {
-    const bounds = boundsOfNode(garment);
-    return bounds ? [{ garment, ...bounds }] : [];
-  });
-  const mine = measured.filter(({ garment }) => own.some((mesh) => garmentOf(mesh) === garment));
-  const isFlat = ({ min, max }: Bounds): boolean => min[1] === max[1]; // a floor
-  const near =
-    related.length > 1
-      ? measured
-      : measured.filter(
-          (other) =>
-            !isFlat(other) &&
-            mine.some(({ min, max }) => [0, 1, 2].every((k) => min[k] <= other.max[k] && other.min[k] <= max[k])),
-        );
-  const largest = Math.max(...near.map(({ diagonal }) => diagonal));
-  const layers = near.filter(
-    (one) =>
-      (mine.length === 1 && one === mine[0]) ||
-      one.diagonal >
-        (meshesAt(one.garment).some(({ material }) => material?.transparencyMode) ? LARGEST_HAIR : SMALLEST_GARMENT) * largest,
-  );
-  return guessLayerOrder(layers.map(({ garment }) => garment));
+  const own = [...new Set(meshesAt(node).map(garmentOf))];
+  const parts = figureAround(node, own);
+  const largest = Math.max(...parts.map(({ diagonal }) => diagonal));
+  const isLayer = ({ garment, diagonal }: Measured): boolean => {
+    const isCutOut = meshesAt(garment).some(({ material }) => material?.transparencyMode);
+    return (own.length === 1 && garment === own[0]) || diagonal > (isCutOut ? LARGEST_HAIR : SMALLEST_GARMENT) * largest;
+  };
+  return guessLayerOrder(parts.filter(isLayer).map(({ garment }) => garment));
 }

@@ -2,11 +2,11 @@
 import { ArrowMoveRegular, DismissRegular } from "@fluentui/react-icons";
 import { type ReactElement, useContext } from "react";
 import type { ClothBehavior } from "../../components/cloth/clothBehavior.js";
-import type { ColliderEntry } from "../../components/cloth/clothOptions.js";
+import type { ColliderEntry, Colliders } from "../../components/cloth/clothOptions.js";
 import { checkCollider, type Primitive } from "../../kernel/core.js";
 import { type AnyBehavior, distinctNames } from "../editing/behaviors.js";
 import { GIZMO_MODES, type GizmoMode, type Movable } from "../editing/colliderGizmo.js";
-import { automaticColliders, collidersOption, movableOf, nameOfEntry, shapeFor } from "../editing/colliderList.js";
+import { automaticColliders, movableOf, nameOfEntry, shapeFor } from "../editing/colliderList.js";
 import { labelOf } from "../editing/parameterLayout.js";
 import { type EditableShape, isEditableShape, plainShape, SHAPE_KINDS } from "../editing/shapes.js";
 import {
@@ -110,10 +110,11 @@ export function ColliderListRows({ options, name }: ParameterProps): ReactElemen
   const cloth = options.owner as ClothBehavior;
   const { scene } = useSession().editor;
   const scope = useContext(RowScope);
-  const value = useOption({ options, name }) as "auto" | readonly (ColliderEntry | "auto")[];
+  const value = useOption({ options, name }) as Colliders;
   const all = [value].flat();
   const [list, isAuto] = [all.filter((entry) => entry !== "auto"), all.includes("auto")];
-  const setList = (entries: ColliderEntry[], withAuto = isAuto): unknown => set(collidersOption(cloth, entries, withAuto));
+  const setList = (entries: ColliderEntry[], withAuto = isAuto): unknown =>
+    set(!withAuto ? entries : entries.length > 0 ? ["auto", ...entries] : "auto");
   const set = (next: unknown): unknown => options.set(name, next);
   const names = distinctNames(list.map((entry) => ({ name: nameOfEntry(entry) })));
   const offers: (readonly [ColliderEntry | Primitive["kind"], string])[] = [

@@ -5,7 +5,7 @@ import { type ReactElement, useMemo } from "react";
 import { sceneWindOf, setSceneWind } from "../../components/cloth/sceneWind.js";
 import { CLOTH_BEHAVIOR_PARAMETERS } from "../../components/cloth/clothOptions.js";
 import { configureDrape, drapeSettingsOf, SCENE_PARAMETERS } from "../../components/sceneSettings.js";
-import { type AnyBehavior, behaviorsFor, type Changes, garmentOf, hasSurface, KINDS } from "../editing/behaviors.js";
+import { behaviorsFor, type Changes, KINDS, nodeFor } from "../editing/behaviors.js";
 import type { Editor } from "../editing/editor.js";
 import { Action, ButtonRow, Toggle, WideRow } from "./controls.js";
 import { FileRows } from "./keepRows.js";
@@ -14,8 +14,9 @@ import { useLive, useSession } from "./session.js";
 import { Status } from "./status.js";
 
 /** What is not about one Behavior: undo, adding, the scene's settings, and keeping the result. */
-export function DrapeSection({ entity, node }: { entity: object; node: TransformNode | undefined }): ReactElement {
+export function DrapeSection({ entity }: { entity: object }): ReactElement {
   const { editor } = useSession();
+  const node = nodeFor(entity);
   return (
     <div role="region" aria-label="Drape">
       <UndoRow />
@@ -26,10 +27,6 @@ export function DrapeSection({ entity, node }: { entity: object; node: Transform
     </div>
   );
 }
-
-/** The node that "Add" puts a Behavior on. */
-export const nodeFor = (entity: object): TransformNode | undefined =>
-  hasSurface(entity) ? garmentOf(entity) : ((entity as AnyBehavior).attachedNode ?? undefined);
 
 function UndoRow(): ReactElement {
   const { editor, viewport } = useSession();
