@@ -1,12 +1,14 @@
 // Behaviors come and go in any order, and leave nothing behind.
+import { jest } from "@jest/globals";
 import {
   ClothBehavior, ColliderBehavior, DrapeError, fixClippingAsync, ReprojectBehavior, ShrinkwrapBehavior, SurfaceDeformBehavior,
 } from "babylon-drape";
 import { wasmBytesInUse } from "babylon-drape/kernel";
+import { Surface } from "../../src/components/mesh/surface.js";
 import { seededRandom } from "../support/geometry.js";
 import { isLong } from "../support/long.js";
 import { render } from "../support/scene.js";
-import { stage } from "./jobs.js";
+import { add, stage } from "./jobs.js";
 import { logged } from "./log.js";
 import { expectFiniteBuffers, heldBy, meshState, nextTask, solidMeshes } from "./state.js";
 
@@ -106,6 +108,45 @@ test.each(Array.from({ length: SEQUENCES }, (_, seed) => seed))("random sequence
   else expect(scene.geometries.length).toBe(solidMeshes(scene).length);
 });
 
+describe.each([
+  ["a shrinkwrap", (target) => new ShrinkwrapBehavior({ target, clearFaces: true })],
+  ["a surface deform", (target) => new SurfaceDeformBehavior({ target })],
+  ["a reprojection", (source) => new ReprojectBehavior({ source, levels: 1 })],
+])("%s", (_, make) => {
+  afterEach(() => jest.restoreAllMocks());
+
+  test.each(["Shirt", "Body"])("ends with a DrapeError, and frees its memory, at whichever step the %s is disposed", async (name) => {
+    let now = 0;
+    jest.spyOn(performance, "now").mockImplementation(() => (now += 100)); // each step fills a slice
+    for (let lastStep = 1, wasCut = true; wasCut; lastStep += Math.ceil(lastStep / 4)) {
+      const { part } = await stage(WITH_SLIDERS);
+      const [shirt, victim, behavior] = [part("Shirt"), part(name), make(part("Body"))];
+      let step = 0;
+      behavior.onProgress = (done) => done < 1 && ++step === lastStep && victim.dispose();
+      await tolerate(() => add(shirt, behavior));
+      wasCut = victim.isDisposed();
+      expect(wasCut || lastStep > 1).toBe(true);
+      shirt.removeBehavior(behavior);
+      await nextTask();
+      expect(wasmBytesInUse()).toBe(0);
+    }
+  });
+});
+
+test("copies of a mesh are read once, and a mesh whose buffers change is read again", async () => {
+  const { part } = await stage();
+  const read = (mesh) => new Surface([mesh], "test", 1e6);
+  const [body, copy] = [part("Body"), part("Body").clone("copy")];
+  copy.position.x = 5;
+  const first = read(body);
+  expect(read(copy).welded.triangles).toBe(first.welded.triangles);
+  expect(read(copy).influences).toBe(first.influences);
+  body.setVerticesData("position", body.getVerticesData("position").map((value) => 2 * value));
+  expect(read(body).bounds.diagonal).toBeCloseTo(2 * first.bounds.diagonal, 5);
+  body.setIndices(body.getIndices().slice(0, 30));
+  expect(read(body).welded.triangles).toHaveLength(30);
+});
+
 describe("many cycles of adding and removing leave wasm memory, observers and the mesh's bits as they were", () => {
   const CYCLES = {
     "cloth and a collider": () => [["Sheet", new ClothBehavior({ pins: "top" })], ["Bolster", new ColliderBehavior()]],
@@ -127,7 +168,7 @@ describe("many cycles of adding and removing leave wasm memory, observers and th
     render(scene, 1);
     const before = [solidMeshes(scene).map(meshState), await heldBy(scene)];
     for (let cycle = 0; cycle < CYCLE_COUNT; cycle++) {
-      for (const [mesh, behavior] of pairs) await (mesh.addBehavior(behavior, true), behavior.whenReadyAsync());
+      for (const [mesh, behavior] of pairs) await add(mesh, behavior);
       if (cycle % 10 === 0) render(scene, 2);
       if (cycle === 0) expect([solidMeshes(scene).map(meshState), await heldBy(scene)]).not.toEqual(before);
       for (const [mesh, behavior] of pairs) mesh.removeBehavior(behavior);

@@ -1,14 +1,14 @@
 import type { Bone } from "@babylonjs/core/Bones/bone.js";
 import type { Skeleton } from "@babylonjs/core/Bones/skeleton.js";
 import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
-import { checkMesh, checkPositions, DrapeError } from "../../kernel/core.js";
+import { checkPositions } from "../../kernel/core.js";
 import { type Affine, compose, identity, invert } from "../affine.js";
 import { TARGET_PREFIX } from "../clipping/meshFix.js";
 import { worldOf } from "../world.js";
 import { type Carrier, carrierOf, restPoseOf } from "./bones.js";
-import { trianglesOf } from "./faces.js";
+import { type DecodedMesh, decodeMesh } from "./decodedMesh.js";
 import { DRAWN } from "./meshBinding.js";
-import { type Authored, authoredUnder, fillModeUnder } from "./meshLayer.js";
+import { type Authored, authoredUnder } from "./meshLayer.js";
 import { readBuffer } from "./vertexBuffers.js";
 
 /** One mesh's vertices as they were authored, and what moves them: morph targets, then bones, then its world matrix. */
@@ -20,6 +20,8 @@ export class MeshSource {
   readonly carrier: Carrier | undefined;
   /** By joint index. One more joint follows the bones: it stands still in the mesh's own space. */
   readonly bones: (Bone | undefined)[] = [];
+  /** As it was read. */
+  readonly decoded: DecodedMesh;
   readonly triangles: Uint32Array;
   /** In the mesh's own space, with the morph targets applied. */
   readonly positions: Float32Array;
@@ -28,36 +30,35 @@ export class MeshSource {
   private readonly under: number;
   private seenGeometry: Authored["geometry"];
   private seenMorphs: Authored["morphTargetManager"] = null;
-  private readonly skinning: { joints: ArrayLike<number>; weights: ArrayLike<number> }[] = [];
+  private readonly skinning: DecodedMesh["skinning"];
   private readonly morphWeights: number[] = [];
 
   /** It reads what the mesh's layers under the order `under` have made of it. */
   constructor(mesh: AbstractMesh, subject: string, maxVertices: number, under = DRAWN) {
     this.mesh = mesh;
     this.under = under;
-    const { numBoneInfluencers } = this.authored;
-    const geometry = (this.seenGeometry = this.authored.geometry!);
+    this.seenGeometry = this.authored.geometry;
     const about = `${subject}, mesh "${mesh.name}"`;
-    this.base = new Float32Array(geometry.getVerticesData("position") ?? []);
-    this.triangles = trianglesOf(geometry, fillModeUnder(mesh, under), Boolean(mesh.material), about);
-    checkMesh({ positions: this.base, indices: this.triangles }, about, maxVertices);
+    const { positions, triangles, skinning } = (this.decoded = decodeMesh(mesh, under, about, maxVertices));
+    this.base = positions.slice();
+    this.triangles = triangles;
+    this.skinning = skinning;
     this.positions = this.base.slice();
     this.refreshMorphs();
-    if (this.morphWeights.some(Boolean)) checkPositions(this.positions, this.vertexCount, `${about} with its morph targets`, "positions");
+    if (this.isMorphed) checkPositions(this.positions, this.vertexCount, `${about} with its morph targets`, "positions");
 
-    for (const suffix of numBoneInfluencers > 4 ? ["", "Extra"] : numBoneInfluencers > 0 ? [""] : []) {
-      const [joints, weights] = ["Indices", "Weights"].map((name) => readBuffer(geometry, `matrices${name}${suffix}`, 4));
-      if (mesh.skeleton && joints && weights) this.skinning.push({ joints, weights });
-    }
     this.skeleton = this.skinning.length > 0 ? mesh.skeleton! : undefined;
     this.carrier = this.skeleton ? undefined : carrierOf(mesh);
     this.bones = Array.from({ length: this.skeleton?.bones.length ?? 0 });
     for (const bone of this.skeleton?.bones ?? []) if (bone.getIndex() >= 0) this.bones[bone.getIndex()] = bone;
-    this.checkJoints(about);
   }
 
   get authored(): Authored {
     return authoredUnder(this.mesh, this.under);
+  }
+
+  get isMorphed(): boolean {
+    return this.morphWeights.some(Boolean);
   }
 
   get vertexCount(): number {
@@ -69,7 +70,8 @@ export class MeshSource {
   }
 
   attribute(kind: "normal" | "tangent"): ArrayLike<number> | undefined {
-    return readBuffer(this.authored.geometry!, kind, kind === "normal" ? 3 : 4);
+    const { geometry } = this.authored; // none once the mesh is disposed, which work in slices may meet
+    return geometry ? readBuffer(geometry, kind, kind === "normal" ? 3 : 4) : undefined;
   }
 
   /** Calls `use` for each joint that moves a vertex. The weights add up to 1, whatever the file's do. */
@@ -155,25 +157,6 @@ export class MeshSource {
       const weight = this.morphWeights[i];
       const target = weight === 0 ? null : manager!.getTarget(i).getPositions();
       if (target?.length === base.length) for (let k = 0; k < base.length; k++) positions[k] += weight * (target[k] - base[k]);
-    }
-  }
-
-  private checkJoints(about: string): void {
-    const { vertexCount, jointCount } = this;
-    for (const { joints, weights } of this.skinning) {
-      for (let i = 0; i < 4 * vertexCount; i++) {
-        if (!Number.isFinite(weights[i])) {
-          throw new DrapeError(
-            "NON_FINITE",
-            `${about}: vertex ${i >> 2} has the skin weight ${weights[i]}. Repaint or normalise its weights.`,
-          );
-        }
-        if (weights[i] <= 0 || (joints[i] >>> 0 === joints[i] && joints[i] < jointCount)) continue;
-        throw new DrapeError(
-          "INDEX_OUT_OF_RANGE",
-          `${about}: vertex ${i >> 2} is weighted to bone ${joints[i]}, but the skeleton has ${this.bones.length}. Give the mesh its own skeleton.`,
-        );
-      }
     }
   }
 }

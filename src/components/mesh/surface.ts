@@ -1,14 +1,16 @@
 import type { Bone } from "@babylonjs/core/Bones/bone.js";
 import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
-import { type Bounds, boundsOf, DrapeError, type DrawnVertices, type Influences, weld, type Welded } from "../../kernel/core.js";
+import { type Bounds, boundsOf, DrapeError, type DrawnVertices, type Influences, pickPoints, type Welded } from "../../kernel/core.js";
 import { type Affine, identity, invert, isSound, transformDirection, transformPoint, transpose } from "../affine.js";
 import { DRAWN } from "./meshBinding.js";
 import { authoredUnder } from "./meshLayer.js";
 import { MeshSource } from "./meshSource.js";
+import { structureOf } from "./surfaceStructure.js";
 
 /**
  * One or more meshes as a single welded surface. Vertices and joints are numbered through the meshes in order.
  * "Bind space" is the world as it was when the surface was read, with the wearer in the bind pose, less `anchor`.
+ * Copies of a mesh share all the arrays but `welded.positions`: never write to them.
  */
 export class Surface {
   readonly sources: MeshSource[];
@@ -42,32 +44,18 @@ export class Surface {
     this.bindMatrices = this.sources.map((source) => soundBindMatrix(source, subject));
     this.anchor = anchor ?? this.bindMatrices[0].slice(12, 15);
     const vertices = new Float32Array(3 * total);
-    this.triangles = new Uint32Array(this.sources.reduce((sum, { triangles }) => sum + triangles.length, 0));
-    let corner = 0;
     this.sources.forEach((source, s) => {
-      const first = firstVertices[s];
-      transformAll(this.bindMatrices[s], source.positions, this.anchor, vertices.subarray(3 * first));
-      this.triangles.set(source.triangles, corner);
-      for (let i = corner; first > 0 && i < corner + source.triangles.length; i++) this.triangles[i] += first;
-      corner += source.triangles.length;
-      firstVertices.push(first + source.vertexCount);
+      transformAll(this.bindMatrices[s], source.positions, this.anchor, vertices.subarray(3 * firstVertices[s]));
+      firstVertices.push(firstVertices[s] + source.vertexCount);
       firstJoints.push(firstJoints[s] + source.jointCount);
     });
-    this.welded = weld(vertices, this.triangles, firstVertices);
-    if (this.welded.triangles.length === 0) {
-      throw new DrapeError(
-        "INVALID_MESH",
-        `${subject}: every face of "${meshes[0].name}" has collapsed. Give it faces with three distinct corners.`,
-      );
-    }
-    this.bounds = boundsOf(this.welded.positions, this.welded.triangles);
-    this.sourceOfPoint = new Uint32Array(this.pointCount);
-    for (let point = this.pointCount - 1, s = meshes.length - 1; s > 0 && point >= 0; point--) {
-      while (this.welded.vertexOfPoint[point] < firstVertices[s]) s--;
-      this.sourceOfPoint[point] = s;
-    }
-    this.mainJoints = new Uint32Array(this.pointCount);
-    this.influences = this.readInfluences();
+    const structure = structureOf(this, vertices, subject);
+    this.triangles = structure.triangles;
+    this.sourceOfPoint = structure.sourceOfPoint;
+    this.mainJoints = structure.mainJoints;
+    this.influences = structure.influences;
+    this.welded = { ...structure.welded, positions: pickPoints(vertices, structure.welded.vertexOfPoint) };
+    this.bounds = boundsOf(this.welded.positions, structure.usedPoints);
   }
 
   get vertexCount(): number {
@@ -124,27 +112,6 @@ export class Surface {
       }
     });
     return { pointOfVertex: this.welded.pointOfVertex, triangles: this.triangles, normals, tangents };
-  }
-
-  private readInfluences(): Influences {
-    const { sources, sourceOfPoint, firstVertices, firstJoints, mainJoints, welded: { vertexOfPoint } } = this;
-    const starts = new Uint32Array(this.pointCount + 1);
-    const joints = new Uint32Array(this.pointCount * Math.max(...sources.map(({ maxInfluences }) => maxInfluences)));
-    const weights = new Float32Array(joints.length);
-    let [point, count, heaviest] = [0, 0, 0];
-    const add = (joint: number, weight: number): void => {
-      joints[count] = firstJoints[sourceOfPoint[point]] + joint;
-      if (weight > heaviest) {
-        heaviest = weight;
-        mainJoints[point] = joints[count];
-      }
-      weights[count++] = weight;
-    };
-    for (; point < vertexOfPoint.length; starts[++point] = count) {
-      heaviest = 0;
-      sources[sourceOfPoint[point]].forEachInfluence(vertexOfPoint[point] - firstVertices[sourceOfPoint[point]], add);
-    }
-    return { starts, joints: joints.slice(0, count), weights: weights.slice(0, count) };
   }
 }
 
