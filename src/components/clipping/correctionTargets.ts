@@ -5,20 +5,12 @@ import { MorphTarget } from "@babylonjs/core/Morph/morphTarget.js";
 import { MorphTargetManager } from "@babylonjs/core/Morph/morphTargetManager.js";
 import { weld } from "../../kernel/core.js";
 import { authoredOf, setAuthoredMorphs } from "../mesh/meshBinding.js";
+import { managerLike, targetsOf } from "../mesh/morphCopy.js";
 import { type Correction, shareOf, TARGET_PREFIX } from "./meshFix.js";
 
 const { fround } = Math;
 
 const squaredAt = (vectors: Float32Array, i: number): number => vectors[i] ** 2 + vectors[i + 1] ** 2 + vectors[i + 2] ** 2;
-
-const SETTINGS = [
-  "optimizeInfluencers", "enablePositionMorphing", "enableNormalMorphing", "enableTangentMorphing", "enableUVMorphing",
-  "enableUV2Morphing",
-  "enableColorMorphing", "useTextureToStoreTargets", "numMaxInfluencers",
-] as const;
-
-export const targetsOf = (manager: MorphTargetManager | null): MorphTarget[] =>
-  Array.from({ length: manager?.numTargets ?? 0 }, (_, i) => manager!.getTarget(i));
 
 interface Entry {
   correction: Correction;
@@ -91,10 +83,10 @@ export class CorrectionTargets {
     const base = authoredOf(this.mesh).geometry!.getVerticesData("position")!;
     const sums = new Map<string, Float32Array>();
     let changed = false;
-    for (const { correction: { offsets, slider }, target, active } of this.entries) {
+    for (const { correction: { offsets, slider, outward }, target, active } of this.entries) {
       const group = slider ? `${slider.target.uniqueId} ${slider.to}` : "";
       if (active && !sums.has(group)) sums.set(group, new Float32Array(offsets.length));
-      const sum = active ? sums.get(group)! : new Float32Array(offsets.length);
+      const sum = active && !outward ? sums.get(group)! : new Float32Array(offsets.length);
       const positions = target.getPositions()!;
       for (let i = 0; i < offsets.length; i += 3) {
         const adds = squaredAt(offsets, i) > squaredAt(sum, i) && !this.pinned.has(i / 3);
@@ -117,11 +109,8 @@ export class CorrectionTargets {
     const isShared = mesh.getScene().meshes.some((other) =>
       other !== mesh && !other.isAnInstance && authoredOf(other).morphTargetManager === original);
     if (original && !isShared) return { used: original, original, maxInfluencers };
-    const used = new MorphTargetManager(mesh.getScene(), mesh.name);
-    if (original) for (const setting of SETTINGS) Object.assign(used, { [setting]: original[setting] });
-    used.areUpdatesFrozen = true;
-    for (const target of targetsOf(original)) used.addTarget(target);
-    used.areUpdatesFrozen = false;
+    const used = original ? managerLike(original, mesh, targetsOf(original)) : new MorphTargetManager(mesh.getScene());
+    used.meshName = mesh.name;
     setAuthoredMorphs(mesh, used);
     return { used, original, maxInfluencers };
   }
@@ -136,8 +125,9 @@ function withTwins(vertices: ArrayLike<number>, mesh: Mesh): Set<number> {
 }
 
 /** The normals stay as authored, so the fix adds no shading of its own. */
-function makeTarget({ worn, slider, offsets }: Correction, geometry: Geometry, others: MorphTarget[]): MorphTarget {
-  const name = worn.map((mesh) => mesh.name).join(" + ") + (slider ? `, ${slider.target.name} at ${slider.to}` : "");
+function makeTarget({ worn, slider, outward, offsets }: Correction, geometry: Geometry, others: MorphTarget[]): MorphTarget {
+  const garments = worn.map((mesh) => mesh.name).join(" + ");
+  const name = (outward ? "over " : "") + garments + (slider ? `, ${slider.target.name} at ${slider.to}` : "");
   const target = new MorphTarget(TARGET_PREFIX + name, 0, geometry.getScene());
   target.setPositions(Float32Array.from(geometry.getVerticesData("position")!));
 

@@ -1,5 +1,6 @@
 import type { Geometry } from "@babylonjs/core/Meshes/geometry.js";
 import type { Mesh } from "@babylonjs/core/Meshes/mesh.js";
+import { fillModeOf, TRIANGLE_LIST } from "../mesh/faces.js";
 
 /**
  * Stops a mesh drawing some faces, by collapsing them in the GPU's index buffer alone. Colliders, picking and export
@@ -23,7 +24,7 @@ export class FaceHider {
     const { mesh } = this;
     if (this.geometry && !this.geometry.isDisposed()) this.geometry.updateIndices(this.geometry.getIndices()!, 0, true);
     this.geometry = null;
-    if (masks.length === 0 || !mesh.getIndices()?.length) return;
+    if (masks.length === 0 || !mesh.getIndices()?.length || fillModeOf(mesh) !== TRIANGLE_LIST) return;
     if (mesh.geometry!.meshes.length > 1) mesh.makeGeometryUnique();
     const geometry = (this.geometry = mesh.geometry!);
     const whole = geometry.getIndices()!;

@@ -14,6 +14,9 @@ import { Rig } from "./rig.js";
 import { notePose } from "./showPose.js";
 import { movesOf, slidersOf } from "./sliders.js";
 
+/** A fix that is given clips bends the joints as well, for the clips that it was not given. */
+const GUESSES_PER_POSE = 0.5;
+
 export interface Figure {
   /** One of each for every layer of the kernel's. */
   surfaces: Surface[];
@@ -50,12 +53,10 @@ export function* readFigure(
 
   checkAll();
   const rig = new Rig(meshes);
-  const guessed = options.animationGroups.length === 0;
   const fromClips = yield* clipPoses(options.animationGroups, rig, options.poses);
-  const poses = [
-    { label: { description: "the rest pose" }, changes: new Map() },
-    ...(guessed ? bentPoses(rig, options.poses) : fromClips),
-  ];
+  const guesses = options.animationGroups.length === 0 ? options.poses : withFix ? 0 : Math.ceil(GUESSES_PER_POSE * options.poses);
+  const poses = [{ label: { description: "the rest pose" }, changes: new Map() }, ...fromClips, ...bentPoses(rig, guesses)];
+  const firstGuess = 1 + fromClips.length;
   const matrices = garments.map((): Float32Array[] => []);
   for (const { changes } of poses) {
     const matrixOf = rig.posed(changes);
@@ -66,7 +67,7 @@ export function* readFigure(
   const layers: LayerData[] = [];
   for (const [i, { surface, rank, moves }] of garments.entries()) {
     checkAll();
-    layers.push({ ...layerDataOf(surface, rank, matrices[i]), guessed, sliders: moves,
+    layers.push({ ...layerDataOf(surface, rank, matrices[i]), firstGuess, sliders: moves,
       excluded: excludedPoints(surface, options.exclude) });
     yield 0;
   }
@@ -99,6 +100,6 @@ function excludedPoints(surface: Surface, exclude: NonNullable<ClippingOptions["
   const sets = meshesIn(surface).map((mesh) =>
     new Set([...excludedBy(exclude, mesh), ...(slotOf(mesh) ? excludedOf(slotOf(mesh)!) : [])]));
   const excluded = new Uint8Array(surface.pointCount);
-  forEachVertex(surface, (s, vertex, point) => (excluded[point] |= Number(sets[s].has(vertex))));
+  forEachVertex(surface, (s, vertex, point) => (excluded[point] |= Number(sets[s].has(vertex) || surface.sources[s].mesh.isAnInstance)));
   return excluded;
 }

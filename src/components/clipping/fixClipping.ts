@@ -1,15 +1,16 @@
 import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
 import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
 import {
-  checkIndices, checkOptions, CLIPPING_SETTINGS, ClippingSearch, DrapeError, finishWork, guessOrder, type Region, stageOfWork,
-  withDefaults, type Work,
+  checkIndices, checkOptions, CLIPPING_SETTINGS, DrapeError, finishWork, guessOrder, searchClipping, withDefaults,
 } from "../../kernel/core.js";
-import { abortedError, runInSlices } from "../runInSlices.js";
+import { pendingUnder, STAGES } from "../mesh/stack.js";
+import { abortedError, runInSlices, type SliceOptions } from "../runInSlices.js";
+import { runOnWorkerOrHere } from "../workers/jobs.js";
 import { checkFixable, installFix, slotOf } from "./clippingFixBehavior.js";
 import { excludedBy, type Figure, readFigure } from "./figure.js";
 import { fingerprintOf } from "./fingerprint.js";
-import { checkNotDisposed, type ClippingLayer, type Listed, listNodes } from "./layers.js";
-import { SearchMemory } from "./memory.js";
+import { checkLimits, checkNotDisposed, type ClippingLayer, type Listed, listNodes } from "./layers.js";
+import { keysOf, type Memory, recall, remember } from "./memory.js";
 import { emptyFix, type MeshFix } from "./meshFix.js";
 import { argumentsOf, CLIPPING_PARAMETERS, type ClippingOptions } from "./options.js";
 import { type ClippingReport, makeReport } from "./report.js";
@@ -40,8 +41,10 @@ export async function fixClippingAsync(layers: readonly ClippingLayer[], options
       const known = slotOf(mesh)?.fix;
       const old = known && known.fingerprints.get(mesh) === figure.fingerprints.get(mesh) ? known : emptyFix();
       const { corrections, hidings } = fixes.get(mesh)!;
+      // Two let-outs would add up.
+      const kept = old.corrections.filter((one) => stays(one) && !(one.outward && corrections.some(({ outward }) => outward)));
       const fix: MeshFix = {
-        corrections: [...old.corrections.filter(stays), ...corrections],
+        corrections: [...kept, ...corrections],
         hidings: [...old.hidings.filter(stays), ...hidings],
         fingerprints: new Map([...old.fingerprints, ...figure.fingerprints]),
         search, report,
@@ -49,7 +52,7 @@ export async function fixClippingAsync(layers: readonly ClippingLayer[], options
       installFix(mesh, node, fix, excludedBy(options.exclude ?? [], mesh));
     }
   }
-  memory.keep();
+  remember(figure, memory);
   return report;
 }
 
@@ -76,7 +79,7 @@ export function guessLayerOrder<T extends TransformNode>(meshes: readonly T[], o
 interface Searched {
   listed: Listed[];
   figure: Figure;
-  memory: SearchMemory;
+  memory: Memory;
   fixes: Map<AbstractMesh, MeshFix>;
   report: ClippingReport;
 }
@@ -87,33 +90,29 @@ async function searchAsync(layers: readonly ClippingLayer[], given: ClippingOpti
   checkOptions(CLIPPING_PARAMETERS, given, subject);
   const options = withDefaults(CLIPPING_PARAMETERS, given);
   const listed = listNodes(layers, 2, subject);
+  // A fit that is under way is about to give its mesh another shape, and perhaps other vertices.
+  const meshes = listed.flatMap((one) => one.meshes);
+  for (let pending; (pending = pendingUnder(meshes, STAGES.last)); ) await pending;
   checkAgainstMeshes(listed, options, fixing, subject);
+  checkLimits(listed, subject);
 
-  function* work(): Work<Searched> {
-    const figure = yield* stageOfWork(readFigure(listed, options, !fixing, subject), 0, 0.03);
-    const memory = new SearchMemory(figure, options);
-    const search = new ClippingSearch(options, memory.memo);
-    try {
-      for (const layer of figure.layers) yield* stageOfWork(search.add(layer), 0.03, 0.05);
-      const found = yield* stageOfWork(search.findRegions(), 0.05, fixing ? 0.25 : 1);
-      let left: Region[] = found;
-      let fixes: Searched["fixes"] = new Map();
-      if (fixing) {
-        yield* stageOfWork(search.solve(), 0.25, 0.75);
-        left = yield* stageOfWork(search.findRegions(), 0.75, 0.9);
-        fixes = yield* stageOfWork(fixesOf(search, figure, memory, options.hideCovered), 0.9, 1);
-      }
-      const regions = regionsOf(found, figure);
-      const remaining = fixing ? regionsOf(left, figure) : regions;
-      const { computed, reused } = memory;
-      const report =
-        makeReport({ regions, remaining, poses: figure.labels.length, computed, reused, milliseconds: performance.now() - start });
-      return { listed, figure, memory, fixes, report };
-    } finally {
-      search.dispose();
-    }
-  }
-  return runInSlices(work(), subject, options);
+  const stretch = (from: number, to: number): SliceOptions =>
+    ({ signal: options.signal, onProgress: (done) => options.onProgress?.(done < 1 ? Math.min(to, from + done * (to - from)) : to) });
+  const figure = await runInSlices(readFigure(listed, options, !fixing, subject), subject, stretch(0, 0.03));
+  const { clearance, maxDepth, move, hideCovered } = options;
+  const settings = { clearance, maxDepth, move, hideCovered };
+  const earlier = recall(figure);
+  const job = { layers: figure.layers, settings, fixing, keys: keysOf(figure, settings), earlier: earlier.steps };
+  const result = options.worker
+    ? await runOnWorkerOrHere("searchClipping", searchClipping, [job], subject, stretch(0.03, 0.99))
+    : await runInSlices(searchClipping(job), subject, stretch(0.03, 0.99));
+  const { fixes, corrections } = await runInSlices(fixesOf(result, figure, earlier.corrections), subject, stretch(0.99, 1));
+  const { steps, computed, reused } = result;
+  const regions = regionsOf(result.found, figure);
+  const remaining = fixing ? regionsOf(result.left, figure) : regions;
+  const report =
+    makeReport({ regions, remaining, poses: figure.labels.length, computed, reused, milliseconds: performance.now() - start });
+  return { listed, figure, memory: { steps, corrections }, fixes, report };
 }
 
 function checkAgainstMeshes(listed: Listed[], options: Required<ClippingOptions>, fixing: boolean, subject: string): void {
@@ -132,7 +131,7 @@ function checkAgainstMeshes(listed: Listed[], options: Required<ClippingOptions>
     }
     checkIndices(vertices, mesh.getTotalVertices(), `${subject}, mesh "${mesh.name}"`, "excluded vertices");
   }
-  const stillRank = move === "inner" ? listed[listed.length - 1].rank : options.hideCovered ? -1 : 0;
+  const stillRank = move !== "outer" ? listed[listed.length - 1].rank : options.hideCovered ? -1 : 0;
   for (const { meshes, rank } of fixing ? listed : []) {
     for (const mesh of meshes) if (rank !== stillRank || excludedBy(exclude, mesh).length > 0) checkFixable(mesh, subject);
   }

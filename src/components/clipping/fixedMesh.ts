@@ -1,5 +1,6 @@
 import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
 import type { Mesh } from "@babylonjs/core/Meshes/mesh.js";
+import { Logger } from "@babylonjs/core/Misc/logger.js";
 import type { Observer } from "@babylonjs/core/Misc/observable.js";
 import { authoredOf } from "../mesh/meshBinding.js";
 import { type Client, Scheduler } from "../scheduler.js";
@@ -31,8 +32,8 @@ export class FixedMesh implements Client {
     Scheduler.of(mesh.getScene()).add(this);
   }
 
-  set(fix: MeshFix, excluded: number[]): void {
-    this.fix = fix;
+  set(given: MeshFix, excluded: number[]): void {
+    const fix = (this.fix = this.suits(given) ? given : emptyFix());
     this.excluded = excluded;
     this.targets.set(fix.corrections, excluded);
     this.hider.hide([]);
@@ -44,6 +45,8 @@ export class FixedMesh implements Client {
       garment.onEnabledStateChangedObservable.add(() => this.update()),
       garment.onDisposeObservable.add(() => this.update()),
     ]);
+    // A restored context gets its index buffer from the CPU's, which is whole.
+    if (fix.hidings.length > 0) this.observers.push(this.mesh.getEngine().onContextRestoredObservable.add(() => this.hiding.fill(false)));
     this.update();
   }
 
@@ -60,6 +63,16 @@ export class FixedMesh implements Client {
     const masks = hidings.filter((_, i) => hiding[i]).map(({ hidden }) => hidden.slice());
     for (const mask of masks) for (const vertex of this.excluded) mask[vertex] = 0;
     this.hider.hide(masks);
+  }
+
+  /** A fit that is added or removed later may give the mesh other vertices. The fix then waits for its own to come back. */
+  private suits({ corrections, hidings }: MeshFix): boolean {
+    const count = this.mesh.getTotalVertices();
+    if (corrections.every(({ offsets }) => offsets.length === 3 * count) && hidings.every(({ hidden }) => hidden.length === count)) {
+      return true;
+    }
+    Logger.Warn(`ClippingFixBehavior on "${this.mesh.name}": the mesh has other vertices now, so it is not fixed. Run fixClippingAsync again.`);
+    return false;
   }
 
   dispose(): void {

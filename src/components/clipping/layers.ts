@@ -4,13 +4,17 @@ import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
 import { describe, DisjointSets, DrapeError, type LayerData, vertexNormals, windAlike } from "../../kernel/core.js";
 import { transformDirection } from "../affine.js";
 import { meshesOf } from "../mesh/findMeshes.js";
-import { Surface } from "../mesh/surface.js";
+import { DRAWN } from "../mesh/meshBinding.js";
+import { countVertices, Surface } from "../mesh/surface.js";
 import { isSeeThrough } from "./opacity.js";
 
 /** A mesh, the parent of a mesh's primitives, or a list of those. */
 export type ClippingLayer = TransformNode | readonly TransformNode[];
 
 export const MAX_LAYER_VERTICES = 500_000;
+const MAX_OUTFIT_VERTICES = 2_000_000;
+/** The work grows with the outfits that they make where they overlap. */
+const MAX_LAYERS = 32;
 
 /** One of the caller's nodes. */
 export interface Listed {
@@ -23,6 +27,11 @@ export function listNodes(layers: readonly ClippingLayer[], least: number, subje
   const invalid = (fault: string): DrapeError => new DrapeError("INVALID_ARGUMENT", `${subject}: ${fault}`);
   if (!Array.isArray(layers) || layers.length < least) {
     throw invalid(`the layers are ${describe(layers)}. Give a list of ${least} or more meshes.`);
+  }
+  if (layers.length > MAX_LAYERS && least > 0) {
+    throw new DrapeError(
+      "LIMIT_EXCEEDED", `${subject}: ${layers.length} layers are past the limit of ${MAX_LAYERS}. Put those that do not overlap in one list.`,
+    );
   }
   const seen = new Set<AbstractMesh>();
   return layers.flatMap((layer: ClippingLayer, rank) => {
@@ -44,6 +53,21 @@ export function listNodes(layers: readonly ClippingLayer[], least: number, subje
       return { node, meshes, rank };
     });
   });
+}
+
+/** Refuses an outfit that is too large before anything is read from it. */
+export function checkLimits(listed: Listed[], subject: string): void {
+  const check = (what: string, nodes: Listed[], limit: number): void => {
+    const count = countVertices(nodes.flatMap(({ meshes }) => meshes), DRAWN);
+    if (count <= limit) return;
+    throw new DrapeError(
+      "LIMIT_EXCEEDED", `${subject}: the ${count} vertices of ${what} are past the limit of ${limit}. Simplify the meshes, or list fewer.`,
+    );
+  };
+  for (const { node, rank } of listed) {
+    check(`the layer with "${node.name}"`, listed.filter((other) => other.rank === rank), MAX_LAYER_VERTICES);
+  }
+  check("all the layers", listed, MAX_OUTFIT_VERTICES);
 }
 
 export function checkNotDisposed(node: TransformNode, subject: string): void {
@@ -81,7 +105,7 @@ export function forEachVertex(
 /** The surface as the kernel takes it, but for what the options decide. */
 export function layerDataOf(
   surface: Surface, rank: number, poses: Float32Array[],
-): Omit<LayerData, "sliders" | "excluded" | "guessed"> {
+): Omit<LayerData, "sliders" | "excluded" | "firstGuess"> {
   const { pointCount, influences, mainJoints } = surface;
   const points = surface.readPoints(new Float32Array(3 * pointCount));
   const triangles = windAlike(surface.welded.triangles, pointCount);

@@ -1,71 +1,51 @@
+// What one search hands on to the next, so that adding a garment works out only what is new.
 import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
-import type { ClippingSettings, Memo, Work } from "../../kernel/core.js";
+import type { ClippingSettings, SearchKeys, Steps } from "../../kernel/core.js";
 import { axisDot, compose, invert } from "../affine.js";
 import type { Figure } from "./figure.js";
 import { hashOf } from "./fingerprint.js";
 import { meshesIn } from "./layers.js";
+import type { Correction } from "./meshFix.js";
 
-/** The steps of the latest fix that each mesh took part in. */
-const latest = new WeakMap<AbstractMesh, Map<string, unknown>>();
+export interface Memory {
+  steps: Steps;
+  /** By the key of a push, for each mesh of its layer. A correction that is the very same keeps its morph target. */
+  corrections: Record<string, (Correction | undefined)[]>;
+}
+
+/** Of the latest fix that each mesh took part in. */
+const latest = new WeakMap<AbstractMesh, Memory>();
 
 /** Placements that agree to this share of a unit are the same: moving the whole figure changes them by rounding. */
 const PLACEMENT_STEP = 1e-4;
 
-/** Lets a search take up the steps of the one before, where nothing that they depend on has changed. */
-export class SearchMemory {
-  computed = 0;
-  reused = 0;
-  private readonly figure: Figure;
-  private readonly earlier: Map<string, unknown>[];
-  private readonly steps = new Map<string, unknown>();
-  private readonly layerKeys: number[];
-  private readonly runKey: string;
+export function recall({ fingerprints }: Figure): Memory {
+  const all = [...new Set([...fingerprints.keys()].flatMap((mesh) => latest.get(mesh) ?? []))];
+  return {
+    steps: Object.assign({}, ...all.map(({ steps }) => steps)),
+    corrections: Object.assign({}, ...all.map(({ corrections }) => corrections)),
+  };
+}
 
-  constructor(figure: Figure, settings: ClippingSettings) {
-    const { layers, surfaces, labels, sliders, fingerprints } = (this.figure = figure);
-    this.earlier = [...new Set([...fingerprints.keys()].map((mesh) => latest.get(mesh)))].filter((steps) => steps !== undefined);
-    this.layerKeys = layers.map(({ points, excluded, seeThrough }, i) =>
-      hashOf([points, excluded,
-        `${seeThrough} ${meshesIn(surfaces[i]).map((mesh) => `${mesh.uniqueId} ${fingerprints.get(mesh)}`)}`]));
-    const poses = labels.slice(0, labels.length - sliders.length).map(({ description, animationGroup }) =>
-      `${description} ${animationGroup?.uniqueId}`);
-    const wearer = this.layerKeys.filter((_, i) => layers[i].rank === 0);
-    this.runKey = `${settings.clearance} ${settings.maxDepth} ${settings.move} ${hashOf(poses)} ${wearer}`;
-  }
+export function remember({ fingerprints }: Figure, memory: Memory): void {
+  for (const mesh of fingerprints.keys()) latest.set(mesh, memory);
+}
 
-  readonly memo: Memo = (what, layers, slider, work) => this.recall(this.keyOf(what, layers, slider), work);
-
-  /** Call once the search's result is in use. */
-  keep(): void {
-    for (const mesh of this.figure.fingerprints.keys()) latest.set(mesh, this.steps);
-  }
-
-  /** Runs quick work that is not a step of the search, and gives the very same result as last time if it can. */
-  derive<T>(what: string, layers: number[], slider: number, make: () => T): T {
-    const key = this.keyOf(what, layers, slider);
-    this.steps.set(key, this.earlier.find((steps) => steps.has(key))?.get(key) ?? make());
-    return this.steps.get(key) as T;
-  }
-
-  private *recall<T>(key: string, work: () => Work<T>): Work<T> {
-    const known = this.earlier.find((steps) => steps.has(key));
-    if (!this.steps.has(key)) {
-      this.steps.set(key, known ? known.get(key) : yield* work());
-      this[known ? "reused" : "computed"]++;
-    }
-    return this.steps.get(key) as T;
-  }
-
-  private keyOf(what: string, involved: number[], slider: number): string {
-    const { layers, sliders } = this.figure;
-    const jointOf = (layer: number): Float32Array => layers[layer].poses[0].subarray(-16);
-    const back = invert(jointOf(involved[0]));
-    const numbers = [axisDot(jointOf(involved[0]), 0, 0), ...involved.flatMap((layer) => [...compose(jointOf(layer), back)])];
-    const placement = hashOf([numbers.map((value) => Math.round(value / PLACEMENT_STEP) || 0)]);
-    const ranks = involved.map((layer, i) => Number(layers[layer].rank === layers[involved[i - 1]]?.rank));
-    // A measurement looks at every slider, and names its worst by number.
-    const looked = slider >= 0 ? [sliders[slider]] : what.startsWith("regions") ? sliders : [];
-    const ends = looked.map(({ target, from, to }) => `${target.uniqueId} ${from} ${to}`);
-    return `${what} ${involved.map((layer) => this.layerKeys[layer])} ${ranks} ${placement} ${ends} ${this.runKey}`;
-  }
+export function keysOf({ layers, surfaces, labels, sliders, fingerprints }: Figure, settings: ClippingSettings): SearchKeys {
+  const jointOf = (layer: number): Float32Array => layers[layer].poses[0].subarray(-16);
+  const back = invert(jointOf(0));
+  const layerKeys = layers.map(({ points, excluded, seeThrough }, i) => {
+    const placement = [...compose(jointOf(i), back)].map((value) => Math.round(value / PLACEMENT_STEP) || 0);
+    const meshes = meshesIn(surfaces[i]).map((mesh) => `${mesh.uniqueId} ${fingerprints.get(mesh)}`);
+    return String(hashOf([points, excluded, placement, `${seeThrough} ${meshes}`]));
+  });
+  const poses = labels.slice(0, labels.length - sliders.length).map(({ description, animationGroup }) =>
+    `${description} ${animationGroup?.uniqueId}`);
+  const wearer = layerKeys.filter((_, i) => layers[i].rank === 0);
+  const size = axisDot(jointOf(0), 0, 0).toPrecision(4);
+  return {
+    run: `${settings.clearance} ${settings.maxDepth} ${settings.move} ${size} ${hashOf(poses)} ${wearer}`,
+    layers: layerKeys,
+    sliders: sliders.map(({ target, from, to }) => `${target.uniqueId} ${from} ${to}`),
+  };
 }

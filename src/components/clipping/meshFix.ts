@@ -18,6 +18,8 @@ export interface Correction {
   worn: AbstractMesh[];
   /** If set, it applies only as far as this slider has gone. */
   slider?: Slider;
+  /** Set if it lets the mesh out for a layer under it. It then adds to all the others. */
+  outward?: boolean;
   /** Three numbers per vertex, in the mesh's own space. */
   offsets: Float32Array;
 }

@@ -1,6 +1,8 @@
 import type { AnimationGroup } from "@babylonjs/core/Animations/animationGroup.js";
 import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
-import { CLIPPING_SETTINGS, type ClippingSettings, isList, numberParameter, type ParameterTable } from "../../kernel/core.js";
+import {
+  CLIPPING_SETTINGS, type ClippingSettings, flagParameter, isList, numberParameter, type ParameterTable,
+} from "../../kernel/core.js";
 import type { SliceOptions } from "../runInSlices.js";
 import type { ClippingLayer } from "./layers.js";
 
@@ -14,6 +16,7 @@ export interface ClippingOptions extends Partial<ClippingSettings>, SliceOptions
   animationGroups?: readonly AnimationGroup[];
   poses?: number;
   exclude?: readonly ClippingExclusion[];
+  worker?: boolean;
 }
 
 /** What a fix was called with: enough to run it again. Exclusions are not among them, since the Behaviors keep those. */
@@ -43,6 +46,7 @@ export const CLIPPING_PARAMETERS: ParameterTable<ClippingOptions> = {
     expects: "a list of regions, or of { mesh, vertices }",
     accepts: (value) => isListOf<ClippingExclusion>(value, (item) => item?.mesh?.getTotalVertices && isList(item.vertices)),
   },
+  worker: flagParameter({ default: false, help: "Searches on a Web Worker, or in the page if none can be started." }),
   onProgress: {
     default: undefined, help: "Called with the share done, from 0 to 1.", expects: "a function", accepts: (value) =>
       typeof value === "function",

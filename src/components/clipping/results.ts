@@ -1,12 +1,12 @@
 // Takes the kernel's results from welded points back to the meshes' own vertices.
 import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
-import { type ClippingSearch, placesOf, type Region, stageOfWork, type Work } from "../../kernel/core.js";
+import { type ClippingResult, placesOf, type Region, type Work } from "../../kernel/core.js";
 import { compose, invert, transformPoint } from "../affine.js";
 import type { Surface } from "../mesh/surface.js";
 import type { Figure } from "./figure.js";
 import { forEachVertex, meshesIn } from "./layers.js";
-import type { SearchMemory } from "./memory.js";
-import { type Correction, emptyFix, type MeshFix } from "./meshFix.js";
+import type { Memory } from "./memory.js";
+import { emptyFix, type MeshFix } from "./meshFix.js";
 import type { ClippingRegion } from "./report.js";
 
 const sourceOf = ({ firstVertices }: Surface, vertex: number): number => firstVertices.findIndex((first) => first > vertex) - 1;
@@ -33,31 +33,27 @@ export function regionsOf(regions: Region[], { surfaces, labels }: Figure): Clip
   });
 }
 
+/** `known` are the corrections of earlier searches. It gives those of this one too. */
 export function* fixesOf(
-  search: ClippingSearch, figure: Figure, memory: SearchMemory, hideCovered: boolean,
-): Work<Map<AbstractMesh, MeshFix>> {
-  const { surfaces, sliders } = figure;
+  { moves, hidings }: ClippingResult, { surfaces, sliders }: Figure, known: Memory["corrections"],
+): Work<{ fixes: Map<AbstractMesh, MeshFix>; corrections: Memory["corrections"] }> {
   const fixes = new Map(surfaces.flatMap(meshesIn).map((mesh) => [mesh, emptyFix()]));
-  for (const push of search.pushes) {
-    const { layer, worn, slider } = push;
-    const corrections = memory.derive("corrections", [layer, ...worn], slider, () =>
-      offsetsByMesh(surfaces[layer], search.offsetsOf(push)).map((offsets): Correction | undefined =>
-        offsets.some(Boolean)
-          ? { worn: worn.flatMap((index) => meshesIn(surfaces[index])), slider: sliders[slider], offsets } : undefined));
-    meshesIn(surfaces[layer]).forEach((mesh, s) => corrections[s] && fixes.get(mesh)!.corrections.push(corrections[s]));
+  const corrections: Memory["corrections"] = {};
+  for (const { layer, worn, slider, outward, key, offsets: ofPoints } of moves) {
+    const garments = worn.flatMap((index) => meshesIn(surfaces[index]));
+    const own = (corrections[key] = known[key] ?? offsetsByMesh(surfaces[layer], ofPoints).map((offsets) =>
+      (offsets.some(Boolean) ? { worn: garments, slider: sliders[slider], outward, offsets } : undefined)));
+    meshesIn(surfaces[layer]).forEach((mesh, s) => own[s] && fixes.get(mesh)!.corrections.push(own[s]));
     yield 0;
   }
-  const couples = hideCovered ? search.couples() : [];
-  for (const [i, couple] of couples.entries()) {
-    const [inner, outer] = [Math.min(...couple), Math.max(...couple)];
-    const points = yield* stageOfWork(search.findHidden(inner, outer), i / couples.length, (i + 1) / couples.length);
+  for (const { inner, outer, hidden } of hidings) {
     const masks = surfaces[inner].sources.map(({ vertexCount }) => new Uint8Array(vertexCount));
-    forEachVertex(surfaces[inner], (s, vertex, point) => (masks[s][vertex] = points[point]));
+    forEachVertex(surfaces[inner], (s, vertex, point) => (masks[s][vertex] = hidden[point]));
     meshesIn(surfaces[inner]).forEach((mesh, s) => {
       if (masks[s].includes(1)) fixes.get(mesh)!.hidings.push({ worn: meshesIn(surfaces[outer]), hidden: masks[s] });
     });
   }
-  return fixes;
+  return { fixes, corrections };
 }
 
 /** A point's offset is in the space of its first vertex's mesh, which a twin across a seam need not share. */

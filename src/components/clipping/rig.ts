@@ -7,6 +7,7 @@ import type { Node } from "@babylonjs/core/node.js";
 import { type Affine, affineOf, compose, invert } from "../affine.js";
 import { carrierOf, identityOf } from "../mesh/bones.js";
 import type { Surface } from "../mesh/surface.js";
+import { unitsPerMetreOf } from "../world.js";
 
 /** A node's transform within its parent. */
 export interface Placement {
@@ -40,6 +41,8 @@ export class Rig {
   private readonly boneOfNode = new Map<Node, Bone>();
   /** Kept off the kernel's float32 numbers. */
   private readonly origin: number[];
+  /** Clips and nodes are in the scene's units, so only the finished joints are put in metres. */
+  private readonly unitsPerMetre: number;
 
   constructor(meshes: AbstractMesh[]) {
     const skeletons = new Set(meshes.map((mesh) => mesh.skeleton ?? carrierOf(mesh)?.skeleton));
@@ -51,6 +54,7 @@ export class Rig {
     for (const skeleton of this.skeletons) for (const bone of skeleton.bones) this.linkBone(bone);
     for (const mesh of meshes) this.linkNode(mesh, mesh);
     this.origin = Array.from(meshes[0].getWorldMatrix().m).slice(12, 15);
+    this.unitsPerMetre = unitsPerMetreOf(meshes[0]);
   }
 
   /** The transform that a node of the figure has when no clip moves it. */
@@ -91,6 +95,7 @@ export class Rig {
     surface.sources.forEach(({ mesh, bones, skeleton }, s) => {
       const world = matrixOf(mesh).slice();
       for (let k = 0; k < 3; k++) world[12 + k] -= this.origin[k];
+      for (let i = 0; i < 15; i++) world[i] /= this.unitsPerMetre;
       const outer = skeleton?.needInitialSkinMatrix ? compose(mesh.getPoseMatrix().m, world) : world;
       [...bones, undefined].forEach((bone, j) => {
         matrices.set(bone ? compose(compose(bone.getAbsoluteInverseBindMatrix().m, matrixOf(bone)), outer) : world,

@@ -5,9 +5,9 @@ import { describe, DrapeError, isVector } from "../../kernel/core.js";
 import { type Affine, compose, invert } from "../affine.js";
 import { isMeshWithVertices } from "../mesh/findMeshes.js";
 import { authoredOf } from "../mesh/meshBinding.js";
+import { targetsOf } from "../mesh/morphCopy.js";
 import { MeshSource } from "../mesh/meshSource.js";
 import { checkFixable, excludedOf, installFix, slotOf } from "./clippingFixBehavior.js";
-import { targetsOf } from "./correctionTargets.js";
 import { fingerprintOf } from "./fingerprint.js";
 import { type ClippingLayer, MAX_LAYER_VERTICES } from "./layers.js";
 import type { MeshFix, Slider } from "./meshFix.js";
@@ -35,6 +35,7 @@ export interface SavedClippingFix {
     corrections: {
       worn: number[];
       slider?: SavedSlider;
+      outward?: boolean;
       vertices: string;
       offsets: string;
     }[];
@@ -93,11 +94,11 @@ export function saveClippingFix(layers: readonly ClippingLayer[]): SavedClipping
       excluded: excludedOf(slot),
       placements: garmentsOf(fix).filter((one) => !one.isDisposed()).map((one) =>
         ({ mesh: indexOf(one), matrix: placementIn(mesh, one, subject) })),
-      corrections: fix.corrections.filter(lives).map(({ worn, slider, offsets }) => {
+      corrections: fix.corrections.filter(lives).map(({ worn, slider, outward, offsets }) => {
         const moved = all.filter((vertex) => offsets.subarray(3 * vertex, 3 * vertex + 3).some(Boolean));
         const packed = new Float32Array(3 * moved.length).map((_, i) => offsets[3 * moved[(i / 3) | 0] + (i % 3)]);
         const lists = { vertices: EncodeArrayBufferToBase64(moved), offsets: EncodeArrayBufferToBase64(packed) };
-        return { worn: worn.map(indexOf), ...(slider && { slider: sliderOf(slider) }), ...lists };
+        return { worn: worn.map(indexOf), ...(slider && { slider: sliderOf(slider) }), ...(outward && { outward }), ...lists };
       }),
       hidings: fix.hidings.filter(lives).map(({ worn, hidden }) =>
         ({ worn: worn.map(indexOf), vertices: EncodeArrayBufferToBase64(all.filter((vertex) => hidden[vertex])) })),
@@ -164,14 +165,14 @@ export function applyClippingFix(layers: readonly ClippingLayer[], saved: SavedC
         throw changed(`"${garment.name}" has been moved or scaled on "${mesh.name}"`);
       }
     }
-    const corrections = list(part.corrections, "corrections").map(({ worn, slider: end, ...lists }) => {
+    const corrections = list(part.corrections, "corrections").map(({ worn, slider: end, outward, ...lists }) => {
       const [vertices, packed] = [checked([...new Uint32Array(decode(lists.vertices))]), new Float32Array(decode(lists.offsets))];
       if (packed.length !== 3 * vertices.length || !packed.every(Number.isFinite)) {
         throw damaged(`the offsets of "${mesh.name}" are damaged`);
       }
       const offsets = new Float32Array(3 * count);
       vertices.forEach((vertex, i) => offsets.set(packed.subarray(3 * i, 3 * i + 3), 3 * vertex));
-      if (!end) return { worn: meshesAt(worn), offsets };
+      if (!end) return { worn: meshesAt(worn), outward: outward === true, offsets };
       const [owner] = meshesAt([end.mesh]);
       const target = targetsOf(authoredOf(owner).morphTargetManager)[end.target];
       if (!isVector([end.from, end.to], 2, Number.MAX_VALUE) || end.from === end.to) throw damaged("the fix's sliders are damaged");

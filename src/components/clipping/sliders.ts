@@ -1,9 +1,9 @@
 import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
 import type { MorphTarget } from "@babylonjs/core/Morph/morphTarget.js";
 import { authoredOf } from "../mesh/meshBinding.js";
+import { targetsOf } from "../mesh/morphCopy.js";
 import type { Surface } from "../mesh/surface.js";
 import { slotOf } from "./clippingFixBehavior.js";
-import { targetsOf } from "./correctionTargets.js";
 import { forEachVertex } from "./layers.js";
 import { type Slider, TARGET_PREFIX } from "./meshFix.js";
 

@@ -1,16 +1,13 @@
 // Decides, at rest, which points of an inner layer a garment is meant to cover.
 import type { Work } from "../fit/work.js";
 import { FACING_ANY, FACING_COSINE, FACING_OPPOSITE, FACING_SAME } from "../wasm/clippingLayout.js";
-import { patchesOf, someNeighbour } from "./fields.js";
+import { patchesOf, pointsWhere, someNeighbour } from "./fields.js";
 import type { Layer } from "./layer.js";
 import { type ClippingSettings, lengthsOf } from "./settings.js";
 
-/** The mobility of an uncovered corner of a partly covered face. It moves only for what the covered corners cannot do. */
-export const RIM = 0.05;
-
 /** Per point of the inner layer. */
 export interface Cover {
-  /** 1 if the garment covers it or ought to, {@link RIM} just past the garment's border, and 0 elsewhere. */
+  /** 1 if the garment covers it or ought to, and 0 elsewhere. */
   covered: Float32Array;
   /** How far the garment is from it, on either side. */
   gaps: Float32Array;
@@ -52,12 +49,14 @@ export function* coverOf(inner: Layer, outer: Layer, settings: ClippingSettings)
 
   const covered = cover.map((value, point) => (shows[point] ? 0 : value));
   const gaps = cover.map((_, point) => (isBeneath(point) ? over.distances[point] : isOutside(point) ? under.distances[point] : 0));
-  const fringe = [...covered.keys()].filter((point) => !cover[point] && someNeighbour(inner, point, (other) => covered[other] > 0));
+  const fringe = pointsWhere(inner, (point) => !cover[point] && someNeighbour(inner, point, (other) => covered[other] > 0));
+  const { starts, items } = inner.neighbours;
   inner.nearest(outer, fringe, rim).forEach(({ triangle, distance }, i) => {
     if (triangle < 0 || someNeighbour(inner, fringe[i], (other) => shows[other] > 0)) return;
-    // No further from the cloth than its neighbours are: its ray went through a slit between two pieces.
+    // No further from the cloth than its neighbours are, or with most of them covered: its ray went through a slit between two pieces.
     const isAmong = someNeighbour(inner, fringe[i], (other) => isOutside(other) && distance < 1.2 * gaps[other]);
-    covered[fringe[i]] = isAmong ? 1 : RIM;
+    const around = items.subarray(starts[fringe[i]], starts[fringe[i] + 1]);
+    if (isAmong || around.filter((other) => cover[other] > 0).length > 0.6 * around.length) covered[fringe[i]] = 1;
   });
   return { covered, gaps };
 }

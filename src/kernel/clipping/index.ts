@@ -1,5 +1,6 @@
+export { type ClippingResult, searchClipping } from "./job.js";
 export type { LayerData } from "./layer.js";
+export type { SearchKeys, Steps } from "./memory.js";
 export { guessOrder } from "./order.js";
 export type { Region } from "./regions.js";
-export { ClippingSearch, type Memo, type Push } from "./search.js";
 export { CLIPPING_SETTINGS, type ClippingSettings } from "./settings.js";

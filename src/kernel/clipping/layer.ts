@@ -6,6 +6,7 @@ import { FACING_ANY } from "../wasm/clippingLayout.js";
 import type { Address } from "../wasm/exports.js";
 import { HIT_DISTANCE, HIT_TRIANGLE, HIT_WORDS } from "../wasm/layout.js";
 import { floats, ints, wasm } from "../wasm/runtime.js";
+import { plus } from "./fields.js";
 import type { Lengths } from "./settings.js";
 
 const { ceil, min } = Math;
@@ -23,8 +24,8 @@ export interface LayerData {
   influences: Influences;
   /** For each pose, the joints' matrices to the world, as {@link Skin} takes them. The first pose is the rest pose. */
   poses: Float32Array[];
-  /** Whether the poses were made up, and so may never be taken. */
-  guessed: boolean;
+  /** The poses from this one on were made up, and so may never be taken. */
+  firstGuess: number;
   /** For each slider, how far it moves each point; undefined if it leaves this layer alone. */
   sliders: (Float32Array | undefined)[];
   /** Roughly the way each point faces at rest, in the world. */
@@ -44,7 +45,7 @@ export interface Cast {
 
 export const readFloats = (address: Address, count: number): Float32Array => floats().slice(address >>> 2, (address >>> 2) + count);
 
-function readPoints(address: Address, count: number): Float32Array {
+export function readPoints(address: Address, count: number): Float32Array {
   const [memory, out] = [floats(), new Float32Array(3 * count)];
   for (let i = 0, at = address >>> 2; i < count; i++, at += 4) for (let k = 0; k < 3; k++) out[3 * i + k] = memory[at + k];
   return out;
@@ -70,11 +71,14 @@ export class Layer {
   private readonly at: Record<"shape" | "steps" | "depths" | "matrices" | "points" | "inward" | "facing", Address>;
   /** 1 if its points move inward, and -1 if outward. */
   private readonly way: number;
-  private slider = -1;
+  private readonly lengths: Lengths;
+  /** What has been added to `data.points`. */
+  private shifts: (Float32Array | undefined)[] = [];
 
   constructor(data: LayerData, lengths: Lengths, way: number) {
     const { arena } = this;
     this.way = way;
+    this.lengths = lengths;
     const { triangles, influences } = (this.data = data);
     const count = (this.count = data.points.length / 3);
     const { ends, sides } = edgesOf(triangles, count);
@@ -109,17 +113,17 @@ export class Layer {
   aim(inward: Float32Array, facing: Float32Array): void {
     writePoints(this.at.inward, (this.inward = inward));
     floats().set(facing, this.at.facing >>> 2);
-    wasm().layerAim(this.handle);
+    wasm().layerFromWorld(this.handle, this.at.inward, this.at.steps);
   }
 
-  /** Moves the points by `distances`, moves a slider to its end, and then takes a pose. */
-  pose(pose: number, distances?: Float32Array, slider = -1): void {
+  /** Moves the points by `distances` and by the vectors `letOut`, moves a slider to its end, and then takes a pose. */
+  pose(pose: number, distances?: Float32Array, slider = -1, letOut?: Float32Array): void {
     const { at, data } = this;
-    const moves = data.sliders[slider];
-    if (moves !== data.sliders[this.slider]) {
-      writePoints(at.shape, moves ? data.points.map((value, i) => value + moves[i]) : data.points);
+    const shifts = [data.sliders[slider], letOut];
+    if (shifts.some((shift, i) => shift !== this.shifts[i])) {
+      writePoints(at.shape, shifts.reduce<Float32Array>((sum, shift) => (shift ? plus(sum, shift) : sum), data.points));
     }
-    this.slider = slider;
+    this.shifts = shifts;
     if (distances) floats().set(this.way > 0 ? distances : distances.map((distance) => -distance), at.depths >>> 2);
     else floats().fill(0, at.depths >>> 2, (at.depths >>> 2) + this.count);
     floats().set(data.poses[pose], at.matrices >>> 2);
@@ -129,7 +133,18 @@ export class Layer {
 
   /** What moving by `distances` adds to `data.points`. */
   offsetsOf(distances: Float32Array): Float32Array {
-    return readPoints(this.at.steps, this.count).map((step, i) => this.way * step * distances[(i / 3) | 0]);
+    const offsets = readPoints(this.at.steps, this.count);
+    for (let i = 0; i < offsets.length; i++) offsets[i] *= this.way * distances[(i / 3) | 0];
+    return offsets;
+  }
+
+  /** Takes a vector at each point from the mesh's own space to the world as posed, or back. */
+  carry(vectors: Float32Array, way: "layerToWorld" | "layerFromWorld"): Float32Array {
+    return withArena((arena) => {
+      const at = arena.points(vectors);
+      wasm()[way](this.handle, at, at);
+      return readPoints(at, this.count);
+    });
   }
 
   /** Casts a ray from each point, inward (`way` 1) or outward (-1). Points that `mask` gives 0 are left out. */
@@ -157,12 +172,18 @@ export class Layer {
     });
   }
 
-  /** The share of the sky that each point in `mask` sees past `covers` and this layer, as they are posed. */
-  exposure(covers: Layer[], mask: Float32Array, rays: number, seed: number, lift: number): Float32Array {
+  /**
+   * The share of the sky that the faces round each point see past `covers` and this layer, as they are posed.
+   * `rays` says how many to cast from each of a point's faces; where it is 0, so is the result.
+   */
+  exposure(covers: Layer[], rays: Float32Array, seed: number): Float32Array {
+    const { count, lengths: { edge, lift } } = this;
     return withArena((arena) => {
-      const [trees, out] = [arena.ints([...covers, this].map(({ tree }) => tree)), arena.words(this.count)];
-      wasm().layerExposure(this.handle, trees, covers.length + 1, arena.floats(mask), rays, seed, lift, out);
-      return readFloats(out, this.count);
+      const [trees, seen, total] = [arena.ints([...covers, this].map(({ tree }) => tree)), arena.words(count), arena.words(count)];
+      wasm().layerExposure(this.handle, this.tree, trees, covers.length + 1, arena.floats(rays), edge, seed, lift, seen, total);
+      const [shares, totals] = [readFloats(seen, count), readFloats(total, count)];
+      for (let point = 0; point < count; point++) shares[point] = rays[point] > 0 ? shares[point] / totals[point] || 0 : 0;
+      return shares;
     });
   }
 

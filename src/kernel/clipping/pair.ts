@@ -1,6 +1,6 @@
 import { withArena } from "../wasm/arena.js";
 import { wasm } from "../wasm/runtime.js";
-import { type Layer, readFloats } from "./layer.js";
+import { type Layer, readFloats, readPoints } from "./layer.js";
 import { type ClippingSettings, lengthsOf, wayOf } from "./settings.js";
 
 /** A layer that gives way to another. */
@@ -36,5 +36,32 @@ export function probe(
       arena.floats(slides), arena.floats(mobility), arena.floats(room), arena.floats(solid), needs, through,
     );
     return { needs: readFloats(needs, mover.count), through: readFloats(through, mover.count) };
+  });
+}
+
+/** Per point of the inner layer: the area round it that shows through the garment, and how far through that is. */
+export interface Pokes {
+  areas: Float32Array;
+  depths: Float32Array;
+}
+
+/**
+ * What a viewer would see of `inner` through `garment` as they are posed, up to `reach` deep, meant to be covered or not.
+ * With `covering`, only its points are looked at, and its `lifts` have added to them how the garment could cover those.
+ */
+export function pokesOf(
+  inner: Layer, garment: Layer, reach: number, settings: ClippingSettings,
+  covering?: { mask: Float32Array; lifts: Float32Array; isAtRest: boolean },
+): Pokes {
+  const { wall } = lengthsOf(settings);
+  return withArena((arena) => {
+    const [areas, depths] = [arena.words(inner.count), arena.words(inner.count)];
+    const [mask, lifts] = covering ? [arena.floats(covering.mask), arena.points(covering.lifts)] : [0, 0];
+    wasm().layerPokes(
+      inner.handle, inner.tree, garment.handle, garment.tree, mask, wall, reach, settings.clearance, 3 * settings.maxDepth,
+      covering?.isAtRest ?? false, areas, depths, lifts,
+    );
+    covering?.lifts.set(readPoints(lifts, garment.count));
+    return { areas: readFloats(areas, inner.count), depths: readFloats(depths, inner.count) };
   });
 }

@@ -1,12 +1,15 @@
 // Works out how far each point of one layer moves to clear another, in every pose.
 import type { Work } from "../fit/work.js";
-import { FACING_OPPOSITE, FACING_SAME } from "../wasm/clippingLayout.js";
-import { blur, lowerEnvelope, upperEnvelope } from "./fields.js";
+import { dotAt } from "../mesh/polygons.js";
+import { FACING_OPPOSITE } from "../wasm/clippingLayout.js";
+import { areaOf, larger, lowerEnvelope, newIn, patchesOf, plus, smaller } from "./fields.js";
 import type { Layer } from "./layer.js";
-import { type Pair, probe } from "./pair.js";
+import { type Pair, pokesOf, probe } from "./pair.js";
 import { type ClippingSettings, lengthsOf, wayOf } from "./settings.js";
+import { allowancesOf, exposureOf, pressSnugly } from "./sight.js";
+import { type Smoother, smootherOf } from "./smooth.js";
 
-const { hypot, max, min } = Math;
+const { max, min, sqrt } = Math;
 
 /** A point goes at most this share of the way across its limb, so that the two sides never meet. */
 const LIMB_SHARE = 0.45;
@@ -16,21 +19,32 @@ const SLOPE = 0.5;
 const ROUNDS = 3;
 /** What the poses need is stretched by this, for the moments between them and the clips that were not given. */
 const MARGIN = 1.2;
-const EXPOSURE_RAYS = 12;
-/** A point that sees this share of the sky may go less than half as deep as a hidden one: for a clip's pose, and for a guess. */
-const SEEN = 0.1;
-const SEEN_IF_GUESSED = 0.02;
+/** How many poses a dent is looked at in, to see whether it shows. */
+const POSES_SEEN = 16;
+/** A pose that may never be taken earns this share of the dent that a clip's does, where it can be glimpsed. */
+const GUESS_SHARE = 0.3;
+
+/** A part is stuck if this share of it cannot get under the garment unseen. */
+const STUCK_SHARE = 0.4;
+/** A stuck part is dented only if that leaves less than this share of what grazed the garment. */
+const WORTHWHILE = 0.7;
+/** The steepest way from a part that is seen, and stays, down into a dent that is not. */
+const CLIFF = 2;
 
 /** Two layers, and how far each has moved already. */
 export interface Task {
   pair: Pair;
   /** How far the mover has gone for smaller outfits, all of which count towards this one. */
   start: Distances;
+  /** How the mover and the obstacle have been let out, for the layers under them. */
+  letOuts: (Float32Array | undefined)[];
   obstacle: Distances;
+  /** How far each point of the mover is out from where it was authored. It may go that far back, however much it shows. */
+  slack: Float32Array;
   /** The slider to move to its end, or -1. With one, only the rest pose is looked at. */
   slider: number;
-  /** Puts whatever hides the mover from view in the rest pose, and lists it. */
-  poseCovers(): Layer[];
+  /** Puts whatever hides the mover from view in a pose, and lists it. */
+  poseCovers(pose: number, part: keyof Distances): Layer[];
 }
 
 /** How far each point of a layer moves: enough for the rest pose, and enough for every pose. */
@@ -40,57 +54,104 @@ export interface Distances {
 }
 
 export function* solvePush(task: Task, settings: ClippingSettings): Work<Distances> {
-  const { pair, start, slider } = task;
-  const { mover, obstacle, mobility } = pair;
-  const { lift, wall } = lengthsOf(settings);
-  const { clearance, maxDepth } = settings;
-  const way = wayOf(settings);
-  const limits = slider < 0 ? pair.limits : limitsWith(pair, slider);
-
+  const { pair: { mover, mobility }, start, slider } = task;
   mover.pose(0);
-  const leaders = mover.cast(mover, -way, lift, wall, FACING_SAME, mobility).triangles;
+  const smooth = smootherOf(mover, mobility, wayOf(settings), SLOPE, lengthsOf(settings));
   yield 0;
-  function* settle(moved: Float32Array, obstacleMoved: Float32Array): Work<Float32Array> {
-    obstacle.pose(0, obstacleMoved, slider);
+  const atRest = yield* settle(task, "atRest", start.atRest, smooth, settings);
+  if (slider >= 0 || mover.data.poses.length === 1) return { atRest, total: atRest };
+  const standing = larger(atRest, start.total);
+  const before = task.obstacle.total.some((distance, point) => distance !== task.obstacle.atRest[point])
+    ? yield* settle(task, "total", standing, smooth, settings) : standing;
+  return { atRest, total: yield* move(task, before, smooth, settings) };
+}
+
+/** Clears the rest pose, starting from `from`. It sets the pair's limits to 0 for any part that is best left alone. */
+function* settle(task: Task, part: keyof Distances, from: Float32Array, smooth: Smoother, settings: ClippingSettings): Work<Float32Array> {
+  const { pair, slider, letOuts, slack } = task;
+  const { mover, obstacle, limits } = pair;
+  const lengths = lengthsOf(settings);
+  for (let attempt = 0; ; attempt++) {
+    let [moved, crossed] = [from, from];
+    obstacle.pose(0, task.obstacle[part], slider, letOuts[1]);
     for (let round = 0; round < ROUNDS; round++) {
-      mover.pose(0, moved, slider);
-      const { needs } = probe(pair, plus(limits, moved, -1), false, settings);
+      mover.pose(0, moved, slider, letOuts[0]);
+      const { needs, through } = probe(pair, plus(limits, moved, -1), false, settings);
+      if (round === 0) crossed = through;
       yield 0;
-      if (!needs.some((need) => need > clearance / 10 + lift)) break;
-      moved = round === 0 ? smooth(pair, moved, plus(moved, needs), limits, leaders) : plus(moved, needs);
+      if (!needs.some((need) => need > settings.clearance / 10 + lengths.lift)) break;
+      moved = round === 0 ? smooth(moved, plus(moved, needs), limits) : plus(moved, needs);
       yield 0;
     }
-    return moved;
-  }
-  const atRest = yield* settle(start.atRest, task.obstacle.atRest);
-  const poseCount = slider < 0 ? mover.data.poses.length : 1;
-  if (poseCount === 1) return { atRest, total: atRest };
-  const before = yield* settle(larger(atRest, start.total), task.obstacle.total);
+    if (moved === from || wayOf(settings) < 0) return moved;
 
-  // A push that only some poses need is there in all the others too, so it must be small wherever it can be seen.
-  let allowance: Float32Array = new Float32Array(mover.count).fill(maxDepth);
-  if (way > 0) {
-    mover.pose(0, before);
-    const exposure = mover.exposure(task.poseCovers(), mobility, EXPOSURE_RAYS, 0, lift).map((share, point) =>
-      (mobility[point] ? share : 1));
-    yield 0;
-    const [least, seen] = mover.data.guessed ? [clearance / 2, SEEN_IF_GUESSED] : [clearance, SEEN];
-    allowance = blur(mover.neighbours, exposure, 1).map((share) => least + (maxDepth * (1 - share) ** 2) / (1 + share / seen));
-    allowance = lowerEnvelope(mover, allowance, 2 * SLOPE);
+    mover.pose(0, moved, slider, letOuts[0]);
+    const exposure = yield* exposureOf(mover, newIn(moved, from), [0], () => task.poseCovers(0, part), lengths);
+    const allowed = larger(from, smaller(moved, allowancesOf(exposure, slack, lengths)));
+    pressSnugly(pair, { from, moved, crossed, exposure }, allowed, lengths);
+    const meant = attempt > 0 ? [] : meantPoints(task, from, allowed, crossed, settings);
+    if (meant.length === 0) return allowed;
+    for (const point of meant) limits[point] = from[point];
   }
-  const caps = limits.map((limit, point) => max(before[point], min(limit, atRest[point] + allowance[point])));
-  const [room, reach] = [plus(caps, before, -1), plus(limits, before, -1)];
-  let most: Float32Array = new Float32Array(mover.count);
-  for (let pose = 1; pose < poseCount; pose++) {
-    mover.pose(pose, before);
-    obstacle.pose(pose, task.obstacle.total);
+}
+
+/**
+ * Parts that are meant to sink into each other, such as a scarf and the top of a cape: those that are deep through, that cannot
+ * get under the garment unseen, and that would graze it as much with the dent that they are `allowed` as without.
+ */
+function meantPoints(
+  { pair: { mover, obstacle }, slider, letOuts }: Task, from: Float32Array, allowed: Float32Array, crossed: Float32Array,
+  settings: ClippingSettings,
+): number[] {
+  const { wall } = lengthsOf(settings);
+  const isStuck = (point: number): boolean => allowed[point] < from[point] + crossed[point];
+  const stuck = patchesOf(mover, (point) => crossed[point] > 0).filter((patch) =>
+    patch.some((point) => crossed[point] > wall) && areaOf(mover, patch.filter(isStuck)) > STUCK_SHARE * areaOf(mover, patch));
+  if (stuck.length === 0) return [];
+  const [before, after] = [from, allowed].map((moved) => {
+    mover.pose(0, moved, slider, letOuts[0]);
+    return pokesOf(mover, obstacle, wall, settings).areas;
+  });
+  const { starts, items } = mover.neighbours;
+  return stuck.flatMap((patch) => {
+    const near = [...new Set(patch.flatMap((point) => [point, ...items.subarray(starts[point], starts[point + 1])]))];
+    return near.reduce((gain, point) => gain + WORTHWHILE * before[point] - after[point], 0) > 0 ? [] : near;
+  });
+}
+
+/** Adds what the other poses need to `before`. */
+function* move(task: Task, before: Float32Array, smooth: Smoother, settings: ClippingSettings): Work<Float32Array> {
+  const { pair, letOuts } = task;
+  const { mover, obstacle, limits } = pair;
+  const { poses, firstGuess } = mover.data;
+  const lengths = lengthsOf(settings);
+  const room = plus(limits, before, -1);
+  const most: Float32Array[] = [new Float32Array(mover.count), new Float32Array(mover.count)];
+  for (let pose = 1; pose < poses.length; pose++) {
+    mover.pose(pose, before, -1, letOuts[0]);
+    obstacle.pose(pose, task.obstacle.total, -1, letOuts[1]);
     const { needs, through } = probe(pair, room, true, settings);
-    dropHopeless(mover, needs, through, reach, wall);
-    most = larger(most, needs);
-    yield pose / poseCount;
+    dropHopeless(mover, needs, through, room, lengths.wall);
+    const kind = Number(pose >= firstGuess);
+    most[kind] = larger(most[kind], needs);
+    yield pose / poses.length;
   }
-  const wanted = most.map((need, point) => min(caps[point], before[point] + MARGIN * need));
-  return { atRest, total: smooth(pair, before, wanted, caps, leaders) };
+  const [given, guessed] = most.map((needs) => plus(before, needs, MARGIN));
+  const total = smooth(before, smaller(larger(given, guessed), limits), limits);
+  if (wayOf(settings) < 0) return total;
+
+  // A dent that only some poses need is there in all the others too.
+  const poseWith = (pose: number): Layer[] => {
+    mover.pose(pose, total, -1, letOuts[0]);
+    return task.poseCovers(pose, "total");
+  };
+  const looks = Array.from({ length: min(POSES_SEEN, (firstGuess > 1 ? firstGuess : poses.length) - 1) }, (_, i) => i + 1);
+  const seenAtRest = yield* exposureOf(mover, newIn(total, before), [0], poseWith, lengths);
+  const seenMoving = yield* exposureOf(mover, newIn(total, before), looks, poseWith, lengths);
+  const allowances = allowancesOf(larger(seenAtRest, seenMoving), task.slack, lengths);
+  const [caps, guessCaps] = [1, firstGuess > 1 ? GUESS_SHARE : 1].map((share) =>
+    smaller(limits, lowerEnvelope(mover, larger(before, allowances.map((allowance) => share * allowance)), CLIFF)));
+  return smaller(total, smooth(before, larger(smaller(given, caps), smaller(guessed, guessCaps)), caps));
 }
 
 /** Where a whole limb passes through a garment, thinning it would only move the line at which it does, so it is left alone. */
@@ -109,19 +170,6 @@ function dropHopeless(
   }
 }
 
-/** a + scale b */
-export function plus(a: Float32Array, b: Float32Array, scale = 1): Float32Array {
-  const sum = new Float32Array(a.length);
-  for (let i = 0; i < a.length; i++) sum[i] = a[i] + scale * b[i];
-  return sum;
-}
-
-export function larger(a: Float32Array, b: Float32Array): Float32Array {
-  const most = new Float32Array(a.length);
-  for (let i = 0; i < a.length; i++) most[i] = a[i] > b[i] ? a[i] : b[i];
-  return most;
-}
-
 /** How far each point of a layer can go before it nears the middle of its own limb. */
 export function limitsOf(layer: Layer, mobility: Float32Array, settings: ClippingSettings): Float32Array {
   const { maxDepth } = settings;
@@ -131,29 +179,15 @@ export function limitsOf(layer: Layer, mobility: Float32Array, settings: Clippin
   return distances.map((distance, point) => (mobility[point] > 0 ? min(maxDepth, LIMB_SHARE * distance) : 0));
 }
 
-/** What a slider adds to a limb can be taken off it again. */
-function limitsWith({ mover, limits }: Pair, slider: number): Float32Array {
-  const moves = mover.data.sliders[slider];
-  return moves ? limits.map((limit, point) =>
-    limit && limit + hypot(moves[3 * point], moves[3 * point + 1], moves[3 * point + 2])) : limits;
-}
-
-/**
- * Smooths what `wanted` adds to `before`, taking none of it away and keeping within `caps`. `leaders` names the triangle,
- * if any, that would run into each point from behind: a garment's other wall, which takes the point along.
- */
-function smooth(
-  { mover, mobility }: Pair, before: Float32Array, wanted: Float32Array, caps: Float32Array, leaders: Int32Array,
-): Float32Array {
-  const { triangles } = mover.data;
-  const floor = wanted.map((distance, point) => {
-    const first = 3 * leaders[point];
-    const led = first < 0 ? 0 : (wanted[triangles[first]] + wanted[triangles[first + 1]] + wanted[triangles[first + 2]]) / 3;
-    return max(distance, led) > before[point] ? max(distance, led) : 0;
-  });
-  const bound = (values: Float32Array): Float32Array =>
-    values.map((value, point) => (mobility[point] < 1 ? wanted[point] : min(caps[point], max(value, floor[point]))));
-  let field = upperEnvelope(mover, floor, SLOPE);
-  for (let round = 0; round < 2; round++) field = bound(blur(mover.neighbours, field, 1));
-  return larger(field, before);
+/** How far a layer's let-out and a slider, if any, take each of its points out. The layer is left at rest. */
+export function slackOf({ mover, mobility }: Pair, letOut: Float32Array | undefined, slider: number): Float32Array {
+  const [slack, moves] = [new Float32Array(mover.count), mover.data.sliders[slider]];
+  if (!letOut && !moves) return slack;
+  mover.pose(0);
+  const [out, slid] = [letOut, moves].map((vectors) => vectors && mover.carry(vectors, "layerToWorld"));
+  for (let point = 0; point < slack.length; point++) {
+    if (out) slack[point] = max(0, -dotAt(out, point, mover.inward, point));
+    if (slid && mobility[point] > 0) slack[point] += sqrt(dotAt(slid, point, slid, point));
+  }
+  return slack;
 }

@@ -1,4 +1,4 @@
-import { patchesOf } from "./fields.js";
+import { areaOf, patchesOf } from "./fields.js";
 import type { Layer } from "./layer.js";
 
 /** A connected patch of one layer that clips another. */
@@ -41,10 +41,9 @@ export class Worst {
 
   regions(): Omit<Region, "layer" | "other">[] {
     const { layer, depths, poses } = this;
-    const { areas } = layer;
     return patchesOf(layer, (point) => depths[point] > -Infinity).map((points) => {
       const worst = points.reduce((best, point) => (depths[point] > depths[best] ? point : best));
-      const area = points.reduce((sum, point) => sum + areas[point], 0);
+      const area = areaOf(layer, points);
       return { points, depths: points.map((point) => depths[point]), area, depth: depths[worst], pose: poses[worst] };
     });
   }

@@ -1,11 +1,13 @@
 import { stage, type Work } from "../fit/work.js";
-import { blur } from "./fields.js";
 import { coverOf } from "./cover.js";
+import { blur, larger, newIn, plus } from "./fields.js";
 import { findHidden } from "./hide.js";
 import { Layer, type LayerData } from "./layer.js";
+import { solveLetOut, type Wearer } from "./letOut.js";
+import type { SearchMemory } from "./memory.js";
 import { orient } from "./orient.js";
 import { type Pair, probe } from "./pair.js";
-import { type Distances, larger, limitsOf, plus, solvePush } from "./push.js";
+import { type Distances, limitsOf, slackOf, solvePush } from "./push.js";
 import { type Region, Worst } from "./regions.js";
 import { type ClippingSettings, lengthsOf, wayOf } from "./settings.js";
 
@@ -18,13 +20,16 @@ export interface Push extends Distances {
   worn: number[];
   /** The slider that it follows, or -1. */
   slider: number;
+  /** The same in any search that has the same result for it. */
+  key: string;
 }
 
-/**
- * Gives a result of an earlier search, or works it out and keeps it. Each result depends only on the innermost layers and those
- * listed with it, so it holds whatever else is added to the outfit.
- */
-export type Memo = <T>(what: string, layers: number[], slider: number, work: () => Work<T>) => Work<T>;
+/** How a garment gives way to the layers under it. It adds to all else that moves the garment. */
+export interface LetOut {
+  /** What it adds to the garment's points. */
+  offsets: Float32Array;
+  key: string;
+}
 
 const isSubset = (some: number[], all: number[]): boolean => some.every((layer) => all.includes(layer));
 const unionOf = (...sets: number[][]): number[] => [...new Set(sets.flat())].sort((a, b) => a - b);
@@ -32,14 +37,16 @@ const unionOf = (...sets: number[][]): number[] => [...new Set(sets.flat())].sor
 /** The search of one outfit. Layers are numbered from the innermost. It holds wasm memory until it is disposed. */
 export class ClippingSearch {
   readonly pushes: Push[] = [];
+  /** By layer. */
+  readonly letOuts = new Map<number, LetOut>();
   private readonly settings: ClippingSettings;
-  private readonly memo: Memo;
+  private readonly memory: SearchMemory;
   private readonly layers: Layer[] = [];
   private readonly pairs = new Map<string, Pair>();
 
-  constructor(settings: ClippingSettings, memo: Memo) {
+  constructor(settings: ClippingSettings, memory: SearchMemory) {
     this.settings = settings;
-    this.memo = memo;
+    this.memory = memory;
   }
 
   /** Adds the next layer out. */
@@ -57,10 +64,9 @@ export class ClippingSearch {
     const couples = this.couples();
     for (const [i, [layer, other]] of couples.entries()) {
       const work = (): Work<Omit<Region, "layer" | "other">[]> => this.measure(layer, other);
-      const involved = unionOf([layer, other], ...this.pushes.filter((push) =>
-        push.layer === layer || push.layer === other).map(({ worn }) => worn));
-      const role = `regions ${this.pushes.length > 0 ? "left" : "found"} ${involved.indexOf(layer)} ${involved.indexOf(other)}`;
-      const found = yield* stage(this.memo(role, involved, -1, work), i / couples.length, (i + 1) / couples.length);
+      const causes = this.pushes.filter((push) => push.layer === layer || push.layer === other).flatMap(({ worn }) => worn);
+      const key = this.keyOf(this.pushes.length > 0 ? "left" : "found", [layer, other, ...unionOf(causes)], "all");
+      const found = yield* stage(this.memory.recall(key, work), i / couples.length, (i + 1) / couples.length);
       regions.push(...found.map((region) => ({ ...region, layer, other })));
     }
     return regions.sort((a, b) => b.depth - a.depth);
@@ -69,17 +75,21 @@ export class ClippingSearch {
   /** Fills `pushes`. A layer is settled before those that give way to it, which then follow its every shape. */
   *solve(): Work<void> {
     const couples = this.couples();
-    const sliderCount = this.layers[0].data.sliders.length;
+    // Each two layers by themselves come first, from the inside out: a garment may be let out, and the next must clear that.
+    let done = 0;
+    const next = (share: number): [number, number] => [done, (done += (0.6 * share) / couples.length)];
+    for (const other of this.layers.keys()) {
+      const movers = couples.filter((couple) => couple[1] === other).map(([layer]) => layer);
+      for (const layer of movers) yield* stage(this.push(layer, other, [other], -1), ...next(0.7));
+      if (movers.length > 0 && this.settings.move === "both") yield* stage(this.letOut(other, movers), ...next(0.3 * movers.length));
+    }
     for (const [i, [layer, other]] of couples.entries()) {
-      for (let slider = -1; slider < sliderCount; slider++) {
+      for (let slider = -1; slider < this.layers[0].data.sliders.length; slider++) {
         const causes = this.pushes.filter((push) => push.layer === other && (push.slider < 0 || push.slider === slider));
-        const shapes = [[], ...new Map(causes.map(({ worn }) => [String(worn), worn])).values()].sort((a, b) => a.length - b.length);
-        for (const [k, beyond] of shapes.entries()) {
-          const worn = unionOf([other], beyond);
-          const work = this.memo("push", unionOf([layer], worn), slider, () => this.solveOne(layer, other, worn, slider));
-          const share = (step: number): number => (i + (slider < 0 ? step / shapes.length : 1)) / couples.length;
-          const distances = yield* stage(work, share(k), share(k + 1));
-          if (distances) this.pushes.push({ ...distances, layer, worn, slider });
+        const shapes = [...new Map(causes.map(({ worn }) => [String(worn), worn])).values()].sort((a, b) => a.length - b.length);
+        for (const [k, beyond] of (slider < 0 ? shapes : [[], ...shapes]).entries()) {
+          const share = (step: number): number => 0.6 + (0.4 * (i + (slider < 0 ? step / shapes.length : 1))) / couples.length;
+          yield* stage(this.push(layer, other, unionOf([other], beyond), slider), share(k), share(k + 1));
         }
       }
     }
@@ -87,11 +97,11 @@ export class ClippingSearch {
 
   /** 1 for each point of `inner` that `outer` hides by itself. */
   findHidden(inner: number, outer: number): Work<Uint8Array> {
-    return this.memo("hidden", [inner, outer], -1, () => this.hide(inner, outer));
+    return this.memory.recall(this.keyOf("hidden", [inner, outer], -1), () => this.hide(inner, outer));
   }
 
   /** What a push adds to its layer's points. */
-  offsetsOf({ layer, total }: Push): Float32Array {
+  offsetsOf(layer: number, total: Float32Array): Float32Array {
     return this.layers[layer].offsetsOf(total);
   }
 
@@ -102,10 +112,35 @@ export class ClippingSearch {
   /** Each layer with each that it gives way to, in the order in which they are solved. */
   couples(): [number, number][] {
     const order = [...this.layers.keys()];
-    if (this.settings.move === "inner") order.reverse();
+    if (wayOf(this.settings) > 0) order.reverse();
     return order
       .flatMap((layer, i) => order.slice(0, i).map((other): [number, number] => [layer, other]))
       .filter(([layer, other]) => this.layers[layer].data.rank !== this.layers[other].data.rank);
+  }
+
+  /** A step depends on its layers, and on all those under any of them that has been let out. */
+  private keyOf(what: string, layers: number[], slider: number | "all"): string {
+    const outermost = Math.max(0, ...layers.filter((layer) => this.letOuts.has(layer)));
+    const causes = [...Array(outermost).keys()].filter((layer) => !layers.includes(layer));
+    return this.memory.keyOf(`${what} ${layers.length}`, [...layers, ...causes], slider);
+  }
+
+  private *push(layer: number, other: number, worn: number[], slider: number): Work<void> {
+    const key = this.keyOf("push", [layer, ...worn], slider);
+    const distances = yield* this.memory.recall(key, () => this.solveOne(layer, other, worn, slider));
+    if (distances) this.pushes.push({ ...distances, layer, worn, slider, key });
+  }
+
+  private *letOut(outer: number, inners: number[]): Work<void> {
+    const key = this.keyOf("let out", [outer, ...inners], -1);
+    const offsets = yield* this.memory.recall(key, () => this.solveLetOut(outer, inners));
+    if (offsets) this.letOuts.set(outer, { offsets, key });
+  }
+
+  private *solveLetOut(outer: number, inners: number[]): Work<Float32Array | undefined> {
+    const wearers: Wearer[] = [];
+    for (const inner of inners) wearers.push({ covered: (yield* this.pairOf(inner, outer)).mobility, pose: this.poserOf(inner, [outer], -1) });
+    return yield* solveLetOut(this.layers[outer], wearers, this.settings);
   }
 
   private *pairOf(layer: number, other: number): Work<Pair> {
@@ -114,7 +149,7 @@ export class ClippingSearch {
     const [mover, obstacle] = [this.layers[layer], this.layers[other]];
     const [inner, outer] = unionOf([layer, other]);
     const { settings } = this;
-    const { covered, gaps } = yield* this.memo("cover", [inner, outer], -1, () =>
+    const { covered, gaps } = yield* this.memory.recall(this.memory.keyOf("cover", [inner, outer], -1), () =>
       coverOf(this.layers[inner], this.layers[outer], settings));
     const whole = new Float32Array(this.layers[outer].count).fill(1);
     const [free, solid] = layer === inner ? [covered, whole] : [whole, covered];
@@ -141,44 +176,53 @@ export class ClippingSearch {
     return { atRest: plus(plain.atRest, extra), total: plus(plain.total, extra) };
   }
 
+  /** Gives a function that puts a layer in a pose, with all that moves it while `worn` are on. */
+  private poserOf(layer: number, worn: number[], slider: number): (pose: number, part?: keyof Distances) => Layer {
+    const [moved, letOut] = [this.movedBy(layer, worn, slider), this.letOuts.get(layer)?.offsets];
+    return (pose, part = "total") => {
+      this.layers[layer].pose(pose, moved[part], slider, letOut);
+      return this.layers[layer];
+    };
+  }
+
   private *solveOne(layer: number, other: number, worn: number[], slider: number): Work<Distances | undefined> {
     const whole = yield* this.pairOf(layer, other);
-    const obstacle = this.movedBy(other, worn, slider);
-    // Where the obstacle has not moved, a smaller outfit has seen to it.
-    const pair = worn.length === 1 ? whole : { ...whole, solid: whole.solid.map((value, point) =>
-      (obstacle.total[point] > 0 ? value : 0)) };
     const carried = this.pushes.some((push) => push.layer === other && push.slider === slider && isSubset(push.worn, worn));
-    if (!pair.mobility.some(Boolean) || (slider >= 0 && !carried && !feels(pair, slider))) return undefined;
-    const poseCovers = (): Layer[] =>
-      worn.filter((index) => !this.layers[index].data.seeThrough).map((index) => {
-        this.layers[index].pose(0, this.movedBy(index, worn, -1).total);
-        return this.layers[index];
-      });
+    if (!whole.mobility.some(Boolean) || (slider >= 0 && !carried && !feels(whole, slider))) return undefined;
+    const letOuts = [layer, other].map((index) => this.letOuts.get(index)?.offsets);
+    const obstacle = this.movedBy(other, worn, slider);
+    const slack = slackOf(whole, letOuts[0], slider);
+    const pair = {
+      ...whole, limits: plus(whole.limits, slack), mobility: whole.mobility.map((value, point) => (slack[point] > 0 ? 1 : value)),
+      // Where the obstacle has not moved, a smaller outfit has seen to it.
+      solid: worn.length === 1 ? whole.solid : whole.solid.map((value, point) => (obstacle.total[point] > 0 ? value : 0)),
+    };
+    const covers = worn.filter((index) => !this.layers[index].data.seeThrough).map((index) => this.poserOf(index, worn, slider));
+    const poseCovers = (pose: number, part: keyof Distances): Layer[] => covers.map((poser) => poser(pose, part));
     const start = this.movedBy(layer, worn, slider);
-    const { atRest, total } = yield* solvePush({ pair, start, obstacle, slider, poseCovers }, this.settings);
-    const added = (now: Float32Array, before: Float32Array): Float32Array =>
-      now.map((value, point) => (value > before[point] ? value : 0));
+    const task = { pair, start, letOuts, slack, obstacle, slider, poseCovers };
+    const { atRest, total } = yield* solvePush(task, this.settings);
     // Measured from the rest pose's push, a slider's leaves whole the margin that was added for motion.
     const extra = slider < 0 ? undefined : plus(atRest, this.movedBy(layer, worn, -1).atRest, -1).map((value, point) =>
       (atRest[point] > start.atRest[point] ? value : 0));
-    const distances = { atRest: extra ?? added(atRest, start.atRest), total: extra ?? added(total, start.total) };
+    const distances = { atRest: extra ?? newIn(atRest, start.atRest), total: extra ?? newIn(total, start.total) };
     return distances.total.some(Boolean) || distances.atRest.some(Boolean) ? distances : undefined;
   }
 
   private *measure(layer: number, other: number): Work<Omit<Region, "layer" | "other">[]> {
     const pair = yield* this.pairOf(layer, other);
     if (!pair.mobility.some(Boolean)) return [];
-    const { mover, obstacle } = pair;
+    const { mover } = pair;
     const all = [...this.layers.keys()];
-    const { poses, sliders } = mover.data;
+    const { poses, firstGuess, sliders } = mover.data;
     const worst = new Worst(mover);
-    const plain = [layer, other].map((index) => this.movedBy(index, all, -1).total);
+    const plain = [layer, other].map((index) => this.poserOf(index, all, -1));
     for (let view = 0; view < poses.length + sliders.length; view++) {
       const [pose, slider] = view < poses.length ? [view, -1] : [0, view - poses.length];
+      // Beside clips, the guesses make the fix hold in more poses, but what they find is not reported.
+      if (firstGuess > 1 && pose >= firstGuess) continue;
       if (slider >= 0 && !feels(pair, slider) && !this.pushes.some((push) => push.slider === slider)) continue;
-      const depths = slider < 0 ? plain : [layer, other].map((index) => this.movedBy(index, all, slider).total);
-      mover.pose(pose, depths[0], slider);
-      obstacle.pose(pose, depths[1], slider);
+      for (const poser of slider < 0 ? plain : [layer, other].map((index) => this.poserOf(index, all, slider))) poser(pose);
       worst.add(probe(pair, pair.limits, pose > 0, this.settings).through, view, lengthsOf(this.settings).lift);
       yield view / (poses.length + sliders.length);
     }
@@ -187,8 +231,8 @@ export class ClippingSearch {
 
   private *hide(inner: number, outer: number): Work<Uint8Array> {
     if (this.layers[outer].data.seeThrough) return new Uint8Array(this.layers[inner].count);
-    const [innerDepths, outerDepths] = [inner, outer].map((index) => this.movedBy(index, [inner, outer], -1).total);
-    return yield* findHidden(yield* this.pairOf(inner, outer), innerDepths, outerDepths, this.settings);
+    const posers = [inner, outer].map((index) => this.poserOf(index, [inner, outer], -1));
+    return yield* findHidden(yield* this.pairOf(inner, outer), (pose) => posers.forEach((poser) => poser(pose)), this.settings);
   }
 }
 

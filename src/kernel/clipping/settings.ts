@@ -3,7 +3,7 @@ import { choiceParameter, flagParameter, numberParameter, type ParameterTable } 
 export interface ClippingSettings {
   clearance: number;
   maxDepth: number;
-  move: "inner" | "outer";
+  move: "inner" | "outer" | "both";
   hideCovered: boolean;
 }
 
@@ -14,7 +14,8 @@ export const CLIPPING_SETTINGS: ParameterTable<ClippingSettings> = {
     help: "The deepest clipping to look for, and the furthest that one garment moves a vertex.",
   }),
   move: choiceParameter<ClippingSettings["move"]>({
-    default: "inner", choices: ["inner", "outer"], help: "Whether the inner layer moves in, or the outer layer out.",
+    default: "both", choices: ["inner", "outer", "both"],
+    help: "Whether the inner layer moves in, or the outer layer out. With both, the outer one gives way where a dent would show.",
   }),
   hideCovered: flagParameter({ default: false, help: "Also stops drawing the faces that a garment covers in every pose." }),
 };
@@ -27,14 +28,24 @@ export interface Lengths {
   wall: number;
   /** Longer edges are probed between their ends too. */
   edge: number;
-  /** How far from a garment's border a face that it partly covers may still move. */
+  /** A point this near a garment, and among covered ones, is under a slit in it. */
   rim: number;
   /** How far a garment may stand off what it covers. */
   standOff: number;
+  /** The most that a move, times the share of the sky that sees it, may be. */
+  unnoticed: number;
+  /** How deep a hem may press into what it covers, though that can be seen. */
+  snug: number;
+  /** The furthest that a garment is let out for what the layer under it cannot do. */
+  letOut: number;
+  /** About how far from where it is needed that fades out. */
+  spread: number;
 }
 
-export const lengthsOf = ({ maxDepth }: ClippingSettings): Lengths =>
-  ({ lift: maxDepth / 400, wall: maxDepth / 6, edge: maxDepth / 3, rim: maxDepth / 4, standOff: 5 * maxDepth });
+export const lengthsOf = ({ maxDepth }: ClippingSettings): Lengths => ({
+  lift: maxDepth / 400, wall: maxDepth / 6, edge: maxDepth / 3, rim: maxDepth / 4, standOff: 5 * maxDepth,
+  unnoticed: maxDepth / 80, snug: maxDepth / 8, letOut: maxDepth / 2, spread: 1.25 * maxDepth,
+});
 
 /** 1 if points move inward, and -1 if outward. */
-export const wayOf = ({ move }: ClippingSettings): number => (move === "inner" ? 1 : -1);
+export const wayOf = ({ move }: ClippingSettings): number => (move === "outer" ? -1 : 1);

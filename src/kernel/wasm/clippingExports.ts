@@ -8,13 +8,19 @@ export interface ClippingExports {
     points: Address, inward: Address, home: Address, facing: Address, samples: Address, sampleCount: number,
   ): Address;
   layerPose(layer: Address): void;
-  layerAim(layer: Address): void;
+  layerToWorld(layer: Address, own: Address, world: Address): void;
+  layerFromWorld(layer: Address, world: Address, own: Address): void;
   layerCast(
     from: Address, onto: Address, tree: Address, mask: Address, way: number, start: number, reach: number, facing: number,
     distances: Address, triangles: Address, cosines: Address,
   ): void;
   layerExposure(
-    layer: Address, trees: Address, treeCount: number, mask: Address, rays: number, seed: number, lift: number, out: Address,
+    layer: Address, tree: Address, trees: Address, treeCount: number, rays: Address, size: number, seed: number, lift: number,
+    seen: Address, total: Address,
+  ): void;
+  layerPokes(
+    inner: Address, innerTree: Address, garment: Address, garmentTree: Address, mask: Address, size: number, reach: number,
+    clearance: number, slide: number, isAtRest: boolean, areas: Address, depths: Address, lifts: Address,
   ): void;
   layerProbe(
     mover: Address, moverTree: Address, obstacle: Address, obstacleTree: Address,

@@ -1,4 +1,5 @@
 // All that a worker can do. The page imports only the types, so a line here costs it nothing.
+import { searchClipping } from "../clipping/job.js";
 import { reprojectVertices } from "../fit/reproject.js";
 import { shrinkwrapInSteps } from "../fit/shrinkwrap.js";
 import { bindSurface } from "../fit/surfaceBinding.js";
@@ -7,7 +8,7 @@ import { HostedCloth } from "./hostedCloth.js";
 import type { Send } from "./protocol.js";
 
 /** Each is a `WorkerJob`. */
-export const JOBS = { bindSurface, reprojectVertices, shrinkwrapInSteps, transferSkinWeightsInSteps };
+export const JOBS = { bindSurface, reprojectVertices, searchClipping, shrinkwrapInSteps, transferSkinWeightsInSteps };
 
 /** Each is a `HostedFactory`. */
 export const HOSTED = { cloth: (reply: Send<ArrayBuffer>): HostedCloth => new HostedCloth(reply) };

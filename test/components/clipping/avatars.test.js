@@ -2,9 +2,19 @@ import { execFile } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { testWithShared } from "../../support/shared.js";
+import { CLEARANCE } from "./support.js";
 
 const script = fileURLToPath(new URL("judgeAvatar.js", import.meta.url));
+const judge = async (...args) => JSON.parse((await promisify(execFile)(process.execPath, [script, "quick", ...args])).stdout);
 const SHARES_LEFT = { rest: 0.005, given: 0.02, unseen: 0.05 };
+
+/** Only the edge of a tight hem may press skin that stays in view, by about the clearance, and what is just under it by 1 cm. */
+function expectNoDents(dents) {
+  for (const { inView, glimpsed } of Object.values(dents)) {
+    expect(inView).toBeLessThanOrEqual(2 * CLEARANCE);
+    expect(glimpsed).toBeLessThanOrEqual(0.01);
+  }
+}
 
 for (const [file, ...layers] of [
   ["mh_female_layered", "Body", "Jeans", "Top", "Coat"],
@@ -12,11 +22,24 @@ for (const [file, ...layers] of [
   ["quaternius_male_peasant", "SuperHero_Male", "Male_Peasant_Legs", "Male_Peasant_Body"],
   ["mh_male_suit_8weights", "Body", "Trousers", "Shirt", "Jacket"],
 ]) {
-  testWithShared(`${file} loses its poke-through at rest, walking and in an unseen sprint, and bare skin stays`, async () => {
-    const { stdout } = await promisify(execFile)(process.execPath, [script, "quick", file, ...layers]);
-    const { before, after, bare, bareMoved } = JSON.parse(stdout);
+  testWithShared(`${file} loses its poke-through at rest, walking and in an unseen sprint, and skin that shows stays`, async () => {
+    const { before, after, bare, bareMoved, dents } = await judge(file, ...layers);
     for (const [when, share] of Object.entries(SHARES_LEFT)) expect(after[when]).toBeLessThan(Math.max(100, share * before[when]));
     expect(bare).toBeGreaterThan(1000);
     expect(bareMoved).toBe(0);
+    expectNoDents(dents);
   });
 }
+
+testWithShared("a dress that fits keeps its shape, and the skin round it", async () => {
+  const { after, dents, garmentMoves } = await judge("mh_female_dress", "Body", "Dress");
+  expect([after.rest, garmentMoves]).toEqual([0, [0]]);
+  expectNoDents(dents);
+});
+
+testWithShared("a collar that is meant to lie over the top of a cape is left as it is", async () => {
+  const { before, after, dents, garmentMoves } = await judge("kaykit_rogue_hooded", "Rogue_Body", "Rogue_Cape");
+  for (const when of Object.keys(before)) expect(after[when]).toBeLessThanOrEqual(1.01 * before[when]);
+  expect(garmentMoves).toEqual([0]);
+  expectNoDents(dents);
+});

@@ -5,7 +5,7 @@ import { GLTF2Export } from "@babylonjs/serializers/glTF/2.0/glTFSerializer.js";
 import { applyClippingFix, fixClippingAsync, saveClippingFix } from "babylon-drape";
 import { expectDrapeError } from "../../support/errors.js";
 import { square } from "../../support/shapes.js";
-import { addMesh, addSlider, crossings, drawn, largestMove, limbAndSleeve, newScene } from "./support.js";
+import { addMesh, addSlider, crossings, drawn, largestMove, limbAndSleeve, newScene, tube, waisted } from "./support.js";
 
 function figure() {
   const made = limbAndSleeve();
@@ -33,6 +33,18 @@ test("a saved fix gives a fresh model the same shape, and switches as before", (
   expect(JSON.stringify(saveClippingFix(fresh.scene.meshes))).toBe(text);
   fresh.sleeve.dispose();
   expect(largestMove(fresh.body)).toBe(0);
+});
+
+test("a garment that was let out comes back so, under the dent of the next", async () => {
+  const [first, fresh] = [0, 1].map(() => {
+    const scene = newScene();
+    return [tube(0.1, 0.3, -0.3, 4, 25), tube(0.096, 0.11, -0.11, 23, 25), tube(waisted(0.13, 0.1), 0.2, -0.2, 21, 25)]
+      .map((shape, i) => addMesh(scene, `Layer ${i}`, shape));
+  });
+  await fixClippingAsync(first);
+  expect(first[1].morphTargetManager.numTargets).toBe(2);
+  applyClippingFix(fresh, JSON.parse(JSON.stringify(saveClippingFix(first))));
+  expect(fresh.map(drawn)).toEqual(first.map(drawn));
 });
 
 test.each([

@@ -103,6 +103,17 @@ test("a band that lies wholly under the skin comes to light, and the skin well p
   expect(largestMove(body, ([, y]) => Math.abs(y) > 0.115)).toBe(0);
 });
 
+test("where a dent would show, the garment gives way instead, unless only the inner layer may move", async () => {
+  const [limb, band] = [tube(ARM, 0.3, -0.3, 4, 25), tube(0.096, 0.11, -0.11, 12, 25)];
+  const [both, inner] = [await fixOn(limb, band), await fixOn(limb, band, { move: "inner" })];
+  expect(crossings(both.body, both.garment)).toBe(0);
+  expect(Math.min(...drawn(both.garment).map(radiusOf))).toBeGreaterThan(Math.min(...drawn(both.body).map(radiusOf)));
+  // Its rows at y = ±0.1 are covered, but 20 cm of bare limb hang from each.
+  expect(largestMove(both.body)).toBeLessThan(CLEARANCE);
+  expect(largestMove(both.garment)).toBeLessThan(2 * (0.004 + CLEARANCE));
+  expect(inner.garment.morphTargetManager).toBeNull();
+});
+
 test("a collar folded out over a jacket is not clipping", async () => {
   const knots = [[0.125, 0.16], [0.125, 0.19], [0.122, 0.215], [0.111, 0.225], [0.1, 0.215], [0.1, 0.18], [0.1, 0.14], [0.1, 0.1],
     [0.1, 0], [0.1, -0.2]];

@@ -1,4 +1,5 @@
 export { layerCast } from "./cast";
 export { layerExposure } from "./exposure";
-export { layerAim, layerCreate, layerPose } from "./layer";
+export { layerCreate, layerFromWorld, layerPose, layerToWorld } from "./layer";
+export { layerPokes } from "./pokes";
 export { layerProbe } from "./probe";

@@ -1,13 +1,18 @@
 import { create, floatAt, intAt, pointAt, setPoint } from "../memory";
 import { faceNormal } from "../spatial/side";
 import { Tree } from "../spatial/tree";
-import { add, addScaled, cross, dot, lane0, lane1, lane2, mul, normalize, point, scale, zero } from "../vector";
+import { add, addScaled, cross, dot, lane0, lane1, lane2, lerp, mul, normalize, point, scale, zero } from "../vector";
 
 /** A place on the edge from point a to point b. */
 @unmanaged export class Sample {
   a: i32;
   b: i32;
   along: f32;
+
+  /** What a list with a vector for each point comes to here. */
+  @inline of(vectors: usize): v128 {
+    return lerp(pointAt(vectors, this.a), pointAt(vectors, this.b), this.along);
+  }
 }
 
 /** A skinned surface whose points can each sink along one line. It borrows every array. */
@@ -79,12 +84,27 @@ export function layerPose(layer: Layer): void {
   }
 }
 
-/** Sets `steps` to what the present pose takes to `inward`, by Cramer's rule. */
-export function layerAim(layer: Layer): void {
+/** For a direction in the world, how far along it a point goes as posed for each unit that it moves along its own axes. */
+export function gradientOf(layer: Layer, index: i32, direction: v128): v128 {
+  return point(
+    dot(columnOf(layer, index, 0), direction), dot(columnOf(layer, index, 1), direction), dot(columnOf(layer, index, 2), direction),
+  );
+}
+
+/** Takes a vector at each point from the mesh's own space to the world, as posed. */
+export function layerToWorld(layer: Layer, own: usize, world: usize): void {
+  for (let i = 0; i < layer.count; i++) {
+    const x = columnOf(layer, i, 0), y = columnOf(layer, i, 1), z = columnOf(layer, i, 2), d = pointAt(own, i);
+    setPoint(world, i, add(add(mul(lane0(d), x), mul(lane1(d), y)), mul(lane2(d), z)));
+  }
+}
+
+/** The reverse, by Cramer's rule. */
+export function layerFromWorld(layer: Layer, world: usize, own: usize): void {
   for (let i = 0; i < layer.count; i++) {
     const x = columnOf(layer, i, 0), y = columnOf(layer, i, 1), z = columnOf(layer, i, 2);
-    const d = pointAt(layer.inward, i), volume = dot(x, cross(y, z));
+    const d = pointAt(world, i), volume = dot(x, cross(y, z));
     const step = point(dot(d, cross(y, z)), dot(d, cross(z, x)), dot(d, cross(x, y)));
-    setPoint(layer.steps, i, abs(volume) > 1e-30 ? scale(step, 1 / volume) : zero());
+    setPoint(own, i, abs(volume) > 1e-30 ? scale(step, 1 / volume) : zero());
   }
 }

@@ -5,7 +5,7 @@ import { floatAt, intAt, item, pointAt, setFloat } from "../memory";
 import { findClosest } from "../spatial/closest";
 import { hit, hitPoint } from "../spatial/traversal";
 import { Tree } from "../spatial/tree";
-import { add, addScaled, dot, least, length, lerp, most, normalize, scale, sub } from "../vector";
+import { add, addScaled, dot, least, length, most, normalize, scale, sub } from "../vector";
 import { MAX_SHEETS, nextHit, STEP_PAST } from "./cast";
 import { Layer, Sample } from "./layer";
 
@@ -74,10 +74,6 @@ export function layerProbe(
   for (let i = 0; i < obstacle.sampleCount; i++) probeFromObstacle(probe, item<Sample>(obstacle.samples, i));
 }
 
-@inline function at(points: usize, sample: Sample): v128 {
-  return lerp(pointAt(points, sample.a), pointAt(points, sample.b), sample.along);
-}
-
 @inline function cornerOfHit(tree: Tree, k: i32): i32 {
   return intAt(tree.triangles, 3 * hit().triangle + k);
 }
@@ -95,9 +91,9 @@ export function layerProbe(
 function probeFromMover(probe: Probe, sample: Sample): void {
   const a = sample.a, b = sample.b, tree = probe.obstacleTree;
   if (floatAt(probe.mobility, a) == 0 || floatAt(probe.mobility, b) == 0) return;
-  const inward = normalize(at(probe.mover.inward, sample)), direction = scale(inward, probe.way);
+  const inward = normalize(sample.of(probe.mover.inward)), direction = scale(inward, probe.way);
   if (dot(inward, inward) < 0.5) return;
-  const p = at(probe.mover.points, sample), back = probe.clearance / LEAST_COSINE;
+  const p = sample.of(probe.mover.points), back = probe.clearance / LEAST_COSINE;
   const origin = addScaled(p, direction, -back);
   const reach = back + probe.reach;
   let need: f32 = 0, through: f32 = 0, t: f32 = 0;
@@ -106,7 +102,7 @@ function probeFromMover(probe: Probe, sample: Sample): void {
     if (t < 0) break;
     const cosine = -dot(inward, probe.obstacle.outwardOf(tree, hit().triangle));
     if (cosine < LEAST_COSINE || mostAtHit(probe.solid, tree) == 0) continue;
-    if (length(sub(atHit(probe.obstacle.home, tree), at(probe.mover.home, sample))) > floatAt(probe.slides, a)) continue;
+    if (length(sub(atHit(probe.obstacle.home, tree), sample.of(probe.mover.home))) > floatAt(probe.slides, a)) continue;
     // Past a gap wider than a wall, the next sheet is another part of the garment.
     if (need > 0 && t - back > need + probe.wall) break;
     need = t - back + probe.clearance / cosine;
@@ -125,14 +121,14 @@ function probeFromMover(probe: Probe, sample: Sample): void {
 /** The ray only tells that the place is on the wrong side. How far is a matter of signed distance, which a slanted ray overstates. */
 function probeFromObstacle(probe: Probe, sample: Sample): void {
   if (floatAt(probe.solid, sample.a) == 0 && floatAt(probe.solid, sample.b) == 0) return;
-  const tree = probe.moverTree, inward = normalize(at(probe.obstacle.inward, sample)), direction = scale(inward, -probe.way);
+  const tree = probe.moverTree, inward = normalize(sample.of(probe.obstacle.inward)), direction = scale(inward, -probe.way);
   if (dot(inward, inward) < 0.5) return;
-  const p = at(probe.obstacle.points, sample);
+  const p = sample.of(probe.obstacle.points);
   const t = nextHit(tree, addScaled(p, direction, -probe.clearance), direction, 0, probe.reach);
   if (t < 0 || -dot(inward, probe.mover.outwardOf(tree, hit().triangle)) < <f32>FACING_COSINE) return;
   if (t > 2 * probe.clearance && !findClosest(tree, p, t, -1)) return;
   if (mostAtHit(probe.mobility, tree) == 0) return;
-  if (length(sub(atHit(probe.mover.home, tree), at(probe.obstacle.home, sample))) > mostAtHit(probe.slides, tree)) return;
+  if (length(sub(atHit(probe.mover.home, tree), sample.of(probe.obstacle.home))) > mostAtHit(probe.slides, tree)) return;
   const a = cornerOfHit(tree, 0), b = cornerOfHit(tree, 1), c = cornerOfHit(tree, 2), v = hit().v, w = hit().w;
   const own = normalize(atHit(probe.mover.inward, tree)), outward = probe.mover.outwardOf(tree, hit().triangle), q = hitPoint(tree);
   const cosine = -dot(own, outward), through = probe.way * dot(sub(q, p), outward);

@@ -1,0 +1,77 @@
+// Keeps a dent out of sight. A static shape is there in every pose, so it may be only as deep as it is hidden.
+import type { Work } from "../fit/work.js";
+import { blur, pointsWhere, someNeighbour } from "./fields.js";
+import type { Layer } from "./layer.js";
+import type { Pair } from "./pair.js";
+import type { Lengths } from "./settings.js";
+
+const { ceil, max, min, sqrt } = Math;
+
+/** A point that sees this share of the sky is in plain view, and does not move at all. */
+const IN_VIEW = 0.4;
+/** A point right under the edge of a hem sees somewhat over half of the sky. */
+const UNDER_EDGE = 0.75;
+/** The deeper a dent, the smaller the glimpse that gives it away, and the more rays it takes to find one. */
+const MOST_RAYS = 8;
+const CLOSE_RAYS = 16;
+
+/**
+ * The share of the sky that sees each point of a dent `moved` deep. Over several poses it is the root mean square, so that
+ * one pose in plain view counts. `poseWith` puts the dented layer in a pose, and gives whatever hides it there.
+ */
+export function* exposureOf(
+  layer: Layer, moved: Float32Array, poses: number[], poseWith: (pose: number) => Layer[], { unnoticed }: Lengths,
+): Work<Float32Array> {
+  const [rays, squares] = [new Float32Array(layer.count), new Float32Array(layer.count)];
+  for (let point = 0; point < rays.length; point++) {
+    rays[point] = ceil(min(MOST_RAYS, moved[point] / unnoticed / 3) / sqrt(poses.length));
+  }
+  for (const pose of rays.some(Boolean) ? poses : []) {
+    const covers = poseWith(pose);
+    const exposure = layer.exposure(covers, rays, pose);
+    // A few rays give a noisy share. Squaring would take that for exposure, and in one pose it would leave a ragged edge.
+    const even = poses.length > 1 ? blur(layer.neighbours, exposure, 1) : layer.exposure(covers, closerLook(layer, rays, exposure), 1);
+    for (let point = 0; point < squares.length; point++) squares[point] += even[point] ** 2 / poses.length;
+    yield 0;
+  }
+  for (let point = 0; point < squares.length; point++) squares[point] = rays[point] && sqrt(squares[point]);
+  return squares;
+}
+
+/** Many rays for the points that were glimpsed and those beside them, which are few. */
+function closerLook(layer: Layer, rays: Float32Array, exposure: Float32Array): Float32Array {
+  const closer = new Float32Array(layer.count);
+  const { starts, items } = layer.neighbours;
+  for (let point = 0; point < closer.length; point++) {
+    if (exposure[point] === 0) continue;
+    closer[point] = CLOSE_RAYS;
+    for (let i = starts[point]; i < starts[point + 1]; i++) closer[items[i]] ||= min(rays[items[i]], 1) * MOST_RAYS;
+  }
+  return closer;
+}
+
+/** How far each point may move without its being noticed, given the share of the sky that sees it. `slack` is added. */
+export function allowancesOf(exposure: Float32Array, slack: Float32Array, { unnoticed }: Lengths): Float32Array {
+  const allowances = new Float32Array(exposure.length);
+  for (let point = 0; point < allowances.length; point++) {
+    allowances[point] = slack[point] + unnoticed * max(0, 1 / exposure[point] - 1 / IN_VIEW);
+  }
+  return allowances;
+}
+
+/** Per point: where it started, where it would have to go, how far through it was, and the share of the sky that sees it there. */
+type Dent = Record<"from" | "moved" | "crossed" | "exposure", Float32Array>;
+
+/** Raises `allowed` where a tight hem, or the edges of a slit, need only press a little into what was through them. */
+export function pressSnugly({ mover, mobility }: Pair, dent: Dent, allowed: Float32Array, { snug, rim, unnoticed }: Lengths): void {
+  const { from, moved, crossed, exposure } = dent;
+  for (const point of pointsWhere(mover, (one) => allowed[one] < moved[one] && exposure[one] * mover.areas[one] < rim ** 2)) {
+    if (exposure[point] < IN_VIEW) {
+      const isInSlit = someNeighbour(mover, point, (other) => crossed[other] > 0) && !someNeighbour(mover, point, (other) => !mobility[other]);
+      if (moved[point] < snug && (crossed[point] > 0 || isInSlit)) allowed[point] = moved[point];
+    } else if (exposure[point] < UNDER_EDGE && crossed[point] > 0 && from[point] + crossed[point] < snug / 2) {
+      // At the very edge it only just goes under, with no clearance.
+      allowed[point] = max(allowed[point], min(moved[point], from[point] + crossed[point] + unnoticed));
+    }
+  }
+}
