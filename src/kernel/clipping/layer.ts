@@ -174,13 +174,16 @@ export class Layer {
 
   /**
    * The share of the sky that the faces round each point see past `covers` and this layer, as they are posed.
-   * `rays` says how many to cast from each of a point's faces; where it is 0, so is the result.
+   * `rays` says how many to cast from each of a point's faces; where it is 0, so is the result. With `atPoints`, they start
+   * at the points themselves.
    */
-  exposure(covers: Layer[], rays: Float32Array, seed: number): Float32Array {
+  exposure(covers: Layer[], rays: Float32Array, seed: number, atPoints = false): Float32Array {
     const { count, lengths: { edge, lift } } = this;
     return withArena((arena) => {
       const [trees, seen, total] = [arena.ints([...covers, this].map(({ tree }) => tree)), arena.words(count), arena.words(count)];
-      wasm().layerExposure(this.handle, this.tree, trees, covers.length + 1, arena.floats(rays), edge, seed, lift, seen, total);
+      wasm().layerExposure(
+        this.handle, this.tree, trees, covers.length + 1, arena.floats(rays), edge, seed, lift, atPoints, seen, total,
+      );
       const [shares, totals] = [readFloats(seen, count), readFloats(total, count)];
       for (let point = 0; point < count; point++) shares[point] = rays[point] > 0 ? shares[point] / totals[point] || 0 : 0;
       return shares;

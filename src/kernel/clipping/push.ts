@@ -6,7 +6,7 @@ import { areaOf, larger, lowerEnvelope, newIn, patchesOf, plus, smaller } from "
 import type { Layer } from "./layer.js";
 import { type Pair, pokesOf, probe } from "./pair.js";
 import { type ClippingSettings, lengthsOf, wayOf } from "./settings.js";
-import { allowancesOf, exposureOf, pressSnugly } from "./sight.js";
+import { allowancesOf, exposureOf, lipExposureOf, pressSnugly } from "./sight.js";
 import { type Smoother, smootherOf } from "./smooth.js";
 
 const { max, min, sqrt } = Math;
@@ -87,7 +87,11 @@ function* settle(task: Task, part: keyof Distances, from: Float32Array, smooth: 
 
     mover.pose(0, moved, slider, letOuts[0]);
     const exposure = yield* exposureOf(mover, newIn(moved, from), [0], () => task.poseCovers(0, part), lengths);
-    const allowed = larger(from, smaller(moved, allowancesOf(exposure, slack, lengths)));
+    const within = (distances: Float32Array, seen: Float32Array): Float32Array =>
+      larger(from, smaller(distances, allowancesOf(seen, slack, lengths)));
+    const held = within(moved, exposure);
+    mover.pose(0, held, slider, letOuts[0]);
+    const allowed = within(held, lipExposureOf(mover, task.poseCovers(0, part), held, moved));
     pressSnugly(pair, { from, moved, crossed, exposure }, allowed, lengths);
     const meant = attempt > 0 ? [] : meantPoints(task, from, allowed, crossed, settings);
     if (meant.length === 0) return allowed;

@@ -30,7 +30,7 @@ export function* exposureOf(
     const covers = poseWith(pose);
     const exposure = layer.exposure(covers, rays, pose);
     // A few rays give a noisy share. Squaring would take that for exposure, and in one pose it would leave a ragged edge.
-    const even = poses.length > 1 ? blur(layer.neighbours, exposure, 1) : layer.exposure(covers, closerLook(layer, rays, exposure), 1);
+    const even = poses.length > 1 ? blur(layer.neighbours, exposure, 1) : lookCloser(layer, covers, rays, exposure);
     for (let point = 0; point < squares.length; point++) squares[point] += even[point] ** 2 / poses.length;
     yield 0;
   }
@@ -38,8 +38,8 @@ export function* exposureOf(
   return squares;
 }
 
-/** Many rays for the points that were glimpsed and those beside them, which are few. */
-function closerLook(layer: Layer, rays: Float32Array, exposure: Float32Array): Float32Array {
+/** The exposure again, by many rays, of the points that were glimpsed and those beside them, which are few. */
+function lookCloser(layer: Layer, covers: Layer[], rays: Float32Array, exposure: Float32Array): Float32Array {
   const closer = new Float32Array(layer.count);
   const { starts, items } = layer.neighbours;
   for (let point = 0; point < closer.length; point++) {
@@ -47,7 +47,13 @@ function closerLook(layer: Layer, rays: Float32Array, exposure: Float32Array): F
     closer[point] = CLOSE_RAYS;
     for (let i = starts[point]; i < starts[point + 1]; i++) closer[items[i]] ||= min(rays[items[i]], 1) * MOST_RAYS;
   }
-  return closer;
+  return layer.exposure(covers, closer, 1);
+}
+
+/** The share of the sky that sees each point which was held short of `moved`, where it is now: on the lip of the dent. */
+export function lipExposureOf(layer: Layer, covers: Layer[], allowed: Float32Array, moved: Float32Array): Float32Array {
+  const rays = allowed.map((distance, point) => (distance > 0 && distance < moved[point] ? CLOSE_RAYS : 0));
+  return layer.exposure(covers, rays, 0, true);
 }
 
 /** How far each point may move without its being noticed, given the share of the sky that sees it. `slack` is added. */
@@ -66,9 +72,10 @@ type Dent = Record<"from" | "moved" | "crossed" | "exposure", Float32Array>;
 export function pressSnugly({ mover, mobility }: Pair, dent: Dent, allowed: Float32Array, { snug, rim, unnoticed }: Lengths): void {
   const { from, moved, crossed, exposure } = dent;
   for (const point of pointsWhere(mover, (one) => allowed[one] < moved[one] && exposure[one] * mover.areas[one] < rim ** 2)) {
-    if (exposure[point] < IN_VIEW) {
-      const isInSlit = someNeighbour(mover, point, (other) => crossed[other] > 0) && !someNeighbour(mover, point, (other) => !mobility[other]);
-      if (moved[point] < snug && (crossed[point] > 0 || isInSlit)) allowed[point] = moved[point];
+    const isInSlit = someNeighbour(mover, point, (other) => crossed[other] > 0) &&
+      !someNeighbour(mover, point, (other) => mobility[other] === 0);
+    if (moved[point] < snug && exposure[point] < IN_VIEW && (crossed[point] > 0 || isInSlit)) {
+      allowed[point] = moved[point];
     } else if (exposure[point] < UNDER_EDGE && crossed[point] > 0 && from[point] + crossed[point] < snug / 2) {
       // At the very edge it only just goes under, with no clearance.
       allowed[point] = max(allowed[point], min(moved[point], from[point] + crossed[point] + unnoticed));

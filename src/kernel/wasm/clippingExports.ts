@@ -16,7 +16,7 @@ export interface ClippingExports {
   ): void;
   layerExposure(
     layer: Address, tree: Address, trees: Address, treeCount: number, rays: Address, size: number, seed: number, lift: number,
-    seen: Address, total: Address,
+    atPoints: boolean, seen: Address, total: Address,
   ): void;
   layerPokes(
     inner: Address, innerTree: Address, garment: Address, garmentTree: Address, mask: Address, size: number, reach: number,

@@ -6,6 +6,8 @@ import { CLEARANCE } from "./support.js";
 
 const script = fileURLToPath(new URL("judgeAvatar.js", import.meta.url));
 const judge = async (...args) => JSON.parse((await promisify(execFile)(process.execPath, [script, "quick", ...args])).stdout);
+/** Of a skinned position in float32, in metres. */
+const ROUNDING = 1e-6;
 const SHARES_LEFT = { rest: 0.005, given: 0.02, unseen: 0.05 };
 
 /** Only the edge of a tight hem may press skin that stays in view, by about the clearance, and what is just under it by 1 cm. */
@@ -33,13 +35,14 @@ for (const [file, ...layers] of [
 
 testWithShared("a dress that fits keeps its shape, and the skin round it", async () => {
   const { after, dents, garmentMoves } = await judge("mh_female_dress", "Body", "Dress");
-  expect([after.rest, garmentMoves]).toEqual([0, [0]]);
+  expect(after.rest).toBe(0);
+  expect(garmentMoves[0]).toBeLessThan(ROUNDING);
   expectNoDents(dents);
 });
 
 testWithShared("a collar that is meant to lie over the top of a cape is left as it is", async () => {
   const { before, after, dents, garmentMoves } = await judge("kaykit_rogue_hooded", "Rogue_Body", "Rogue_Cape");
   for (const when of Object.keys(before)) expect(after[when]).toBeLessThanOrEqual(1.01 * before[when]);
-  expect(garmentMoves).toEqual([0]);
+  expect(garmentMoves[0]).toBeLessThan(ROUNDING);
   expectNoDents(dents);
 });
