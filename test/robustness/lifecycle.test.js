@@ -35,7 +35,7 @@ function actionsOn({ scene, part }, random, mayDispose) {
   const living = () => pick(meshes.filter((one) => !one.isDisposed()));
   const makers = [
     () => new ClothBehavior({ pins: pick(["auto", "top"]), colliders: pick(["auto", [mesh()], [scene.skeletons[0] ?? mesh()]]) }),
-    () => new ClothBehavior({ proxy: pick([0.1, "auto"]), selfCollision: random() < 0.3 }),
+    () => new ClothBehavior({ proxy: pick([0.1, "auto"]), selfCollision: random() < 0.3, lod: true, lodSize: pick([0.15, 5]) }),
     () => new ColliderBehavior(),
     () => new ShrinkwrapBehavior({ target: mesh(), live: random() < 0.5, offset: 0.01 }),
     () => new SurfaceDeformBehavior({ target: mesh() }),
@@ -52,7 +52,7 @@ function actionsOn({ scene, part }, random, mayDispose) {
     remove: [3, ({ node, behavior } = attached()) => node?.removeBehavior(behavior)],
     toggle: [3, ({ behavior } = attached()) => behavior && (behavior.enabled = !behavior.enabled)],
     retune: [2, ({ behavior } = attached()) => {
-      const changes = { pins: "left", fabric: "silk", offset: 0.02, target: mesh(), live: true, levels: 1, shape: "mesh" };
+      const changes = { pins: "left", fabric: "silk", offset: 0.02, target: mesh(), live: true, levels: 1, lodSize: pick([0, 5]), shape: "mesh" };
       const name = pick(Object.keys(changes).filter((key) => key in (behavior?.parameters ?? {})));
       if (name) behavior[name] = changes[name];
     }],
