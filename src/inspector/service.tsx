@@ -121,6 +121,8 @@ function addExplorerSection({ editor }: Session, explorer: ISceneExplorerService
     order: FIRST_ORDER,
     getRootEntities: () => [...all],
     getEntityDisplayInfo(behavior) {
+      // The Inspector offers to edit any name that it can write, and a Behavior's name is its kind.
+      Object.defineProperty(behavior, "name", { writable: false });
       const read = (): string => `${behavior.attachedNode?.name}: ${kindOf(behavior)?.title}${behavior.enabled ? "" : " (off)"}`;
       const onChange = new Observable<void>();
       let name = read();

@@ -133,7 +133,7 @@ test("clipping is drawn on the tight waist alone, redder as the scale is lowered
 
 test("an overlay adds nothing to the scene, rests with its Behavior, and frees all that it took", () => {
   const { scene, mesh, cloth } = hang({ pins: "top" });
-  render(scene, 1);
+  render(scene, 2); // the cloth takes the last of its memory in its first step
   const state = () => [scene.meshes.length, scene.materials.length, scene.geometries.length];
   const [before, bytes] = [state(), wasmBytesInUse()];
   const overlay = new DrapeOverlay(cloth, { pins: true, strain: true, proxy: true });

@@ -138,6 +138,19 @@ describe("painting distances", () => {
     expect(at(0.05, -0.5)).toBe(Infinity);
   });
 
+  test("a tighter limit draws the cloth in, and does not fling it", () => {
+    const stage = openCurtain({ maxDistance: 0.2, gravity: [0, 0, 9.81] });
+    render(stage.scene, 60);
+    takeBrush(stage, stage.cloth, "Max distance", { radius: 0.2, value: 0 });
+    stroke(stage.scene, [[0, -0.5, 0.2]]);
+    const before = drawn(stage.mesh);
+    expect(pointOf(before, 220)[2]).toBeCloseTo(0, 5);
+    render(stage.scene, 3);
+    // Falling from rest for 48 ms is 11 mm; the threads, which were drawn in by 200 mm, spring back a little more.
+    expect(greatest(shifts(before, drawn(stage.mesh)))).toBeLessThan(0.04);
+    expect(stage.cloth.damping).toBe(2.5);
+  });
+
   test("painting over explicit pins frees them", () => {
     const { scene, at } = painting({ radius: 0.2, value: 0.1 }, { pins: "top" });
     stroke(scene, [[0, -0.01, 0]]);
@@ -269,6 +282,7 @@ describe("the pointer", () => {
 
   test("Escape drops a stroke, and then the brush, which leaves nothing behind", () => {
     const stage = openCurtain();
+    render(stage.scene, 1); // the cloth takes the last of its memory in its first step
     const [bytes, scenes] = [wasmBytesInUse(), stage.scene.getEngine()._virtualScenes.length];
     const brush = takeBrush(stage, stage.cloth, "Pins");
     point(stage.scene, "DOWN", MIDDLE);

@@ -131,6 +131,7 @@ describe("rows", () => {
     for (const [name, parameter] of Object.entries(table).filter(([key]) => ![...ownRows, ...codeOnly].includes(key))) {
       const control = controlOf(parameter, node);
       expect([name, control]).toEqual([name, expect.any(String)]);
+      if (control === "switch") expect([name, typeof parameter.default]).toEqual([name, "boolean"]);
       const slider = control === "number" && sliderOf(name, parameter);
       for (const share of slider ? [0, 1] : []) expect([name, parameter.accepts(valueAt(slider, share))]).toEqual([name, true]);
     }
@@ -170,6 +171,8 @@ describe("gizmos", () => {
     editor.undo();
     render(scene, 1);
     expect([sphere.center, gizmo.attachedNode.position.z, editor.history.nextUndo]).toEqual([[0, -0.5, -0.3], -0.3, undefined]);
+    cloth.colliders = "auto";
+    expect(viewport.gizmo).toBeUndefined();
   });
 });
 

@@ -45,7 +45,7 @@ export const OVERLAY_PARAMETERS: ParameterTable<DrapeOverlayOptions> = {
 /** As a share of the view's height. */
 const NORMAL_LENGTH = 0.02;
 /** A mesh has many more lines than a shape, so they are fainter. */
-const MESH_COLLIDER: Rgba = [COLORS.collider[0], COLORS.collider[1], COLORS.collider[2], 0.35];
+const MESH_COLLIDER: Rgba = [COLORS.collider[0], COLORS.collider[1], COLORS.collider[2], 0.5];
 
 /**
  * Draws what a Behavior is doing over the scene, in every frame. It changes no mesh or material, and needs no Inspector.

@@ -10,8 +10,10 @@ const FIRST_CAPACITY = 384;
 const CIRCLE_SEGMENTS = 32;
 const DOT_SEGMENTS = 6;
 /** A dot's radius, as a share of the view's height. */
-const DOT_SIZE = 0.0028;
+const DOT_SIZE = 0.0038;
 const LEAST_DOT_PIXELS = 2;
+const DOT_CORE = 0.68;
+const RIM: Rgba = [0.1, 0, 0, 1];
 
 /**
  * How each kind is drawn. `lift` moves it towards the eye, by a share of the view's height, so that it shows on the
@@ -85,12 +87,28 @@ export class Sketch {
 
   /** For dots: a disc that faces the eye, and is the same size on screen at any distance. */
   dot(points: ArrayLike<number>, index: number, color: Rgba): void {
-    const x = points[3 * index], y = points[3 * index + 1], z = points[3 * index + 2];
+    const x = points[3 * index],
+      y = points[3 * index + 1],
+      z = points[3 * index + 2];
     const { right, up } = this.layer;
     const size = Math.max(DOT_SIZE, LEAST_DOT_PIXELS / this.layer.scene.getEngine().getRenderHeight());
     const radius = size * this.layer.viewHeightAt(x, y, z);
-    for (let i = 1; i < DOT_SEGMENTS - 1; i++) {
-      for (let k = 0; k < 3; k++) this.pointAround(x, y, z, right, up, radius, k && (i + k - 1) / DOT_SEGMENTS, color);
+    // A dark rim first, so that it shows on cloth of its own colour.
+    for (let i = 0; i < 2 * (DOT_SEGMENTS - 2); i++) {
+      const isRim = i < DOT_SEGMENTS - 2,
+        face = i % (DOT_SEGMENTS - 2);
+      for (let k = 0; k < 3; k++) {
+        this.pointAround(
+          x,
+          y,
+          z,
+          right,
+          up,
+          isRim ? radius : DOT_CORE * radius,
+          k && (face + k) / DOT_SEGMENTS,
+          isRim ? RIM : color,
+        );
+      }
     }
   }
 
@@ -113,7 +131,8 @@ export class Sketch {
   }
 
   private pointAround(x: number, y: number, z: number, u: Triple, v: Triple, radius: number, turns: number, color: Rgba): void {
-    const a = radius * cos(2 * PI * turns), b = radius * sin(2 * PI * turns);
+    const a = radius * cos(2 * PI * turns),
+      b = radius * sin(2 * PI * turns);
     this.point(x + a * u.x + b * v.x, y + a * u.y + b * v.y, z + a * u.z + b * v.z, color);
   }
 

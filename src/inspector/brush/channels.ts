@@ -19,6 +19,8 @@ export interface Channel<Owner = AnyBehavior> {
   read(behavior: Owner, vertexCount: number): ArrayLike<number>;
   /** The options that give the Behavior these values, in the order in which to set them. */
   changesFor(behavior: Owner, values: Float32Array): Changes;
+  /** Runs once those have been set, or taken back. */
+  afterChange?(behavior: Owner): void;
 }
 
 const indicesWhere = (values: Float32Array, wanted: number): number[] =>
@@ -30,6 +32,18 @@ function keptBackstop(cloth: ClothBehavior): Changes {
   return cloth.backstop === "auto" && backstop.some(Number.isFinite) ? { backstop: backstop.slice() } : {};
 }
 
+/** The damping, in 1/s, and the time with which cloth comes to rest within new limits. */
+const CALM = { damping: 2000, seconds: 0.1 };
+
+/** A tighter limit pulls vertices in within one substep, and at that speed they would fling the rest of the cloth about. */
+function calm(cloth: ClothBehavior): void {
+  if (!cloth.stats) return;
+  const { damping } = cloth;
+  cloth.damping = CALM.damping;
+  cloth.settle(CALM.seconds);
+  cloth.damping = damping;
+}
+
 const pins: Channel<ClothBehavior> = {
   label: "Pins",
   help: "Pinned vertices follow the animation exactly.",
@@ -37,6 +51,7 @@ const pins: Channel<ClothBehavior> = {
   erased: 0,
   span: () => 1,
   read: (cloth) => cloth.limits().maxDistance.map((distance) => Number(distance === 0)),
+  afterChange: calm,
   changesFor(cloth, values) {
     const maxDistance = isList(cloth.maxDistance) ? Float32Array.from(cloth.maxDistance as number[]) : cloth.limits().maxDistance;
     const freest = maxDistance.reduce((a, b) => Math.max(a, b)) || Infinity;
@@ -58,6 +73,7 @@ const maxDistance: Channel<ClothBehavior> = {
   erased: Infinity,
   span: (diagonal) => diagonal / 4,
   read: (cloth) => cloth.limits().maxDistance,
+  afterChange: calm,
   // Explicit pins would override what was painted over them.
   changesFor: (cloth, values) =>
     ({ ...keptBackstop(cloth), maxDistance: values.slice(), ...(cloth.pins !== "auto" && { pins: indicesWhere(values, 0) }) }),
@@ -71,6 +87,7 @@ const backstop: Channel<ClothBehavior> = {
   erased: Infinity,
   span: (diagonal) => diagonal / 20,
   read: (cloth) => cloth.limits().backstop,
+  afterChange: calm,
   changesFor: (_, values) => ({ backstop: values.slice() }),
 };
 

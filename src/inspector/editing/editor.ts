@@ -29,6 +29,8 @@ export interface EditOptions {
   /** Whose panel shows a refusal. By default the target's. */
   owner?: object;
   concerning?: string;
+  /** Runs after the edit, and after each undo and redo of it. */
+  after?(): void;
 }
 
 export const wordsOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
@@ -104,25 +106,20 @@ export class Editor {
   }
 
   /** Sets properties, all or none. */
-  set(target: object, changes: Changes, { label, continuous, owner = target, concerning }: EditOptions = {}): boolean {
-    return this.attempt(
-      owner,
-      () => {
-        const names = Object.keys(changes).filter((name) => changes[name] !== (target as Changes)[name]);
-        if (names.length === 0) return;
-        const after = names.map((name) => [name, changes[name]] as const);
-        const before = assignAll(target, after);
-        this.history.record(
-          {
-            label: label ?? `change ${spaced(names[0])}`,
-            undo: () => assignAll(target, before),
-            redo: () => assignAll(target, after),
-          },
-          continuous ? [target, label, ...Object.keys(changes)] : undefined,
-        );
-      },
-      concerning,
-    );
+  set(target: object, changes: Changes, { label, continuous, owner = target, concerning, after }: EditOptions = {}): boolean {
+    const edits = Object.entries(changes).filter(([name, value]) => value !== (target as Changes)[name]);
+    const apply = (assignments: Assignments): Assignments => {
+      const inverse = assignAll(target, assignments);
+      after?.();
+      return inverse;
+    };
+    const edit = (): void => {
+      if (edits.length === 0) return;
+      const inverse = apply(edits);
+      const step = { label: label ?? `change ${spaced(edits[0][0])}`, undo: () => apply(inverse), redo: () => apply(edits) };
+      this.history.record(step, continuous ? [target, label, ...Object.keys(changes)] : undefined);
+    };
+    return this.attempt(owner, edit, concerning);
   }
 
   /** Sets an option. A Behavior that was waiting for its target starts with it, and stops without. */

@@ -40,6 +40,7 @@ const SLIDERS: Record<string, SliderRange> = {
   poses: [0, 200],
   budget: [0, 16],
   hottestStrain: [0.01, 1, "log"],
+  lodSize: [0, 1],
   solidify: [0, 0.02],
   duration: [0.5, 10],
   frameRate: [5, 60],
@@ -57,9 +58,16 @@ export function sliderOf(name: string, { min, max }: AnyParameter): SliderRange 
 
 export type Control = "switch" | "vector" | "number" | "choice" | "node";
 
+/** Each value with its text. A flag whose default is neither true nor false has three. */
+export function choicesOf({ accepts, choices, default: usual }: AnyParameter): [unknown, string][] | undefined {
+  if (choices || typeof usual === "boolean" || !accepts(true)) return choices?.map((choice) => [choice, labelOf(choice)]);
+  return [[usual, labelOf(String(usual ?? "default"))], [true, "On"], [false, "Off"]];
+}
+
 /** Undefined for what only code can give, such as a callback. `node` is any node of the scene. */
-export function controlOf({ accepts, choices, min }: AnyParameter, node: unknown): Control | undefined {
-  if (choices) return "choice";
+export function controlOf(parameter: AnyParameter, node: unknown): Control | undefined {
+  const { accepts, min } = parameter;
+  if (choicesOf(parameter)) return "choice";
   if (accepts(true) && accepts(false)) return "switch";
   if (min !== undefined) return accepts(min) ? "number" : "vector";
   return node && accepts(node) ? "node" : undefined;

@@ -1,10 +1,12 @@
 import type { AnimationGroup } from "@babylonjs/core/Animations/animationGroup.js";
+import type { ClothBehavior } from "../../components/cloth/clothBehavior.js";
 import { DrapeOverlay } from "../../components/overlays/drapeOverlay.js";
 import { Brush } from "../brush/brush.js";
 import { BrushTool } from "../brush/brushTool.js";
 import type { Channel } from "../brush/channels.js";
 import type { AnyBehavior } from "./behaviors.js";
 import { ColliderGizmo, type GizmoMode, type Movable } from "./colliderGizmo.js";
+import { movableOf } from "./colliderList.js";
 import type { Editor } from "./editor.js";
 
 /** What the panels put into the view: overlays, and either a brush or a gizmo. None of it is saved or undone. */
@@ -50,19 +52,22 @@ export class Viewport {
 
   paint(behavior: AnyBehavior, channel: Channel): void {
     const { editor, brushSettings } = this;
-    this.take(behavior, () => {
-      // A Behavior that is off has no values to read.
-      const observer = behavior.onChangedObservable.add(() => behavior.enabled || this.dropTool());
-      this.stopWatching = () => observer.remove(true);
-      const brush = new Brush(behavior, channel, (changes, label) => editor.set(behavior, changes, { label }));
+    const after = (): void => channel.afterChange?.(behavior);
+    const create = (): BrushTool => {
+      const brush = new Brush(behavior, channel, (changes, label) => editor.set(behavior, changes, { label, after }));
       const kept = brushSettings.get(behavior) ?? new Map<Channel, Brush["settings"]>();
       brushSettings.set(behavior, kept.set(channel, Object.assign(brush.settings, kept.get(channel))));
       return new BrushTool(brush, (error) => editor.complain(behavior, error));
-    });
+    };
+    this.take(behavior, create, () => behavior.enabled);
   }
 
+  /** `collider` is the owner's own node, or in its list. */
   grip(owner: AnyBehavior, collider: Movable, mode: GizmoMode): void {
-    this.take(owner, () => new ColliderGizmo(this.editor, collider, mode, owner));
+    const isListed = (): boolean =>
+      [(owner as ClothBehavior).colliders].flat().some((entry) => entry !== "auto" && movableOf(entry) === collider);
+    const create = (): ColliderGizmo => new ColliderGizmo(this.editor, collider, mode, owner);
+    this.take(owner, create, () => collider === owner.attachedNode || isListed());
   }
 
   dropTool(): void {
@@ -85,11 +90,14 @@ export class Viewport {
     this.holdsClips = false;
   }
 
-  private take(owner: AnyBehavior, create: () => BrushTool | ColliderGizmo): void {
+  /** The tool is put down as soon as a change to its owner leaves it nothing to work on. */
+  private take(owner: AnyBehavior, create: () => BrushTool | ColliderGizmo, isUsable: () => boolean): void {
     this.dropTool();
     this.editor.attempt(owner, () => {
       this.tool = create();
       this.toolOwner = owner;
+      const observer = owner.onChangedObservable.add(() => isUsable() || this.dropTool());
+      this.stopWatching = () => observer.remove(true);
     });
   }
 }

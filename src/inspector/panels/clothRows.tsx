@@ -1,7 +1,7 @@
 // The options of cloth that take more than one control.
 import { type ReactElement, useContext } from "react";
 import { type Fabric, FABRIC_PARAMETERS, type FabricName, resolveFabric } from "../../kernel/core.js";
-import { labelOf } from "../editing/parameterLayout.js";
+import { choicesOf } from "../editing/parameterLayout.js";
 import { Choice, NumberField, Row, RowScope } from "./controls.js";
 import {
   type Options,
@@ -28,7 +28,7 @@ export function FabricRows({ options, name }: ParameterProps): ReactElement {
       options.set(name, { ...measured(), [key]: next ?? FABRIC_PARAMETERS[key as keyof Fabric].default }, isDragging),
     labels: { stretchStiffness: "Stretch", shearStiffness: "Shear", bendStiffness: "Bend", friction: "Fabric friction" },
   };
-  const presets = options.table[name].choices!.map((preset) => [preset, labelOf(preset)] as const);
+  const presets = choicesOf(options.table[name])!;
   return (
     <>
       <ParameterFrame options={options} name={name} value={value}>

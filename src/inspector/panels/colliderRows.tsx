@@ -97,7 +97,7 @@ function Entry({
           {movable && (
             <IconAction label={`Edit ${name}`} icon={<ArrowMoveRegular />} onClick={() => grip(held ? undefined : "move")} />
           )}
-          <IconAction label={`Remove ${name}`} icon={<DismissRegular />} onClick={() => (held && grip(undefined), onRemove())} />
+          <IconAction label={`Remove ${name}`} icon={<DismissRegular />} onClick={onRemove} />
         </div>
       </WideRow>
       {held && <GizmoRow owner={cloth} collider={movable!} />}

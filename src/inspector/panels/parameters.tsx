@@ -6,7 +6,7 @@ import { isVectorObject, toTuple } from "../../components/vectors.js";
 import { isList } from "../../kernel/core.js";
 import { type AnyBehavior, type Changes, distinctNames, garmentOf, garmentsIn } from "../editing/behaviors.js";
 import type { Editor } from "../editing/editor.js";
-import { type AnyParameter, controlOf, groupsOf, labelOf, sliderOf, tooltipOf } from "../editing/parameterLayout.js";
+import { type AnyParameter, choicesOf, controlOf, groupsOf, labelOf, sliderOf, tooltipOf } from "../editing/parameterLayout.js";
 import { Choice, Flag, Heading, IconAction, NumberField, Row, VectorField } from "./controls.js";
 import { useLive, useSession } from "./session.js";
 import { Status } from "./status.js";
@@ -109,7 +109,7 @@ function NodeChoice({ options, name, value }: ParameterProps & { value: unknown 
 export function ParameterRow({ options, name }: ParameterProps): ReactElement | null {
   const value = useOption({ options, name });
   const parameter = options.table[name];
-  const { unit, choices = [] } = parameter;
+  const { unit } = parameter;
   const [label, control] = [options.labels?.[name] ?? labelOf(name), controlOf(parameter, options.node)];
   const set = (next: unknown, isDragging?: boolean): unknown => options.set(name, next, isDragging);
   if (!control) return null;
@@ -127,7 +127,7 @@ export function ParameterRow({ options, name }: ParameterProps): ReactElement | 
         <Choice<unknown>
           label={label}
           value={value}
-          options={choices.map((one) => [one, labelOf(one)])}
+          options={choicesOf(parameter)!}
           otherwise={summaryOf(value)}
           onChange={set}
         />
