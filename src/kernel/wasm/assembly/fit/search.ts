@@ -2,6 +2,7 @@
 import { BACKWARDS, FORWARDS, MATCH_NORMALS, NEAREST_SURFACE, NEAREST_VERTEX, PROJECT } from "../../fitLayout";
 import { intAt, item, pointAt, setInt, setPoint } from "../memory";
 import { findAlongLine } from "../spatial/ray";
+import { castTogether } from "../spatial/rayBatch";
 import { faceNormal, onBorder } from "../spatial/side";
 import { hit, hitPoint, loneWalk, restoreHit, savedHit } from "../spatial/traversal";
 import { Boxes, Leaf, Tree } from "../spatial/tree";
@@ -38,12 +39,19 @@ export function search(surface: Surface, method: i32, flags: i32, p: v128, direc
 export function surfaceSearch(
   surface: Surface, method: i32, flags: i32, points: usize, normals: usize, count: i32, reach: f32, triangles: usize,
 ): void {
+  const hits = method == PROJECT && flags & FORWARDS ? heap.alloc(16 * count) : 0;
+  if (hits) {
+    const facing: f32 = flags & MATCH_NORMALS ? 1 : 0;
+    castTogether(surface.tree, points, normals, count, most(reach, surface.noise()), behindOf(surface, flags, reach), facing, hits, 16);
+  }
   for (let i = 0; i < count; i++) {
     const normal = pointAt(normals, i);
-    const found = search(surface, method, flags, pointAt(points, i), normal, normal, reach);
+    if (hits) restoreHit(pointAt(hits, i));
+    const found = hits ? hit().triangle >= 0 : search(surface, method, flags, pointAt(points, i), normal, normal, reach);
     setInt(triangles, i, found ? hit().triangle : -1);
     if (found) setPoint(points, i, hitPoint(surface.tree));
   }
+  heap.free(hits);
 }
 
 @inline function faces(tree: Tree, triangle: i32, facing: v128): bool {
@@ -52,10 +60,13 @@ export function surfaceSearch(
 
 function project(surface: Surface, flags: i32, p: v128, direction: v128, facing: v128, reach: f32): bool {
   if (dot(direction, direction) == 0) return false;
-  // Looking a hair behind lets a point that is already on the surface find it.
-  const behind = flags & FORWARDS && flags & BACKWARDS ? most(reach, surface.noise()) : surface.noise();
   const ahead = flags & FORWARDS ? direction : f32x4.neg(direction);
-  return findAlongLine(surface.tree, p, ahead, facing, most(reach, surface.noise()), behind);
+  return findAlongLine(surface.tree, p, ahead, facing, most(reach, surface.noise()), behindOf(surface, flags, reach));
+}
+
+/** Looking at least a hair behind lets a point that is already on the surface find it. */
+@inline function behindOf(surface: Surface, flags: i32, reach: f32): f32 {
+  return most(flags & FORWARDS && flags & BACKWARDS ? reach : 0, surface.noise());
 }
 
 /** Offers `consider` every triangle that may hold something nearer than the best so far, nearest boxes first. */

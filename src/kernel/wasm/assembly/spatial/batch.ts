@@ -31,7 +31,7 @@ export function treeClosestPoints(tree: Tree, points: usize, count: i32, reach: 
 }
 
 export function treeRaycasts(tree: Tree, origins: usize, directions: usize, count: i32, reach: f32, hits: usize): void {
-  castTogether(tree, origins, directions, count, reach, hits, 4 * HIT_WORDS);
+  castTogether(tree, origins, directions, count, reach, 0, 0, hits, 4 * HIT_WORDS);
   finishRecords(tree, origins, count, hits);
 }
 

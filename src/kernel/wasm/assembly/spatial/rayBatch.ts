@@ -18,12 +18,18 @@ const SINK = memory.data(4, 4);
 
 @inline function walkAt(list: usize, i: i32): Walk { return changetype<Walk>(intAt(list, i)); }
 
-/** Saves each ray's hit, `stride` bytes apart. A direction of no length misses. */
-export function castTogether(tree: Tree, origins: usize, directions: usize, count: i32, reach: f32, hits: usize, stride: i32): void {
+/**
+ * Saves each ray's hit, `stride` bytes apart. A direction of no length misses. `behind` is as for `findAlongLine`; and
+ * `facing` is 1 or -1 to pass through faces that point against or along a ray, or 0.
+ */
+export function castTogether(
+  tree: Tree, origins: usize, directions: usize, count: i32, reach: f32, behind: f32, facing: f32, hits: usize, stride: i32,
+): void {
   let busy = min(WIDTH, count), next = 0;
   for (let i = 0; i < busy; i++) {
     setInt(BUSY, i, <i32>WALKS + i * WALK_BYTES);
-    begin(walkAt(BUSY, i), origins, directions, next++, reach);
+    walkAt(BUSY, i).floor = -behind;
+    begin(walkAt(BUSY, i), origins, directions, next++, reach, facing);
   }
   while (busy > 0) {
     step(tree, busy);
@@ -31,15 +37,16 @@ export function castTogether(tree: Tree, origins: usize, directions: usize, coun
       const walk = walkAt(BUSY, i);
       if (walk.height > 0) continue;
       v128.store(hits + stride * walk.query, v128.load(changetype<usize>(walk)));
-      if (next < count) begin(walk, origins, directions, next++, reach);
+      if (next < count) begin(walk, origins, directions, next++, reach, facing);
       else setInt(BUSY, i, intAt(BUSY, --busy));
     }
   }
 }
 
-function begin(walk: Walk, origins: usize, directions: usize, query: i32, reach: f32): void {
+function begin(walk: Walk, origins: usize, directions: usize, query: i32, reach: f32, facing: f32): void {
   const direction = pointAt(directions, query), size = length(direction);
   startRay(walk, pointAt(origins, query), scale(direction, 1 / size), size > 0 ? reach : -1);
+  walk.facing = scale(direction, facing);
   walk.height = 1;
   walk.query = query;
 }
