@@ -4,7 +4,7 @@ import { build } from "esbuild";
 const withoutBinary = {
   name: "without-binary",
   setup(bundler) {
-    bundler.onResolve({ filter: /binary\.generated\.js$/ }, ({ path }) => ({ path, namespace: "empty" }));
+    bundler.onResolve({ filter: /(binary|extension)\.generated\.js$/ }, ({ path }) => ({ path, namespace: "empty" }));
     bundler.onLoad({ filter: /./, namespace: "empty" }, () => ({
       contents: 'export const WASM_TEXT = "", BYTE_OF_RANK = [], DIGITS = 0, FIRST_CHARACTER = 0;',
     }));

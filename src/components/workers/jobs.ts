@@ -1,4 +1,4 @@
-import { DrapeError, type Work, type WorkerJobs } from "../../kernel/core.js";
+import { DrapeError, extensionModule, type Work, type WorkerJobs } from "../../kernel/core.js";
 import { abortedError, runInSlices, type SliceOptions } from "../runInSlices.js";
 import { takeSeat } from "./pool.js";
 
@@ -53,7 +53,7 @@ export function runOnWorker<Name extends JobName>(
     signal?.addEventListener("abort", abort);
     const { thread, id } = seat;
     thread.starting
-      .then(() => thread.clients.has(id) && thread.post({ kind: "job", id, name, args }, transfer))
+      .then(() => thread.clients.has(id) && thread.post({ kind: "job", id, name, args, extension: extensionModule() }, transfer))
       .catch((error: unknown) => lose(String(error)));
   });
 }

@@ -4,6 +4,7 @@ import { edgesOf, type Lists, neighboursOf } from "../mesh/topology.js";
 import { Arena, withArena, writePoints } from "../wasm/arena.js";
 import { FACING_ANY } from "../wasm/clippingLayout.js";
 import type { Address } from "../wasm/exports.js";
+import { extendWasm } from "../wasm/extension.js";
 import { HIT_DISTANCE, HIT_TRIANGLE, HIT_WORDS } from "../wasm/layout.js";
 import { floats, ints, wasm } from "../wasm/runtime.js";
 import { plus } from "./fields.js";
@@ -102,6 +103,7 @@ export class Layer {
       for (let k = 0; k < 3; k++) this.areas[triangles[i + k]] += third;
     }
     const samples = this.placeSamples(lengths.edge);
+    extendWasm();
     this.handle = wasm().layerCreate(
       count, at.shape, at.steps, at.depths, ...skin, at.matrices, at.points, at.inward, arena.points(this.home), at.facing,
       arena.ints(samples), samples.length / 3,

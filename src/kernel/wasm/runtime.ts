@@ -1,12 +1,12 @@
 import { DrapeError } from "../errors.js";
-import { BYTE_OF_RANK, DIGITS, FIRST_CHARACTER, WASM_TEXT } from "./binary.generated.js";
+import * as encoded from "./binary.generated.js";
 import type { Exports } from "./exports.js";
 
 let compiled: WebAssembly.Module | undefined;
 let instance: Exports | undefined;
 
 /** Undoes the encoding of scripts/build-wasm.js. */
-function binary(): Uint8Array<ArrayBuffer> {
+export function decode({ BYTE_OF_RANK, DIGITS, FIRST_CHARACTER, WASM_TEXT }: typeof encoded): Uint8Array<ArrayBuffer> {
   const bytes = new Uint8Array(WASM_TEXT.length);
   let count = 0;
   for (let i = 0; i < WASM_TEXT.length; i++) {
@@ -17,7 +17,7 @@ function binary(): Uint8Array<ArrayBuffer> {
   return bytes.subarray(0, count);
 }
 
-function unavailable(cause: unknown): DrapeError {
+export function unavailable(cause: unknown): DrapeError {
   return new DrapeError(
     "WASM_UNAVAILABLE",
     "babylon-drape could not start its WebAssembly kernel. It needs WebAssembly SIMD, and " +
@@ -26,10 +26,13 @@ function unavailable(cause: unknown): DrapeError {
   );
 }
 
+/** A copy, since an instance's own are frozen and extension.ts adds to them. */
+const exportsOf = ({ exports }: WebAssembly.Instance): Exports => ({ ...exports }) as unknown as Exports;
+
 /** The one kernel instance, compiled on first use. Everything shares its memory: a page gets only about 124. */
 export function wasm(): Exports {
   try {
-    return (instance ??= new WebAssembly.Instance((compiled ??= new WebAssembly.Module(binary()))).exports as unknown as Exports);
+    return (instance ??= exportsOf(new WebAssembly.Instance((compiled ??= new WebAssembly.Module(decode(encoded))))));
   } catch (cause) {
     throw unavailable(cause);
   }
@@ -46,13 +49,12 @@ export function adoptWasmModule(module: WebAssembly.Module): void {
   compiled = module;
 }
 
-/** Compiles the kernel off the main thread. Optional: without it, the first use compiles. */
-export async function preloadAsync(): Promise<void> {
+export async function preloadKernelAsync(): Promise<void> {
   if (instance) return;
   try {
-    const made = await WebAssembly.instantiate(binary());
+    const made = await WebAssembly.instantiate(decode(encoded));
     compiled ??= made.module;
-    instance ??= made.instance.exports as unknown as Exports;
+    instance ??= exportsOf(made.instance);
   } catch (cause) {
     throw unavailable(cause);
   }

@@ -19,7 +19,7 @@ export type HostedFactory<Request, Reply> = (reply: Send<Reply>) => HostedObject
 export type ToWorker =
   | { kind: "start"; module: WebAssembly.Module }
   | { kind: "ping" }
-  | { kind: "job"; id: number; name: string; args: unknown[] }
+  | { kind: "job"; id: number; name: string; args: unknown[]; extension: WebAssembly.Module }
   | { kind: "host"; id: number; name: string }
   | { kind: "message"; id: number; body: unknown }
   | { kind: "drop"; id: number };

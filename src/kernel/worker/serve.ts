@@ -1,5 +1,6 @@
 import { DrapeError } from "../errors.js";
 import { nextTask } from "../nextTask.js";
+import { adoptExtensionModule } from "../wasm/extension.js";
 import { adoptWasmModule, wasm } from "../wasm/runtime.js";
 import type { FromWorker, HostedFactory, HostedObject, ToWorker, WorkerJob } from "./protocol.js";
 
@@ -61,6 +62,7 @@ export function serve(scope: WorkerScope, jobs: Record<string, WorkerJob>, kinds
       case "ping":
         return scope.postMessage({ kind: "alive" });
       case "job":
+        adoptExtensionModule(message.extension);
         return void run(message.id, message.name, message.args).catch((error: unknown) => fail(message.id, error));
       case "host": {
         const { id, name } = message;
