@@ -9,7 +9,7 @@ import { splitWasm } from "./split-wasm.js";
 const FOLDER = "src/kernel/wasm";
 const OUTPUTS = ["binary.generated.ts", "extension.generated.ts"].map((file) => join(FOLDER, file));
 /** The exports that cloth never calls. They go to the second module, and are there after `extendWasm()`. */
-const EXTENSION = /^(layer|wrap|surfaceSearch)/;
+const EXTENSION = /^(layer|wrap|surface|angleWeighted|treeRaycasts)|Discs$/;
 const KEEPS_NAMES = Boolean(process.env.DRAPE_WASM_NAMES);
 const FLAGS = [
   ...["--enable", "simd", "-O3", "--noAssert", "--runtime", "minimal", "--use", "abort=", "--outFile", "kernel.wasm"],

@@ -7,7 +7,7 @@ const PAGE = "docs/reference.md";
 /** For each title, a module under dist/ and the name of its table. */
 const FUNCTIONS = {
   "configureDrape": ["components/sceneSettings", "SCENE_PARAMETERS"],
-  "configureWorkers": ["components/workers/pool", "WORKER_PARAMETERS"],
+  "configureWorkers": ["components/workers/settings", "WORKER_PARAMETERS"],
   "fixClippingAsync and findClippingAsync": ["components/clipping/options", "CLIPPING_PARAMETERS"],
   "recordClothAsync": ["components/baking/recordCloth", "RECORD_PARAMETERS"],
   "DrapeOverlay": ["components/overlays/drapeOverlay", "OVERLAY_PARAMETERS"],

@@ -29,7 +29,8 @@ function reachedFrom(roots, forms, given = new Set()) {
 
 function binaryOf(texts, keepsNames) {
   const module = binaryen.parseText(`(module\n${texts.join("\n")}\n)`);
-  module.setFeatures(binaryen.Features.All);
+  const { SIMD128, BulkMemory, BulkMemoryOpt, MutableGlobals, NontrappingFPToInt, SignExt } = binaryen.Features;
+  module.setFeatures(SIMD128 | BulkMemory | BulkMemoryOpt | MutableGlobals | NontrappingFPToInt | SignExt);
   if (!module.validate()) throw new Error("Splitting the kernel gave an invalid module.");
   binaryen.setDebugInfo(keepsNames);
   binaryen.setOptimizeLevel(3); // for the order of instructions on the stack

@@ -12,7 +12,7 @@ export * from "./components/fit/index.js";
 export * from "./components/overlays/index.js";
 export * from "./components/saving/index.js";
 export type { VectorLike } from "./components/vectors.js";
-export { configureWorkers, type WorkerOptions } from "./components/workers/pool.js";
+export { configureWorkers, type WorkerOptions } from "./components/workers/settings.js";
 export type { WorkerLike } from "./components/workers/thread.js";
 export { DrapeError, FABRICS, preloadAsync } from "./kernel/core.js";
 export type { DrapeErrorCode, Fabric, FabricName, MeshData } from "./kernel/core.js";

@@ -10,6 +10,7 @@ export * from "./mesh/topology.js";
 export * from "./mesh/weld.js";
 export * from "./parameters.js";
 export * from "./spatial/meshBVH.js";
+export * from "./spatial/triangleTree.js";
 export { extensionModule, preloadAsync } from "./wasm/extension.js";
 export { wasmBytesInUse, wasmModule } from "./wasm/runtime.js";
 export * from "./nextTask.js";

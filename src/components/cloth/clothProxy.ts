@@ -4,7 +4,7 @@ import {
   DrapeError,
   type Limits,
   MAX_CLOTH_VERTICES,
-  MeshBVH,
+  TriangleTree,
   type MeshData,
   SurfaceDeform,
   windAlike,
@@ -85,7 +85,7 @@ function rebase(points: Float32Array, from: Surface, to: Surface): Float32Array 
 
 /** For each query, the nearest corner of the nearest face. */
 function nearestPoints(mesh: MeshData, queries: Float32Array): { nearest: Uint32Array; closest: Float32Array } {
-  const tree = new MeshBVH(mesh);
+  const tree = new TriangleTree(mesh);
   const { triangles, barycentrics: b, points } = tree.closestPoints(queries);
   tree.dispose();
   const heaviest = (i: number): number =>

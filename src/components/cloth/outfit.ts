@@ -1,7 +1,7 @@
 // How a garment sits among its wearer's meshes in the bind pose: what is under it, what is over it, and so what hangs.
 import type { Bone } from "@babylonjs/core/Bones/bone.js";
 import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
-import { boundsOf, findFreedom, type Hits, MeshBVH, nextCorner, pickPoints } from "../../kernel/core.js";
+import { boundsOf, findFreedom, type Hits, TriangleTree, nextCorner, pickPoints } from "../../kernel/core.js";
 import { identityOf, isAncestor } from "../mesh/bones.js";
 import type { Surface } from "../mesh/surface.js";
 import { findBody, isShown, mainBones, readSurfaces } from "./wearer.js";
@@ -39,7 +39,7 @@ export function readOutfit(garment: Surface, meshes: AbstractMesh[], subject: st
   const others = readSurfaces(meshes, garment, subject).filter((other) => !isCopyOf(other, garment));
   const { body } = findBody(others);
   const trees = new Map(
-    others.map((surface) => [surface, new MeshBVH({ positions: surface.welded.positions, indices: surface.welded.triangles })]),
+    others.map((surface) => [surface, new TriangleTree({ positions: surface.welded.positions, indices: surface.welded.triangles })]),
   );
   try {
     const { height, waist } = measureFigure([garment, ...body]);
@@ -99,7 +99,7 @@ function measureFigure(surfaces: Surface[]): { height: number; waist: number } {
   return { height: Math.max(...max.map((value, k) => value - min[k])), waist: min[1] + WAIST * (max[1] - min[1]) };
 }
 
-function nearestOn(surfaces: Surface[], trees: Map<Surface, MeshBVH>, queries: Float32Array, reach = Infinity): Nearest {
+function nearestOn(surfaces: Surface[], trees: Map<Surface, TriangleTree>, queries: Float32Array, reach = Infinity): Nearest {
   const nearest: Nearest = { distances: new Float32Array(queries.length / 3).fill(Infinity), points: queries.slice(), bones: [] };
   for (const surface of surfaces) {
     const { distances, points, triangles } = trees.get(surface)!.closestPoints(queries, reach);

@@ -1,7 +1,7 @@
 import { describe, DrapeError } from "../errors.js";
 import { checkMesh, type MeshData, type Vec3 } from "../mesh/meshData.js";
 import { isVector } from "../parameters.js";
-import { MAX_TREE_VERTICES } from "../spatial/meshBVH.js";
+import { MAX_TREE_VERTICES } from "../spatial/triangleTree.js";
 
 export type Primitive =
   | { kind: "sphere"; center: Vec3; radius: number }

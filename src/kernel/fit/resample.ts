@@ -1,6 +1,5 @@
 import { polygonVertexNormals } from "../mesh/polygons.js";
 import type { Found, Surface } from "../spatial/surface.js";
-import { extendWasm } from "../wasm/extension.js";
 import { BACKWARDS, FORWARDS, MATCH_NORMALS, PROJECT } from "../wasm/fitLayout.js";
 import type { Level } from "./level.js";
 import type { RestSurface } from "./tangle.js";
@@ -23,7 +22,6 @@ interface Guide {
  * work: a tangle a few faces wide there is too wide for local repairs at the top.
  */
 export function* resample(surface: Surface, levels: readonly Level[], cagePositions: Float32Array, reach: number): Work<Resampled> {
-  extendWasm();
   const top = levels.length - 1;
   let rest = levels[0].pointsOf(cagePositions);
   let guide: Guide | undefined;

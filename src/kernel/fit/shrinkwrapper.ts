@@ -5,7 +5,6 @@ import { Surface } from "../spatial/surface.js";
 import { WeldedPoints } from "../spatial/weldedPoints.js";
 import { Arena, disposedError, writePoints } from "../wasm/arena.js";
 import type { Address } from "../wasm/exports.js";
-import { extendWasm } from "../wasm/extension.js";
 import * as codes from "../wasm/fitLayout.js";
 import { floats, ints, wasm } from "../wasm/runtime.js";
 import { checkOut, ResultBuffer } from "./resultBuffer.js";
@@ -84,7 +83,6 @@ export class Shrinkwrapper {
 
   constructor(sourcePositions: Float32Array, source: Welded, target: Welded, options: ShrinkwrapOptions) {
     const { arena } = this;
-    extendWasm();
     this.target = new Surface(target, "shrinkwrap target");
     this.source = new WeldedPoints(arena, source);
     const { pointCount, points, normals } = this.source;

@@ -6,7 +6,7 @@ import type { Lists } from "../mesh/topology.js";
 import { triangulate } from "../mesh/triangulate.js";
 import { weld } from "../mesh/weld.js";
 import { checkOptions, numberParameter, type ParameterTable, withDefaults } from "../parameters.js";
-import { MeshBVH } from "../spatial/meshBVH.js";
+import { TriangleTree } from "../spatial/triangleTree.js";
 import { Binder } from "./binder.js";
 import { MAX_FIT_VERTICES } from "./limits.js";
 import { inSlices, SLICE, stage, type Work } from "./work.js";
@@ -53,7 +53,7 @@ export function* bindSurface(source: MeshData, target: MeshData, options: Surfac
   const triangles = triangulate({ positions: targetRest, indices: faces.items, faceSizes: sizesOf(faces) });
   const faceOfTriangle = faceOfEachCorner({ starts: faces.starts.map((start, face) => start - 2 * face), items: triangles });
   yield 0.15;
-  const tree = new MeshBVH({ positions: targetRest, indices: triangles });
+  const tree = new TriangleTree({ positions: targetRest, indices: triangles });
   try {
     yield 0.2;
     yield* stage(inSlices(points.length / 3, (start, end) => {

@@ -3,7 +3,7 @@ import { isClosed } from "../cloth/colliderBody.js";
 import { areaNormal, distanceBetween, pickPoints } from "../mesh/measure.js";
 import { edgesOf, piecesOf, placesOf } from "../mesh/topology.js";
 import { windOutward } from "../mesh/winding.js";
-import { MeshBVH } from "../spatial/meshBVH.js";
+import { TriangleTree } from "../spatial/triangleTree.js";
 import { decimate } from "./decimate.js";
 
 /** A piece rides on a larger one if this share of it lies within this many edge lengths of that one's free part. */
@@ -122,7 +122,7 @@ function dropRiders({ points, maxDistance }: Garment, pieces: Uint32Array[], rea
     .map((piece) => ({ piece, free: facesWhere(piece, (a, b, c) => isFree(a) && isFree(b) && isFree(c)) }))
     .map((entry) => ({ ...entry, area: areaOf(points, entry.free) }))
     .sort((a, b) => b.area - a.area);
-  const hosts: MeshBVH[] = [];
+  const hosts: TriangleTree[] = [];
   const liesOnHosts = (chosen: number[]): boolean => {
     const hits = hosts.map((host) => host.closestPoints(pickPoints(points, chosen), reach).triangles);
     return chosen.filter((_, i) => hits.some((triangles) => triangles[i] >= 0)).length > RIDING_SHARE * chosen.length;
@@ -134,7 +134,7 @@ function dropRiders({ points, maxDistance }: Garment, pieces: Uint32Array[], rea
       for (const point of used) rides[point] = 1;
     } else if (used.some(isFree)) {
       kept.push(piece);
-      if (free.length > 0 && hosts.length < MOST_HOSTS) hosts.push(new MeshBVH(compact(points, free)));
+      if (free.length > 0 && hosts.length < MOST_HOSTS) hosts.push(new TriangleTree(compact(points, free)));
     }
   }
   for (const host of hosts) host.dispose();

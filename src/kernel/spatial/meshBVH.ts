@@ -1,27 +1,11 @@
-import { describe, DrapeError } from "../errors.js";
-import { checkMesh, checkPositions, type MeshData } from "../mesh/meshData.js";
-import { triangulate } from "../mesh/triangulate.js";
+import { checkPositions, type MeshData } from "../mesh/meshData.js";
 import { weld } from "../mesh/weld.js";
-import { Arena, disposedError, withArena, writePoints } from "../wasm/arena.js";
-import type { Address } from "../wasm/exports.js";
-import { HIT_DISTANCE, HIT_POINT, HIT_TRIANGLE, HIT_WEIGHTS, HIT_WORDS } from "../wasm/layout.js";
-import { floats, ints, wasm } from "../wasm/runtime.js";
+import { disposedError, writePoints } from "../wasm/arena.js";
+import { extendWasm } from "../wasm/extension.js";
+import { wasm } from "../wasm/runtime.js";
 import { Surface } from "./surface.js";
+import { type Hits, TriangleTree } from "./triangleTree.js";
 import { readPoints } from "./weldedPoints.js";
-
-export const MAX_TREE_VERTICES = 3_000_000;
-
-/** One result per query. */
-export interface Hits {
-  /** Index of the triangle in `MeshBVH.triangles`; -1 on a miss. */
-  triangles: Int32Array;
-  /** Infinity on a miss. */
-  distances: Float32Array;
-  /** x, y, z; the query point on a miss. */
-  points: Float32Array;
-  /** The weights of the triangle's three corners, in order; zeros on a miss. */
-  barycentrics: Float32Array;
-}
 
 /**
  * Closest points, rays and signed distances on a mesh, many per call.
@@ -30,28 +14,19 @@ export interface Hits {
  * const { distances } = tree.closestPoints(shirt.positions, 0.05);
  * tree.dispose();
  */
-export class MeshBVH {
-  /** Three vertex indices per triangle. A face of n corners gives n - 2 consecutive triangles. */
-  readonly triangles: Uint32Array;
-  private readonly arena = new Arena();
-  private readonly vertexCount: number;
-  private readonly points: Address;
-  private tree: Address;
+export class MeshBVH extends TriangleTree {
   /** Built by the first signed query: only signs need the seams welded. */
   private surface?: Surface;
 
   constructor(mesh: MeshData) {
-    checkMesh(mesh, "MeshBVH", MAX_TREE_VERTICES);
-    this.triangles = triangulate(mesh);
-    this.vertexCount = mesh.positions.length / 3;
-    this.points = this.arena.points(mesh.positions);
-    this.tree = wasm().treeCreate(this.points, this.arena.ints(this.triangles), this.triangles.length / 3);
+    extendWasm();
+    super(mesh);
     wasm().treeAllowDiscs(this.tree);
   }
 
-  closestPoints(points: Float32Array, maxDistance = Infinity): Hits {
+  override closestPoints(points: Float32Array, maxDistance = Infinity): Hits {
     return this.query(points, "points", maxDistance, (arena, count, hits) =>
-      wasm().treeClosestPoints(this.tree, arena.points(points), count, maxDistance, hits),
+      wasm().treeClosestPointsWithDiscs(this.tree, arena.points(points), count, maxDistance, hits),
     );
   }
 
@@ -82,50 +57,8 @@ export class MeshBVH {
     this.surface?.refit(positions);
   }
 
-  dispose(): void {
-    if (this.tree) wasm().treeDestroy(this.tree);
-    this.tree = 0;
+  override dispose(): void {
+    super.dispose();
     this.surface?.dispose();
-    this.arena.free();
   }
-
-  private checkQuery(points: Float32Array, name: string, maxDistance: number): void {
-    if (!this.tree) throw disposedError("MeshBVH");
-    checkPositions(points, points?.length / 3, "MeshBVH", name);
-    if (typeof maxDistance !== "number" || !(maxDistance >= 0)) {
-      throw new DrapeError("INVALID_ARGUMENT", `MeshBVH: maxDistance is ${describe(maxDistance)}. Give 0 or more, or leave it out.`);
-    }
-  }
-
-  private query(
-    points: Float32Array,
-    name: string,
-    maxDistance: number,
-    run: (arena: Arena, count: number, hits: Address) => void,
-  ): Hits {
-    this.checkQuery(points, name, maxDistance);
-    const count = points.length / 3;
-    return withArena((arena) => {
-      const records = arena.words(HIT_WORDS * count);
-      run(arena, count, records);
-      return readHits(records, count);
-    });
-  }
-}
-
-function readHits(records: Address, count: number): Hits {
-  const triangles = new Int32Array(count);
-  const distances = new Float32Array(count);
-  const points = new Float32Array(3 * count);
-  const barycentrics = new Float32Array(3 * count);
-  const [asInts, asFloats] = [ints(), floats()];
-  for (let i = 0, at = records / 4; i < count; i++, at += HIT_WORDS) {
-    triangles[i] = asInts[at + HIT_TRIANGLE];
-    distances[i] = asFloats[at + HIT_DISTANCE];
-    for (let k = 0; k < 3; k++) {
-      points[3 * i + k] = asFloats[at + HIT_POINT + k];
-      barycentrics[3 * i + k] = asFloats[at + HIT_WEIGHTS + k];
-    }
-  }
-  return { triangles, distances, points, barycentrics };
 }

@@ -41,7 +41,7 @@ export class Surface {
     });
   }
 
-  /** `method` and `flags` are from fitLayout.ts. A miss gives triangle -1 and its own point. It needs `extendWasm`. */
+  /** `method` and `flags` are from fitLayout.ts. A miss gives triangle -1 and its own point. */
   search(method: number, flags: number, points: Float32Array, normals: Float32Array, reach: number): Found {
     const count = points.length / 3;
     return withArena((arena) => {

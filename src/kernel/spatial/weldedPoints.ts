@@ -1,6 +1,7 @@
 import type { Welded } from "../mesh/weld.js";
 import type { Arena } from "../wasm/arena.js";
 import type { Address } from "../wasm/exports.js";
+import { extendWasm } from "../wasm/extension.js";
 import { floats, wasm } from "../wasm/runtime.js";
 
 /** A welded mesh in wasm memory, which follows the vertices that it was welded from. The arena owns it. */
@@ -13,6 +14,7 @@ export class WeldedPoints {
   readonly normals: Address;
 
   constructor(arena: Arena, readonly welded: Welded) {
+    extendWasm(); // for its normals, and for a Surface made of it
     this.pointCount = welded.vertexOfPoint.length;
     this.triangleCount = welded.triangles.length / 3;
     this.points = arena.points(welded.positions);

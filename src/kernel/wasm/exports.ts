@@ -16,6 +16,7 @@ export interface Exports extends ClippingExports, FitExports {
   treeAllowDiscs(tree: Address): void;
   treeRefit(tree: Address): void;
   treeClosestPoints(tree: Address, points: Address, count: number, reach: number, hits: Address): void;
+  treeClosestPointsWithDiscs(tree: Address, points: Address, count: number, reach: number, hits: Address): void;
   treeRaycasts(tree: Address, origins: Address, directions: Address, count: number, reach: number, hits: Address): void;
   treeDestroy(tree: Address): void;
 

@@ -1,4 +1,5 @@
 import { DrapeError } from "../errors.js";
+import type { Work } from "../fit/work.js";
 import { nextTask } from "../nextTask.js";
 import { adoptExtensionModule } from "../wasm/extension.js";
 import { adoptWasmModule, wasm } from "../wasm/runtime.js";
@@ -17,13 +18,14 @@ export interface WorkerScope {
 
 /** Answers the page from now on. */
 export function serve(scope: WorkerScope, jobs: Record<string, WorkerJob>, kinds: Record<string, HostedFactory<never, unknown>>): void {
-  const running = new Set<number>();
+  const running = new Map<number, Work<unknown>>();
   const hosted = new Map<number, HostedObject<never>>();
 
   function drop(id: number): void {
-    const object = hosted.get(id);
+    const [work, object] = [running.get(id), hosted.get(id)];
     running.delete(id);
     hosted.delete(id);
+    work?.return(undefined);
     object?.dispose();
   }
 
@@ -36,7 +38,7 @@ export function serve(scope: WorkerScope, jobs: Record<string, WorkerJob>, kinds
 
   async function run(id: number, name: string, args: unknown[]): Promise<void> {
     const work = jobs[name](...(args as never[]));
-    running.add(id);
+    running.set(id, work);
     try {
       for (let reportedAt = -Infinity; running.has(id); await nextTask()) {
         const start = performance.now();
@@ -48,8 +50,7 @@ export function serve(scope: WorkerScope, jobs: Record<string, WorkerJob>, kinds
         reportedAt = start;
       }
     } finally {
-      running.delete(id);
-      work.return(undefined);
+      drop(id);
     }
   }
 

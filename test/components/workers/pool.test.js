@@ -8,6 +8,7 @@ import { workerCount } from "../../../src/components/workers/pool.js";
 import { WORKER_SOURCE } from "../../../src/components/workers/workerSource.generated.js";
 import { bindSurface, finishWork } from "../../../src/kernel/core.js";
 import { WASM_TEXT } from "../../../src/kernel/wasm/binary.generated.js";
+import { WASM_TEXT as EXTENSION_TEXT } from "../../../src/kernel/wasm/extension.generated.js";
 import { useNodeWorkers } from "../../support/nodeWorker.js";
 
 let warn;
@@ -103,7 +104,8 @@ describe("the shipped program", () => {
   const inPage = () => weightsOf(finishWork(bindSurface(...args)));
 
   test("it holds no second copy of the kernel, and gives the page's result", async () => {
-    expect(WORKER_SOURCE).not.toContain(/\w{12}/.exec(WASM_TEXT)[0]);
+    // A stretch that no way of quoting it would escape.
+    for (const text of [WASM_TEXT, EXTENSION_TEXT]) expect(WORKER_SOURCE).not.toContain(/[^"'`\\$<]{24}/.exec(text)[0]);
     expect(weightsOf(await runOnWorker("bindSurface", args, "Test"))).toEqual(inPage());
   });
 

@@ -2,7 +2,7 @@
 export * from "./clipping/index";
 export * from "./fit/index";
 export { allocate, bytesInUse, release, unpackPoints } from "./memory";
-export { treeClosestPoints, treeRaycasts } from "./spatial/batch";
+export { treeClosestPoints, treeClosestPointsWithDiscs, treeRaycasts } from "./spatial/batch";
 export { treeCreate } from "./spatial/build";
 export { treeAllowDiscs } from "./spatial/discs";
 export { treeDestroy, treeRefit } from "./spatial/tree";

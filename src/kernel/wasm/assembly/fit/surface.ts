@@ -1,6 +1,7 @@
 // A welded mesh that knows its inside from its outside.
 import { create, intAt, pointAt, setFloat, setPoint } from "../memory";
 import { findClosest, hitLeaf } from "../spatial/closest";
+import { weighDiscs } from "../spatial/discs";
 import { pseudoNormal } from "../spatial/side";
 import { hit, hitPoint } from "../spatial/traversal";
 import { Tree } from "../spatial/tree";
@@ -18,6 +19,7 @@ import { addScaled, cross, dot, length, normalize, scale, sub, TINY, upper } fro
   hint: i32;
 
   @inline findClosest(p: v128, reach: f32): bool {
+    weighDiscs(this.tree);
     const found = findClosest(this.tree, p, reach, this.hint);
     if (found) this.hint = hitLeaf;
     return found;

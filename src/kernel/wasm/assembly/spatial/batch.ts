@@ -3,6 +3,7 @@ import { HIT_DISTANCE, HIT_POINT, HIT_TRIANGLE, HIT_WEIGHTS, HIT_WORDS } from ".
 import { pointAt, setFloat, setInt, setPoint } from "../memory";
 import { wOf } from "../vector";
 import { findClosest, hitLeaf } from "./closest";
+import { weighDiscs } from "./discs";
 import { sortByCell } from "./order";
 import { castTogether } from "./rayBatch";
 import { hit, hitPoint, restoreHit, savedHit } from "./traversal";
@@ -13,6 +14,15 @@ const FEWEST_SORTED = 256;
 const MOST_SORTED = 1 << 18;
 
 export function treeClosestPoints(tree: Tree, points: usize, count: i32, reach: f32, hits: usize): void {
+  findAll(tree, points, count, reach, hits, false);
+}
+
+/** An export of its own, so that the code that fits discs is not in a page that has only cloth. */
+export function treeClosestPointsWithDiscs(tree: Tree, points: usize, count: i32, reach: f32, hits: usize): void {
+  findAll(tree, points, count, reach, hits, true);
+}
+
+@inline function findAll(tree: Tree, points: usize, count: i32, reach: f32, hits: usize, withDiscs: bool): void {
   // Taken in the order of space, each query finds its part of the tree in the cache, and the hit before it nearby.
   const sorted = heap.alloc(20 * min(count, MOST_SORTED));
   for (let start = 0, hint = -1; start < count; start += MOST_SORTED) {
@@ -21,6 +31,7 @@ export function treeClosestPoints(tree: Tree, points: usize, count: i32, reach: 
     if (size >= FEWEST_SORTED) sortByCell(sorted, sorted + 16 * size, size);
     for (let i = 0; i < size; i++) {
       const p = pointAt(sorted, i);
+      if (withDiscs) weighDiscs(tree);
       if (findClosest(tree, f32x4.replace_lane(p, 3, 0), reach, hint)) hint = hitLeaf;
       hit().measure = sqrt(hit().measure);
       v128.store(recordOf(hits, start + <i32>wOf(p)), savedHit());

@@ -1,12 +1,9 @@
 import { item, pointAt, setPoint } from "../memory";
 import { add, det, div, dots, leastLane, lerp, lower, mul, splat, sub, TINY, upper, xOf, zero } from "../vector";
-import { fitDiscs, squaredToDiscs } from "./discs";
+import { squaredToDiscs } from "./discs";
 import { loadLeaf } from "./leafLanes";
 import { loneWalk, onlyChild, Walk } from "./traversal";
 import { Boxes, Leaf, Tree } from "./tree";
-
-/** With discs a query costs about as much as one that measures this many leaves without. Fitting them costs about a leaf each. */
-const LEAVES_PER_QUERY = 7;
 
 const CONSTANTS = memory.data<f32>([1, TINY], 4);
 /** For each side of a leaf's triangles: how far along it the nearest point lies, and its squared distance. */
@@ -19,7 +16,6 @@ export let hitLeaf: i32 = -1;
 /** Finds the closest point within `reach` and leaves it in `hit()`. `hint` is a leaf to try first, or -1. */
 export function findClosest(tree: Tree, p: v128, reach: f32, hint: i32): bool {
   const walk = loneWalk();
-  if (tree.discs && !tree.hasDiscs) weighDiscs(tree);
   walk.start(p, reach * reach);
   if (hint >= 0) closestInLeaf(tree, walk, hint);
   for (let height = 1; height > 0; ) {
@@ -49,11 +45,6 @@ export function findClosest(tree: Tree, p: v128, reach: f32, hint: i32): bool {
   closestInLeaf(tree, walk, leaf);
   if (walk.triangle >= 0) hitLeaf = walk.leaf;
   return walk.triangle >= 0;
-}
-
-@inline function weighDiscs(tree: Tree): void {
-  tree.spareLeaves = max(0, tree.spareLeaves - LEAVES_PER_QUERY);
-  if (tree.spareLeaves > tree.leafCount && tree.rewind == 0) fitDiscs(tree);
 }
 
 @inline function squaredToChildren(tree: Tree, walk: Walk, node: i32): v128 {

@@ -17,12 +17,21 @@ import { Boxes, FAR, Leaf, Tree } from "./tree";
 /** Rounding must never let a bound exceed a distance. */
 const MARGIN: f32 = 1e-5;
 
+/** With discs a query costs about as much as one that measures this many leaves without. Fitting them costs about a leaf each. */
+const LEAVES_PER_QUERY = 7;
+
 /** For each lane of the node being fitted, a centre with half the thickness; then an axis with the radius. */
 const FITTED = memory.data(128, 16);
 
-/** Lets closest-point queries fit discs, once they have spent as long on leaves as that would take. A refit starts that over. */
 export function treeAllowDiscs(tree: Tree): void {
   tree.discs = allocate(tree.nodeCount * offsetof<Discs>());
+}
+
+/** Call before each closest-point query. It fits the discs once they would have paid for themselves since the last refit. */
+@inline export function weighDiscs(tree: Tree): void {
+  if (!tree.discs || tree.hasDiscs) return;
+  tree.spareLeaves = max(0, tree.spareLeaves - LEAVES_PER_QUERY);
+  if (tree.spareLeaves > tree.leafCount && tree.rewind == 0) fitDiscs(tree);
 }
 
 /** No more than the squared distance from p to anything under each child. */
@@ -40,7 +49,7 @@ export function treeAllowDiscs(tree: Tree): void {
   return f32x4.sqrt(upper(zero(), sub(dots(x, y, z, x, y, z), mul(height, height))));
 }
 
-export function fitDiscs(tree: Tree): void {
+function fitDiscs(tree: Tree): void {
   for (let node = tree.nodeCount - 1; node >= 0; node--) {
     const boxes = changetype<usize>(item<Boxes>(tree.boxes, node));
     for (let lane = 0; lane < 4; lane++) {
