@@ -28,8 +28,17 @@ function fingerprint() {
 /**
  * One printable character for each of the 90 commonest bytes, and two for the rest; runtime.ts reads it back. That gzips
  * as well as the binary does. Base64 hides repeats by cutting across bytes, and gzips over a third larger.
+ *
+ * The byte after each local.get, local.set and local.tee (32 to 34) is moved to the end. Without their variables' numbers,
+ * runs of instructions repeat far more, which takes another tenth off.
  */
-function asSource(bytes) {
+function asSource(binary) {
+  const [others, variables] = [[], []];
+  for (let i = 0; i < binary.length; i++) {
+    others.push(binary[i]);
+    if (binary[i] >= 32 && binary[i] <= 34 && i + 1 < binary.length) variables.push(binary[++i]);
+  }
+  const bytes = others.concat(variables);
   const [FIRST_CHARACTER, DIGITS] = [35, 90];
   const counts = Array(256).fill(0);
   for (const byte of bytes) counts[byte]++;
@@ -41,6 +50,7 @@ function asSource(bytes) {
   });
   return [
     `export const FIRST_CHARACTER = ${FIRST_CHARACTER};`,
+    `export const FIRST_VARIABLE: number = ${others.length};`,
     `export const DIGITS = ${DIGITS};`,
     `export const BYTE_OF_RANK: number[] = [${commonestFirst}];`,
     `export const WASM_TEXT: string = ${JSON.stringify(text.join(""))};\n`,

@@ -6,7 +6,7 @@ let compiled: WebAssembly.Module | undefined;
 let instance: Exports | undefined;
 
 /** Undoes the encoding of scripts/build-wasm.js. */
-export function decode({ BYTE_OF_RANK, DIGITS, FIRST_CHARACTER, WASM_TEXT }: typeof encoded): Uint8Array<ArrayBuffer> {
+export function decode({ BYTE_OF_RANK, DIGITS, FIRST_CHARACTER, FIRST_VARIABLE, WASM_TEXT }: typeof encoded): Uint8Array<ArrayBuffer> {
   const bytes = new Uint8Array(WASM_TEXT.length);
   let count = 0;
   for (let i = 0; i < WASM_TEXT.length; i++) {
@@ -14,7 +14,12 @@ export function decode({ BYTE_OF_RANK, DIGITS, FIRST_CHARACTER, WASM_TEXT }: typ
     if (rank >= DIGITS) rank = DIGITS * (rank - DIGITS + 1) + WASM_TEXT.charCodeAt(++i) - FIRST_CHARACTER;
     bytes[count++] = BYTE_OF_RANK[rank];
   }
-  return bytes.subarray(0, count);
+  const binary = new Uint8Array(count);
+  for (let at = 0, other = 0, variable = FIRST_VARIABLE; at < count; ) {
+    const byte = (binary[at++] = bytes[other++]);
+    if (byte >= 32 && byte <= 34) binary[at++] = bytes[variable++];
+  }
+  return binary;
 }
 
 export function unavailable(cause: unknown): DrapeError {
