@@ -5,6 +5,7 @@ import {
   vertexNormals, type Work,
 } from "../../kernel/core.js";
 import { identity, invert, transformDirection, transformPoint, transpose } from "../affine.js";
+import { TARGET_PREFIX } from "../clipping/meshFix.js";
 import { MeshLayer, type Part, refreshBounds } from "../mesh/meshLayer.js";
 import { MorphCopy, type MorphKind, targetsOf, withoutHandedness } from "../mesh/morphCopy.js";
 import type { Surface } from "../mesh/surface.js";
@@ -160,11 +161,13 @@ export class RefinedFit implements Fitted {
   }
 }
 
-/** The morph targets' influences, by index. */
+/** The morph targets' influences, by index. A clipping fix is no part of the shape that a fit reads. */
 export function influencesOf({ sources }: Surface): number[] {
   const influences: number[] = [];
   for (const { authored } of sources) {
-    targetsOf(authored.morphTargetManager).forEach((target, i) => (influences[i] ??= target.influence));
+    targetsOf(authored.morphTargetManager).forEach(({ name, influence }, i) => {
+      influences[i] ??= name?.startsWith(TARGET_PREFIX) ? 0 : influence;
+    });
   }
   return influences;
 }

@@ -6,6 +6,7 @@ import { MorphTarget } from "@babylonjs/core/Morph/morphTarget.js";
 import { MorphTargetManager } from "@babylonjs/core/Morph/morphTargetManager.js";
 import { flipTriangles, pickPoints, type SkinTransferResult } from "../../kernel/core.js";
 import { type Affine, affineOf, compose, determinant, identity, invert, transformDirection, transformPoint, transpose } from "../affine.js";
+import { TARGET_PREFIX } from "../clipping/meshFix.js";
 import { fillModeOf, TRIANGLE_LIST } from "../mesh/faces.js";
 import { isMeshWithVertices } from "../mesh/findMeshes.js";
 import { authoredUnder, buffersOf, dress, geometryWith, refreshBounds } from "../mesh/meshLayer.js";
@@ -38,7 +39,8 @@ export function rigGarment(
     const followed = rig.morphs.flatMap((morph, i) => {
       const shifts = transformed(pickPoints(morph, rows), affineOf(toBody).fill(0, 12), transformPoint, 3);
       const isOwn = mesh.morphTargetManager?.getTargetByName(leaders[i].name);
-      return isOwn || !shifts.some(Boolean) ? [] : { leader: leaders[i], shifts };
+      const isFix = leaders[i].name?.startsWith(TARGET_PREFIX); // it dents the body away from clothes, which must not follow
+      return isOwn || isFix || !shifts.some(Boolean) ? [] : { leader: leaders[i], shifts };
     });
     // The garment fits the body as it is morphed now, so that much of each morph is in its shape already.
     const unmorph = (positions: Float32Array): Float32Array =>
