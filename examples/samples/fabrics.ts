@@ -14,14 +14,14 @@ const SWATCHES: [FabricName, string, number][] = [
   ["denim", "#3f6cb0", 0.9], ["leather", "#8a4a26", 0.6], ["canvas", "#9db07a", 1],
 ];
 /** Fabrics differ in folds of a few centimetres, so the swatches are small. */
-const SQUARE = 0.11;
-const STRIP = 0.085;
-const SPACING = 0.135;
-const TABLE_HEIGHT = 0.085;
-const CLAMP_HEIGHT = 0.245;
+const SQUARE = 0.072;
+const STRIP = 0.062;
+const SPACING = 0.098;
+const TABLE_HEIGHT = 0.055;
+const CLAMP_HEIGHT = 0.165;
 /** The strips and their wind are turned by this, so that a little of each face shows. */
 const TURN = 0.3;
-const WIND = 1.5;
+const WIND = 1.6;
 
 /** Of the line from the clamp to the free end, in degrees from straight down. */
 function leanOf(strip: Mesh): number {
@@ -40,28 +40,29 @@ export const fabrics: Sample = {
     const standMaterial = plainMaterial(scene, CREAM, 0.4);
     const strips = SWATCHES.map(([fabric, colour, roughness], i) => {
       const x = (i - (SWATCHES.length - 1) / 2) * SPACING;
-      const material = Object.assign(plainMaterial(scene, colour, roughness), { backFaceCulling: false, twoSidedLighting: true });
+      const material = plainMaterial(scene, colour, roughness);
+      Object.assign(material, { backFaceCulling: false, twoSidedLighting: true, metallicF0Factor: 0.15 });
 
-      const square = createSheet(`${fabric} square`, scene, 20, 20, (u, v) => [SQUARE * (u - 0.5), 0, SQUARE * (v - 0.5)]);
+      const square = createSheet(`${fabric} square`, scene, 16, 16, (u, v) => [SQUARE * (u - 0.5), 0, SQUARE * (v - 0.5)]);
       Object.assign(square, { material, position: new Vector3(x, TABLE_HEIGHT, 0), rotation: new Vector3(0, 0.4, 0) });
-      square.addBehavior(new ClothBehavior({ fabric, pins: (p) => p.length() < 0.015 }));
+      square.addBehavior(new ClothBehavior({ fabric, pins: (p) => p.length() < 0.01 }));
 
       // Two rows are pinned, which clamps the strip: it must bend to give way.
-      const strip = createSheet(`${fabric} strip`, scene, 4, 14, (u, v) => [0, STRIP * (v - 1), 0.04 * (u - 0.5)]);
-      Object.assign(strip, { material, position: new Vector3(x - 0.045, CLAMP_HEIGHT, 0), rotation: new Vector3(0, TURN, 0) });
+      const strip = createSheet(`${fabric} strip`, scene, 3, 14, (u, v) => [0, STRIP * (v - 1), 0.03 * (u - 0.5)]);
+      Object.assign(strip, { material, position: new Vector3(x - 0.033, CLAMP_HEIGHT, 0), rotation: new Vector3(0, TURN, 0) });
       const cloth = new ClothBehavior({ fabric, pins: (p) => p.y > -0.1 * STRIP, gustiness: 0, damping: 8 });
       strip.addBehavior(cloth);
 
       const dial = createDial(scene, 1.35 * STRIP);
-      dial.mesh.position = strip.position.add(new Vector3(0, 0, 0.025));
+      dial.mesh.position = strip.position.add(new Vector3(0, 0, 0.02));
       scene.onBeforeRenderObservable.add(() => strip.isDisposed() || dial.show(leanOf(strip)));
-      const stand = CreateCylinder(`${fabric} stand`, { height: TABLE_HEIGHT - 0.002, diameter: 0.008 }, scene);
+      const stand = CreateCylinder(`${fabric} stand`, { height: TABLE_HEIGHT - 0.002, diameter: 0.006 }, scene);
       Object.assign(stand, { material: standMaterial, position: new Vector3(x, TABLE_HEIGHT / 2 - 0.001, 0) });
-      const clamp = CreateCylinder(`${fabric} clamp`, { height: 0.046, diameter: 0.007 }, scene);
+      const clamp = CreateCylinder(`${fabric} clamp`, { height: 0.035, diameter: 0.005 }, scene);
       Object.assign(clamp, { material: standMaterial, position: strip.position, rotation: new Vector3(Math.PI / 2, TURN, 0) });
       const { density, bendStiffness } = FABRICS[fabric];
       const figures = [`${Math.round(1e3 * density)} g/m²`, `${Number((1e6 * bendStiffness).toFixed(1))} µN·m`];
-      createLabel(scene, fabric, figures, SPACING).position.set(x, -0.045, 0);
+      createLabel(scene, fabric, figures, SPACING).position.set(x, -0.032, 0);
       studio.add(square, strip, stand, clamp);
       return cloth;
     });
@@ -72,7 +73,7 @@ export const fabrics: Sample = {
     // A long lens, so that all seven are seen from the same side.
     const { camera, floor } = studio;
     floor.setEnabled(false);
-    studio.frame(new Vector3(0, 0.09, 0), 0.33, 0.86);
+    studio.frame(new Vector3(0, 0.058, 0), 0.235, 0.63);
     Object.assign(camera, { beta: 1.4, fov: camera.fov / 4, radius: 4.1 * camera.radius, upperRadiusLimit: 8 * camera.radius });
   },
 };

@@ -1,3 +1,5 @@
+import validator from "gltf-validator";
+import { readFileSync } from "node:fs";
 import { advance, capture, openSample, serveGallery } from "./galleryPage.js";
 import { makeGlb } from "./glb.js";
 import { describeInBrowser } from "./harness.js";
@@ -140,6 +142,45 @@ describeInBrowser("the gallery", (newPage) => {
     const cloth = await look(page, red, 5);
     await page.mouse.click(cloth.x, cloth.y);
     expect(await status(page)).toContain("“Cape” is no longer cloth");
+  });
+
+  test("a scene shows its own source, and its download is valid and comes back as cloth", async () => {
+    const page = await open("flag");
+    await page.getByRole("button", { name: "Source" }).click();
+    const shown = await page.locator("#source-text > div").allTextContents();
+    expect(shown).toEqual(readFileSync("examples/samples/flag.ts", "utf8").trimEnd().split(/\r?\n/).map((line) => line.trim()));
+    await page.getByRole("button", { name: "Source" }).click();
+
+    await advance(page, 30);
+    const [download] = await Promise.all([page.waitForEvent("download", { timeout: 0 }), page.getByRole("button", { name: "Download" }).click()]);
+    const bytes = readFileSync(await download.path());
+    expect([download.suggestedFilename(), (await validator.validateBytes(new Uint8Array(bytes))).issues.numErrors]).toEqual(["flag.glb", 0]);
+
+    await drop(page, "flag.glb", bytes);
+    const flat = await look(page, red), flying = await look(page, red, 90);
+    expect(flying.count).toBeGreaterThan(flat.count / 3);
+    expect(mismatch(flat, flying)).toBeGreaterThan(0.1);
+    expect(await page.evaluate(() => window.gallery.scene.getMeshByName("Flag").getBehaviorByName("Cloth").fabric)).toBe("silk");
+  });
+
+  test("two .obj files open together, and one falls as cloth onto the other as a collider", async () => {
+    const page = await open("model");
+    const file = (name, lift) => ({
+      name: `${name}.obj`,
+      mimeType: "text/plain",
+      buffer: Buffer.from(readFileSync(`examples/public/models/${name}.obj`, "utf8").replace(/^(v \S+) (\S+)/gm, (_, x, y) => `${x} ${+y + lift}`)),
+    });
+    await page.setInputFiles("input[type=file]", [file("sphere", 0.32), file("cloth", 0.9)]);
+    await page.evaluate(() => window.gallery.ready);
+    const sheet = await look(page, red);
+    await page.keyboard.down("Shift");
+    await page.mouse.click(400, 280);
+    await page.keyboard.up("Shift");
+    expect(await status(page)).toContain("“Sphere” is a collider");
+    await page.mouse.click(sheet.x, sheet.y);
+    expect(await status(page)).toContain("“Cloth” is cloth");
+    await advance(page, 60);
+    expect(await page.evaluate(() => window.gallery.scene.getMeshByName("Cloth").getBoundingInfo().maximum.y)).toBeCloseTo(0.65, 1);
   });
 
   test("file, mesh and clip names that look like HTML stay text", async () => {
