@@ -9,7 +9,7 @@ import type { INode } from "babylonjs-gltf2interface";
 import { isNode } from "../components/fit/fitOptions.js";
 import { isMeshWithVertices, meshesAt } from "../components/mesh/findMeshes.js";
 import { snapshotsOf, writeSaved } from "../components/saving/serialize.js";
-import { behaviorsToSave, isAlive } from "../components/saving/snapshot.js";
+import { behaviorsIn, isAlive } from "../components/saving/snapshot.js";
 import { withoutSides } from "./adapt.js";
 import { authoredPartsOf, exportedMorphsOf, isSplit, showAuthored } from "./authoredView.js";
 import { type DrapeExtension, type ExportedMesh, EXTENSION_NAME } from "./extension.js";
@@ -38,7 +38,7 @@ export class DrapeExporterExtension implements IGLTFExporterExtensionV2 {
   constructor(exporter: GLTFExporter) {
     this.exporter = exporter;
     this.scene = exporter._babylonScene;
-    if (behaviorsToSave(this.scene).length === 0) return;
+    if (behaviorsIn(this.scene).length === 0) return;
     // The exporter has no hook before it reads the meshes, nor one for a failure. It gives way to the page only for
     // materials, and the scene runs on as itself meanwhile.
     for (const name of ["generateGLBAsync", "generateGLTFAsync"]) this.wrap(name, () => this.begin(), () => this.read(false));
@@ -78,9 +78,9 @@ export class DrapeExporterExtension implements IGLTFExporterExtensionV2 {
 
   private begin(): void {
     const { options } = this.exporter;
-    const behaviors = behaviorsToSave(this.scene).filter(({ attachedNode }) => options.shouldExportNode(attachedNode!));
-    const used = behaviors.flatMap((behavior) =>
-      [behavior.attachedNode, ...Object.keys(behavior.parameters).map((name) => behavior[name as keyof typeof behavior])].flat());
+    const behaviors = behaviorsIn(this.scene).filter(({ node }) => options.shouldExportNode(node));
+    const used = behaviors.flatMap(({ behavior, node }) =>
+      [node, ...Object.keys(behavior.parameters).map((name) => behavior[name as keyof typeof behavior])].flat());
     const nodes = (used as unknown[]).filter(isNode);
     // A model's root is dropped as a rule, but may carry a Behavior or be a target.
     if (nodes.some((node) => !node.parent && !isMeshWithVertices(node))) options.removeNoopRootNodes = false;

@@ -86,8 +86,12 @@ export function readSaved(input: unknown, subject: string): SavedDrape {
   check(isRecord(settings), "settings");
   for (const [name, list] of Object.entries({ nodes, shapes, behaviors })) check(Array.isArray(list), name);
   if (behaviors.length > MAX_SAVED_BEHAVIORS) throw tooManyBehaviors(behaviors.length, subject);
-  nodes.forEach((node, i) => check(isNode(node), `nodes[${i}]`));
-  behaviors.forEach((behavior, i) => check(isBehavior(behavior, nodes.length), `behaviors[${i}]`));
+  const checkEach = <T>(name: string, list: T[], checksOf: (item: T) => Record<string, boolean>): void => list.forEach((item, i) => {
+    check(isRecord(item), `${name}[${i}]`);
+    for (const [field, isRight] of Object.entries(checksOf(item))) check(isRight, `${name}[${i}].${field}`);
+  });
+  checkEach("nodes", nodes, nodeChecks);
+  checkEach("behaviors", behaviors, (behavior) => behaviorChecks(behavior, nodes.length));
   return saved;
 }
 
@@ -134,23 +138,23 @@ const isPoint = (value: unknown): boolean => isVector(value, 3, Number.MAX_VALUE
 const isMesh = (mesh: SavedMesh): boolean =>
   isRecord(mesh) && Number.isInteger(mesh.vertices) && Number.isInteger(mesh.faces) && (mesh.shape === undefined || isPoint(mesh.shape));
 
-function isNode(node: SavedNode): boolean {
-  if (!isRecord(node)) return false;
-  const { name, kind, parents, meshes, position, twin } = node;
-  return (
-    typeof name === "string" && ["mesh", "parent", "namesake"].includes(kind) && isPoint(position) &&
-    isListOf(parents, (parent) => typeof parent === "string") && isListOf(meshes, isMesh) &&
-    (twin === undefined || (isListOf(twin, Number.isInteger) && isIndexBelow(twin[0], twin[1])))
-  );
-}
+const nodeChecks = ({ name, kind, parents, meshes, position, twin }: SavedNode): Record<keyof SavedNode, boolean> => ({
+  name: typeof name === "string",
+  kind: ["mesh", "parent", "namesake"].includes(kind),
+  parents: isListOf(parents, (parent) => typeof parent === "string"),
+  meshes: isListOf(meshes, isMesh),
+  position: isPoint(position),
+  twin: twin === undefined || (isListOf(twin, Number.isInteger) && isIndexBelow(twin[0], twin[1])),
+});
 
-function isBehavior(behavior: SavedBehavior, nodeCount: number): boolean {
-  if (!isRecord(behavior)) return false;
-  const { type, node, enabled, options, fix } = behavior;
+function behaviorChecks({ type, node, enabled, options, fix }: SavedBehavior, nodeCount: number): Record<keyof SavedBehavior, boolean> {
   const isNodeNumber = (value: unknown): boolean => isIndexBelow(value, nodeCount);
-  return (
-    typeof type === "string" && isNodeNumber(node) && typeof enabled === "boolean" && isRecord(options) &&
-    (fix === undefined || (isListOf(fix?.meshes, isNodeNumber) && isListOf(fix.saved?.meshes, isRecord) &&
-      fix.meshes.length === fix.saved.meshes.length && isListOf(fix.saved.fixes, isRecord)))
-  );
+  return {
+    type: typeof type === "string",
+    node: isNodeNumber(node),
+    enabled: typeof enabled === "boolean",
+    options: isRecord(options),
+    fix: fix === undefined || (isListOf(fix?.meshes, isNodeNumber) && isListOf(fix.saved?.meshes, isRecord) &&
+      fix.meshes.length === fix.saved.meshes.length && isListOf(fix.saved.fixes, isRecord)),
+  };
 }

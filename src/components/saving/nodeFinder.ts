@@ -14,7 +14,8 @@ const RANDOM_NAME = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
 /** Two places are the same within this share of their distance from the origin, or of a unit. */
 const SAME_PLACE = 1e-5;
 
-const nameOf = ({ name }: Node): string => (RANDOM_NAME.test(name) ? "" : String(name ?? ""));
+/** An accent is the same whether it is one character or two, as macOS writes it. */
+const nameOf = ({ name }: Node): string => (RANDOM_NAME.test(name) ? "" : String(name ?? "").normalize());
 
 const parentsOf = ({ parent }: Node): string[] => (parent ? [nameOf(parent), ...parentsOf(parent)] : []);
 
@@ -78,13 +79,13 @@ export class NodeFinder {
 
   private named(name: string, kind: SavedNode["kind"]): TransformNode[] {
     const { root } = this;
-    const near = preferring(this.byName.get(name) ?? [], (node) => !root || node === root || node.isDescendantOf(root));
+    const near = preferring(this.byName.get(name.normalize()) ?? [], (node) => !root || node === root || node.isDescendantOf(root));
     return preferring(near, (node) => kindOf(node) === kind);
   }
 
   private twinsOf({ name, kind, parents, meshes }: SavedNode): TransformNode[] {
     const alike = this.named(name, kind).filter((node) => !differenceOf(meshes, this.marksAt(node)));
-    const path = JSON.stringify(parents);
+    const path = JSON.stringify(parents.map((parent) => parent.normalize()));
     return preferring(alike, (node) => JSON.stringify(parentsOf(node)) === path);
   }
 

@@ -9,7 +9,7 @@ import { applyFix, withMeshes } from "./fixes.js";
 import { damaged, type SavedDrape } from "./format.js";
 import { KINDS, type Options, parametersOf, phaseOf, PHASES } from "./kinds.js";
 import { SAVED_SETTINGS, setSettings, settingsOf } from "./settings.js";
-import { behaviorsToSave, checkScene, type Snapshot } from "./snapshot.js";
+import { behaviorsIn, checkScene, type Placed, type Snapshot } from "./snapshot.js";
 import { GONE, ValueReader } from "./values.js";
 
 export interface Contents {
@@ -58,10 +58,11 @@ function checkKnown(names: string[], table: object, what: string, subject: strin
 
 /** Each replaces any Behavior of its kind on the same meshes. If one fails, the scene gets back what it had. */
 export async function restoreAsync(
-  scene: Scene, { settings, snapshots }: Contents, subject: string, { areMeshesRewritten = false, around }: Restoring = {},
+  scene: Scene, { settings, snapshots }: Contents, subject: string,
+  { areMeshesRewritten = false, around = (attach) => attach() }: Restoring = {},
 ): Promise<AnyDrapeBehavior[]> {
   const made = snapshots.map((snapshot) => ({ ...snapshot, behavior: make(snapshot) }));
-  const replaced = rivalsOf(scene, snapshots).map((behavior) => ({ behavior, node: behavior.attachedNode! }));
+  const replaced = rivalsOf(scene, snapshots);
   const settingsBefore = settingsOf(scene);
   const attachAsync = async (these: typeof made): Promise<void> => {
     const attach = (): void => {
@@ -72,7 +73,7 @@ export async function restoreAsync(
       }
     };
     checkScene(scene, subject);
-    (around ?? ((run) => run()))(attach);
+    around(attach);
     await Promise.all(these.map(({ behavior }) => behavior.whenReadyAsync()));
   };
   try {
@@ -99,16 +100,18 @@ function make({ type, node, enabled, options }: Snapshot): AnyDrapeBehavior {
   }
 }
 
-function rivalsOf(scene: Scene, snapshots: Snapshot[]): AnyDrapeBehavior[] {
+function rivalsOf(scene: Scene, snapshots: Snapshot[]): Placed[] {
   const keysOf = (type: string, node: TransformNode): string[] => meshesAt(node).map(({ uniqueId }) => `${type} ${uniqueId}`);
   const taken = new Set(snapshots.flatMap(({ type, node }) => keysOf(type, node)));
-  return behaviorsToSave(scene).filter(({ name, attachedNode }) => keysOf(name, attachedNode!).some((key) => taken.has(key)));
+  return behaviorsIn(scene).filter(({ behavior, node }) => keysOf(behavior.name, node).some((key) => taken.has(key)));
 }
 
-async function putBackAsync(replaced: { behavior: AnyDrapeBehavior; node: TransformNode }[]): Promise<void> {
+async function putBackAsync(replaced: Placed[]): Promise<void> {
   for (const { behavior, node } of replaced) {
     try {
-      if (!node.isDisposed()) await (node.addBehavior(behavior, true), behavior.whenReadyAsync());
+      if (node.isDisposed()) continue;
+      node.addBehavior(behavior, true);
+      await behavior.whenReadyAsync();
     } catch {
       // It was not running before either, and says why in its own `error`.
     }

@@ -8,7 +8,7 @@ import {
 import type { Options } from "./kinds.js";
 import { NodeFinder } from "./nodeFinder.js";
 import { settingsOf } from "./settings.js";
-import { behaviorsToSave, checkScene, isAlive, type Snapshot, snapshotOf } from "./snapshot.js";
+import { behaviorsIn, checkScene, isAlive, type Snapshot, snapshotOf } from "./snapshot.js";
 import { GONE, ValueWriter } from "./values.js";
 
 /**
@@ -23,9 +23,9 @@ export function serializeDrape(scene: Scene): SavedDrape {
 }
 
 export function snapshotsOf(scene: Scene, includes: (node: TransformNode) => boolean, subject: string): Snapshot[] {
-  const behaviors = behaviorsToSave(scene).filter(({ attachedNode }) => includes(attachedNode!));
+  const behaviors = behaviorsIn(scene).filter(({ node }) => includes(node));
   if (behaviors.length > MAX_SAVED_BEHAVIORS) throw tooManyBehaviors(behaviors.length, subject);
-  return behaviors.map((behavior) => snapshotOf(behavior, includes, subject));
+  return behaviors.map((placed) => snapshotOf(placed, includes, subject));
 }
 
 /** `nodes` are those that `saved.nodes` describes. */

@@ -5,6 +5,7 @@ import type { Scene } from "@babylonjs/core/scene.js";
 import { describe, DrapeError, MAX_CLOTH_VERTICES } from "../../kernel/core.js";
 import type { ExplicitPins } from "../cloth/clothOptions.js";
 import { resolvePins } from "../cloth/pins.js";
+import { DrapeBehavior } from "../drapeBehavior.js";
 import { meshesAt } from "../mesh/findMeshes.js";
 import { Surface } from "../mesh/surface.js";
 import { type AnyDrapeBehavior, drapeBehaviorsOf } from "../registry.js";
@@ -29,14 +30,24 @@ export function checkScene(scene: Scene, subject: string): void {
   if (scene.isDisposed) throw new DrapeError("DISPOSED", `${subject}: the scene has been disposed. Give one that is in use.`);
 }
 
-/** The scene's Behaviors, in the order in which they are put back. */
-export function behaviorsToSave(scene: Scene): AnyDrapeBehavior[] {
-  const attached = drapeBehaviorsOf(scene).all.filter(({ name }) => KINDS.has(name));
-  return attached.sort((a, b) => phaseOf(a) - phaseOf(b));
+export interface Placed {
+  behavior: AnyDrapeBehavior;
+  node: TransformNode;
 }
 
-export function snapshotOf(behavior: AnyDrapeBehavior, includes: (node: TransformNode) => boolean, subject: string): Snapshot {
-  const node = behavior.attachedNode!;
+/** The Behaviors on a scene's own nodes, not a container's, in the order in which they are put back. */
+export function behaviorsIn(scene: Scene): Placed[] {
+  const nodes = new Set([...scene.transformNodes, ...scene.meshes]);
+  const attached = drapeBehaviorsOf(scene).all.map((behavior) => ({ behavior, node: behavior.attachedNode! }));
+  // Babylon attaches nothing while the scene is loading anything at all.
+  const waiting = [...nodes].flatMap((node) => node.behaviors.flatMap((behavior) =>
+    (behavior instanceof DrapeBehavior && !behavior.attachedNode ? { behavior, node } : [])));
+  return [...attached, ...waiting]
+    .filter(({ behavior, node }) => KINDS.has(behavior.name) && nodes.has(node))
+    .sort((a, b) => phaseOf(a.behavior) - phaseOf(b.behavior));
+}
+
+export function snapshotOf({ behavior, node }: Placed, includes: (node: TransformNode) => boolean, subject: string): Snapshot {
   const table = parametersOf(behavior);
   const options = changedOptions(table, behavior as unknown as Options);
   for (const [name, value] of Object.entries(options)) {

@@ -100,6 +100,15 @@ test("a disposed collider is left out, and a fit whose target is disposed is sav
   expect(behaviorOn(fresh, "Belt", "Shrinkwrap")).toMatchObject({ enabled: false, offset: 0.004 });
 });
 
+test("a Behavior that waits for a load is saved, and an accent may be spelled either way", async () => {
+  const [waiting, fresh] = ["Voile l\u00e9ger", "Voile le\u0301ger"].map((name) => meshOf(name, curtain(3, 1), makeScene()));
+  waiting.getScene().addPendingData("a texture");
+  waiting.addBehavior(new ClothBehavior({ fabric: "wool" }));
+  expect(waiting.behaviors[0].attachedNode).toBeNull();
+  await parseDrapeAsync(fresh.getScene(), serializeDrape(waiting.getScene()));
+  expect(fresh.behaviors[0].fabric).toBe("wool");
+});
+
 describe("meshes of one name", () => {
   const flags = (...specs) => {
     const scene = makeScene();
@@ -138,6 +147,7 @@ describe("nothing is applied, and what was running runs on, given", () => {
   test.each([
     ["a newer version", (saved) => (saved.version = 2), undefined, "INVALID_FILE", "version 2", "Update"],
     ["an unknown option", (_, last) => (last("Cloth").options.starch = 1), undefined, "INVALID_FILE", '"starch"', "Update"],
+    ["a field of the wrong type", (saved) => (saved.nodes[1].position = "0"), undefined, "INVALID_FILE", "nodes[1].position"],
     ["an unknown Behavior", (_, last) => (last("Cloth").type = "Hair"), undefined, "INVALID_FILE", '"Hair"'],
     ["a value out of range", (_, last) => (last("Cloth").options.damping = -1), undefined, "INVALID_OPTION", '"Skirt"', "damping"],
     ["pins that only the last cloth refuses", (_, last) => (last("Cloth").options.pins = [9999]), undefined, "INDEX_OUT_OF_RANGE", '"Skirt"'],
