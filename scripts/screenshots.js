@@ -17,7 +17,8 @@ const PICTURES = {
   wardrobe: {
     sample: "wardrobe",
     size: [360, 620],
-    steps: [press("stand"), press("before"), wait(5), zoom(1.1), SHOOT, press("after"), SHOOT, press("before"), flip("Heat map"), SHOOT],
+    steps: [press("stand"), press("before"), wait(5), zoom(1.1), SHOOT, press("after"),
+      SHOOT, press("before"), flip("Heat map"), SHOOT],
   },
   shrinkwrap: { sample: "shrinkwrap", size: [640, 640], steps: [flip("Shrinkwrap"), SHOOT, flip("Shrinkwrap"), SHOOT] },
   "surface-deform": {
@@ -27,7 +28,8 @@ const PICTURES = {
   "dress-up": {
     sample: "dress-up",
     size: [640, 640],
-    steps: [press("stand"), flip("Cloth"), flip("Fit"), wait(45), SHOOT, flip("Fit"), flip("Cloth"), press("walk"), wait(120), SHOOT],
+    steps: [press("stand"), flip("Cloth"), flip("Fit"), wait(45), SHOOT, flip("Fit"),
+      flip("Cloth"), press("walk"), wait(120), SHOOT],
   },
   gallery: { sample: "curtain", size: [1440, 810], isPage: true, steps: [wait(52), SHOOT] },
 };
@@ -53,7 +55,8 @@ const sideBySide = (page, panes) => page.evaluate(async (sources) => {
 async function draw(page, url, { sample, isPage, steps }) {
   if (!isPage) {
     const content = "#stage { position: fixed !important; inset: 0; }";
-    await page.route("**/gallery.css", async (route) => route.fulfill({ contentType: "text/css", body: await (await route.fetch()).text() + content }));
+    await page.route("**/gallery.css", async (route) =>
+      route.fulfill({ contentType: "text/css", body: await (await route.fetch()).text() + content }));
   }
   await openSample(page, url, sample);
   const panes = [];

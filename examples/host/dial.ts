@@ -1,3 +1,4 @@
+import { Matrix } from "@babylonjs/core/Maths/math.vector.js";
 import type { Mesh } from "@babylonjs/core/Meshes/mesh.js";
 import type { Scene } from "@babylonjs/core/scene.js";
 import { createSign } from "./label.js";
@@ -8,7 +9,7 @@ const PIVOT = 0.08;
 /** A protractor that faces -z, with its pivot at its origin. It shows an angle from straight down towards +x. */
 export function createDial(scene: Scene, size: number): { mesh: Mesh; show(degrees: number): void } {
   const { mesh, paint } = createSign(scene, "Dial", size, size);
-  mesh.bakeTransformIntoVertices(mesh.computeWorldMatrix(true).clone().setTranslationFromFloats((0.5 - PIVOT) * size, (PIVOT - 0.5) * size, 0));
+  mesh.bakeTransformIntoVertices(Matrix.Translation((0.5 - PIVOT) * size, (PIVOT - 0.5) * size, 0));
   let shown = NaN;
   const show = (degrees: number): void => {
     if (Math.abs(degrees - shown) < 0.75) return;

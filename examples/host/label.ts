@@ -6,7 +6,9 @@ import type { Scene } from "@babylonjs/core/scene.js";
 import { CREAM, type Painter, paintTexture } from "./materials.js";
 
 /** An upright, unlit pane that faces -z. `paint` replaces what is on it; its pen has 200 units across, with y running down. */
-export function createSign(scene: Scene, name: string, width: number, height: number): { mesh: Mesh; paint(painter: Painter): void } {
+export function createSign(
+  scene: Scene, name: string, width: number, height: number,
+): { mesh: Mesh; paint(painter: Painter): void } {
   const rows = (200 * height) / width;
   const opacityTexture = paintTexture(scene, 256, (256 * height) / width, (pen) => pen.transform(1 / 200, 0, 0, -1 / rows, 0, 1));
   const material = new StandardMaterial(name, scene);

@@ -9,7 +9,8 @@ const TOKENS = {
 const TOKEN = new RegExp(Object.values(TOKENS).map(({ source }) => `(${source})`).join("|"), "g");
 
 /** The lines that a scene is about. */
-const USES_DRAPE = /new \w+Behavior\(|\.addBehavior\(|(?:fixClipping|transferSkinWeights|copyDrape)Async\(|setSceneWind\(|configureDrape\(/;
+const USES_DRAPE =
+  /new \w+Behavior\(|\.addBehavior\(|(?:fixClipping|transferSkinWeights|copyDrape)Async\(|setSceneWind\(|configureDrape\(/;
 
 function lineOf(line: string): HTMLElement {
   const text = line.trimStart(), parts: (Node | string)[] = [];

@@ -14,14 +14,16 @@ const SWATCHES: [FabricName, string, number][] = [
   ["denim", "#3f6cb0", 0.9], ["leather", "#8a4a26", 0.6], ["canvas", "#9db07a", 1],
 ];
 /** Fabrics differ in folds of a few centimetres, so the swatches are small. */
-const SQUARE = 0.072;
+const SQUARE = 0.08;
 const STRIP = 0.062;
-const SPACING = 0.098;
+const SPACING = 0.11;
 const TABLE_HEIGHT = 0.055;
 const CLAMP_HEIGHT = 0.165;
 /** The strips and their wind are turned by this, so that a little of each face shows. */
 const TURN = 0.3;
 const WIND = 1.6;
+/** A stiff fabric in faces this small needs more than the default to reach its stiffness. */
+const SUBSTEPS = 96;
 
 /** Of the line from the clamp to the free end, in degrees from straight down. */
 function leanOf(strip: Mesh): number {
@@ -43,14 +45,14 @@ export const fabrics: Sample = {
       const material = plainMaterial(scene, colour, roughness);
       Object.assign(material, { backFaceCulling: false, twoSidedLighting: true, metallicF0Factor: 0.15 });
 
-      const square = createSheet(`${fabric} square`, scene, 16, 16, (u, v) => [SQUARE * (u - 0.5), 0, SQUARE * (v - 0.5)]);
+      const square = createSheet(`${fabric} square`, scene, 14, 14, (u, v) => [SQUARE * (u - 0.5), 0, SQUARE * (v - 0.5)]);
       Object.assign(square, { material, position: new Vector3(x, TABLE_HEIGHT, 0), rotation: new Vector3(0, 0.4, 0) });
-      square.addBehavior(new ClothBehavior({ fabric, pins: (p) => p.length() < 0.01 }));
+      square.addBehavior(new ClothBehavior({ fabric, pins: (p) => p.length() < 0.012, substeps: SUBSTEPS }));
 
       // Two rows are pinned, which clamps the strip: it must bend to give way.
-      const strip = createSheet(`${fabric} strip`, scene, 3, 14, (u, v) => [0, STRIP * (v - 1), 0.03 * (u - 0.5)]);
+      const strip = createSheet(`${fabric} strip`, scene, 3, 11, (u, v) => [0, STRIP * (v - 1), 0.03 * (u - 0.5)]);
       Object.assign(strip, { material, position: new Vector3(x - 0.033, CLAMP_HEIGHT, 0), rotation: new Vector3(0, TURN, 0) });
-      const cloth = new ClothBehavior({ fabric, pins: (p) => p.y > -0.1 * STRIP, gustiness: 0, damping: 8 });
+      const cloth = new ClothBehavior({ fabric, pins: (p) => p.y > -0.1 * STRIP, gustiness: 0, damping: 8, substeps: SUBSTEPS });
       strip.addBehavior(cloth);
 
       const dial = createDial(scene, 1.35 * STRIP);
@@ -66,14 +68,15 @@ export const fabrics: Sample = {
       studio.add(square, strip, stand, clamp);
       return cloth;
     });
-    const blow = (speed: number): void => strips.forEach((cloth) => (cloth.wind = [speed * Math.cos(TURN), 0, -speed * Math.sin(TURN)]));
+    const blow = (speed: number): void =>
+      strips.forEach((cloth) => (cloth.wind = [speed * Math.cos(TURN), 0, -speed * Math.sin(TURN)]));
     blow(WIND);
     panel.slider("Wind", "m/s", WIND, 4, blow);
 
     // A long lens, so that all seven are seen from the same side.
     const { camera, floor } = studio;
     floor.setEnabled(false);
-    studio.frame(new Vector3(0, 0.058, 0), 0.235, 0.63);
+    studio.frame(new Vector3(0, 0.058, 0), 0.235, 0.7);
     Object.assign(camera, { beta: 1.4, fov: camera.fov / 4, radius: 4.1 * camera.radius, upperRadiusLimit: 8 * camera.radius });
   },
 };

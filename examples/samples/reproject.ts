@@ -39,7 +39,8 @@ export const reproject: Sample = {
     Object.assign(new VertexData(), surfaceNets(gourd, [-0.36, -0.36, -0.36], [0.36, 0.36, 0.36], 0.008)).applyToMesh(sculpt);
     sculpt.material = plainMaterial(scene, "#e8b020", 0.5);
     const cage = CreateBox("Cage", { size: 2 * RADIUS }, scene);
-    cage.material = Object.assign(plainMaterial(scene, "#ffffff", 0.5), { albedoTexture: paintTexture(scene, 512, 512, paintChecks) });
+    cage.material =
+      Object.assign(plainMaterial(scene, "#ffffff", 0.5), { albedoTexture: paintTexture(scene, 512, 512, paintChecks) });
     for (const mesh of [sculpt, cage]) mesh.position.set(0.4, RADIUS, 0);
     // The two must stand in one place to be matched, so it is a twin of the sculpt that is on show.
     const shown = sculpt.clone("Sculpt on show");

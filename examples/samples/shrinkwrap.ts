@@ -31,7 +31,8 @@ export const shrinkwrap: Sample = {
       const mesh = CreateCylinder(name, {
         diameter: 1, height: top - bottom, tessellation: 64, subdivisions: 24, cap: Mesh.NO_CAP,
       }, scene);
-      return Object.assign(mesh, { material, position: new Vector3(0, (bottom + top) / 2, 0), scaling: new Vector3(width, 1, depth) });
+      return Object.assign(mesh,
+        { material, position: new Vector3(0, (bottom + top) / 2, 0), scaling: new Vector3(width, 1, depth) });
     };
     const [top, skirt] = [tube("Top", 1.12, 1.29, 0.27, 0.27), tube("Skirt", 0.7, 1.04, 0.42, 0.34)];
 

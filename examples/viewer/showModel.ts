@@ -28,7 +28,8 @@ function frame(studio: Studio, meshes: AbstractMesh[]): void {
 }
 
 function offerClips(panel: Panel, containers: AssetContainer[]): void {
-  const clips = containers.flatMap(({ animationGroups }) => animationGroups), skeletons = containers.flatMap((one) => one.skeletons);
+  const clips = containers.flatMap(({ animationGroups }) => animationGroups),
+    skeletons = containers.flatMap((one) => one.skeletons);
   if (clips.length === 0) return;
   const play = (index: number): void => {
     for (const clip of clips) clip.stop();
@@ -61,7 +62,9 @@ async function toggle(panel: Panel, node: Node, Kind: typeof ClothBehavior | typ
 }
 
 /** Puts the stage's files on it, where a click turns a mesh into cloth and back. `warn` hears of Behaviors that were refused. */
-export async function showFiles({ scene, studio, panel, files, signal }: Stage, warn: (error: Error) => void): Promise<AssetContainer[]> {
+export async function showFiles(
+  { scene, studio, panel, files, signal }: Stage, warn: (error: Error) => void,
+): Promise<AssetContainer[]> {
   const containers = await loadFiles(files, scene, warn);
   if (signal.aborted) for (const container of containers) container.dispose();
   signal.throwIfAborted();

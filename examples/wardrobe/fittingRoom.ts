@@ -15,7 +15,9 @@ function summary(regions: ClippingRegion[]): string {
 }
 
 /** Fixes the layers, innermost first, and gives the panel a switch for each garment, for the fix and for a heat map. */
-export async function openFittingRoom({ scene, panel, signal }: Stage, layers: Layer[], animationGroups: AnimationGroup[]): Promise<void> {
+export async function openFittingRoom(
+  { scene, panel, signal }: Stage, layers: Layer[], animationGroups: AnimationGroup[],
+): Promise<void> {
   const report = await fixClippingAsync(layers.map(({ meshes }) => meshes), {
     animationGroups,
     poses: 24, // half the default, for a shorter wait

@@ -23,12 +23,15 @@ export function adapt(snapshot: Snapshot, loaded: Loaded, subject: string): Snap
 }
 
 function renumbered(type: string, options: Options, { parts, savedVertices }: LoadedNode): Options {
-  const sources = parts.flatMap(({ mesh, firstVertex }) => Array.from({ length: mesh.getTotalVertices() }, (_, i) => firstVertex + i));
+  const sources = parts.flatMap(({ mesh, firstVertex }) =>
+    Array.from({ length: mesh.getTotalVertices() }, (_, i) => firstVertex + i));
   if (sources.length === savedVertices && sources.every((source, vertex) => source === vertex)) return options;
   const table = parametersOf(KINDS.get(type)!.make({}));
   return Object.fromEntries(Object.entries(options).map(([name, value]) => {
     const meaning = isList(value) && listMeaningOf(table[name]), list = value as number[];
-    if (meaning === "perVertex" && list.length === savedVertices) return [name, Float32Array.from(sources, (source) => list[source])];
+    if (meaning === "perVertex" && list.length === savedVertices) {
+      return [name, Float32Array.from(sources, (source) => list[source])];
+    }
     if (meaning !== "vertices") return [name, value];
     const listed = new Set(list);
     return [name, sources.flatMap((source, vertex) => (listed.has(source) ? vertex : []))];
@@ -43,7 +46,8 @@ function adaptFix({ meshes, saved }: Fix, loaded: Loaded, subject: string): Fix 
     const { mesh, firstVertex, exported } = part;
     const cut = (base64: string): { rows: number[]; vertices: string } => {
       const vertices = readTypedArray("$uint32", base64, subject);
-      const rows = [...vertices.keys()].filter((i) => vertices[i] >= firstVertex && vertices[i] < firstVertex + mesh.getTotalVertices());
+      const rows = [...vertices.keys()].filter((i) =>
+        vertices[i] >= firstVertex && vertices[i] < firstVertex + mesh.getTotalVertices());
       return { rows, vertices: EncodeArrayBufferToBase64(Uint32Array.from(rows, (row) => vertices[row] - firstVertex)) };
     };
     const corrections = fix.corrections.map((correction) => {
@@ -54,7 +58,8 @@ function adaptFix({ meshes, saved }: Fix, loaded: Loaded, subject: string): Fix 
       const lists = { worn: worn.flatMap(numbersOf), vertices, offsets: EncodeArrayBufferToBase64(offsets) };
       return { ...correction, ...lists, slider: slider && { ...slider, mesh: numbersOf(slider.mesh)[0] } };
     });
-    const hidings = fix.hidings.map((hiding) => ({ ...hiding, worn: hiding.worn.flatMap(numbersOf), vertices: cut(hiding.vertices).vertices }));
+    const hidings = fix.hidings.map((hiding) =>
+      ({ ...hiding, worn: hiding.worn.flatMap(numbersOf), vertices: cut(hiding.vertices).vertices }));
     // The Behavior's own option has the exclusions, and the garments' places came in the same file as the fix.
     return { ...fix, mesh: all.indexOf(part), excluded: [], placements: [], corrections, hidings };
   }));

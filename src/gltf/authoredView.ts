@@ -40,7 +40,8 @@ export function exportedMorphsOf(mesh: AbstractMesh): { manager: MorphTargetMana
  * called. Nothing is sent to the GPU and no Behavior stops, so the scene must not run meanwhile.
  */
 export function showAuthored(scene: Scene): () => void {
-  const tracks = new Set(scene.animationGroups.flatMap(({ targetedAnimations }) => targetedAnimations.map(({ animation }) => animation)));
+  const tracks =
+    new Set(scene.animationGroups.flatMap(({ targetedAnimations }) => targetedAnimations.map(({ animation }) => animation)));
   const undos = [
     ...scene.meshes.filter((mesh) => !mesh.isAnInstance && isMeshWithVertices(mesh)).flatMap(showMesh),
     ...[...tracks].filter((track) => track.getKeys()[0]?.value instanceof Quaternion).flatMap(showRotations),
@@ -64,7 +65,8 @@ function showMesh(mesh: AbstractMesh): (() => void)[] {
 function showRotations(track: Animation): (() => void)[] {
   const keys = track.getKeys();
   let copies: IAnimationKey[] | undefined;
-  return shadow(track, { getKeys: () => (copies ??= keys.map((key) => ({ ...key, value: new UnitQuaternion().copyFrom(key.value) }))) });
+  return shadow(track,
+    { getKeys: () => (copies ??= keys.map((key) => ({ ...key, value: new UnitQuaternion().copyFrom(key.value) }))) });
 }
 
 /** Gives one object other members for a time. Returns what undoes each. */

@@ -59,12 +59,14 @@ export class DrapeExporterExtension implements IGLTFExporterExtensionV2 {
   async preGenerateBinaryAsync(): Promise<void> {
     this.read(false);
     const { scene, nodeNumbers } = this;
-    const isExported = (node: TransformNode): boolean => isAlive(node) && [node, ...meshesAt(node)].every((one) => nodeNumbers.has(one));
+    const isExported = (node: TransformNode): boolean =>
+      isAlive(node) && [node, ...meshesAt(node)].every((one) => nodeNumbers.has(one));
     const snapshots = snapshotsOf(scene, isExported, SUBJECT)
       .map((snapshot) => (this.mirrored.has(snapshot.node) ? withoutSides(snapshot, SUBJECT) : snapshot));
     if (snapshots.length === 0) return;
     const { saved, nodes } = writeSaved(scene, snapshots, isExported, SUBJECT);
-    const placed = nodes.map((node) => ({ node: nodeNumbers.get(node)!, meshes: meshesAt(node).map((mesh) => this.describe(mesh)) }));
+    const placed = nodes.map((node) =>
+      ({ node: nodeNumbers.get(node)!, meshes: meshesAt(node).map((mesh) => this.describe(mesh)) }));
     this.extension = { saved, rightHanded: scene.useRightHandedSystem, nodes: placed, skins: this.describeSkins() };
   }
 
@@ -91,7 +93,8 @@ export class DrapeExporterExtension implements IGLTFExporterExtensionV2 {
   private describeSkins(): DrapeExtension["skins"] {
     const isInFigure = (bone: Bone): boolean => this.joints.has(bone.getTransformNode()!);
     return this.scene.skeletons.filter(({ bones }) => bones.some(isInFigure)).flatMap((skeleton) => {
-      const mesh = this.scene.meshes.find((one) => one.skeleton === skeleton && this.nodeNumbers.has(one) && !this.mirrored.has(one));
+      const mesh = this.scene.meshes.find((one) =>
+        one.skeleton === skeleton && this.nodeNumbers.has(one) && !this.mirrored.has(one));
       return mesh ? { node: this.nodeNumbers.get(mesh)!, joints: writeJoints(skeleton) } : [];
     });
   }

@@ -32,7 +32,8 @@ export function jointsOf(meshes: readonly AbstractMesh[]): Map<Node, Bone> {
  * that for the rest pose, from which a garment's pins are worked out.
  */
 export function writePlace(node: INode, source: TransformNode, joint: Bone | undefined, mirrored: boolean): void {
-  const now = [source.scaling, source.rotationQuaternion ?? source.rotation.toQuaternion(), source.position].map((part) => part.asArray());
+  const now = [source.scaling, source.rotationQuaternion ?? source.rotation.toQuaternion(), source.position].map((part) =>
+    part.asArray());
   const rest = [new Vector3(), new Quaternion(), new Vector3()] as const;
   // A mirrored joint keeps the signs of its node's scale, which its clips were keyed for.
   const isJoint = joint?.getRestMatrix().decompose(...rest, source, false);

@@ -28,7 +28,9 @@ export function findLoaded(extension: DrapeExtension, gltfNodes: INode[], subjec
   return extension.nodes.map(({ node: number, meshes }, i) => {
     const saved = extension.saved.nodes[i];
     const changed = (fault: string): DrapeError =>
-      new DrapeError("MESH_CHANGED", `${subject}: ${describe(saved.name)} ${fault}. The file was edited after export: export it again.`);
+      new DrapeError(
+        "MESH_CHANGED", `${subject}: ${describe(saved.name)} ${fault}. The file was edited after export: export it again.`,
+      );
     const node = gltfNodes[number]._babylonTransformNode;
     if (!node || !meshes.every((mesh) => gltfNodes[mesh.node]._babylonTransformNode)) return undefined;
     let savedVertices = 0;

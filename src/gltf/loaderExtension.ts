@@ -93,7 +93,9 @@ function removeFixTargets({ mesh, exported }: LoadedPart, clips: AnimationGroup[
     manager.areUpdatesFrozen = false;
   };
   for (const clip of clips) {
-    for (const { target, animation } of [...clip.targetedAnimations]) if (targets.includes(target)) clip.removeTargetedAnimation(animation);
+    for (const { target, animation } of [...clip.targetedAnimations]) {
+      if (targets.includes(target)) clip.removeTargetedAnimation(animation);
+    }
   }
   change("removeTarget");
   return () => change("addTarget");

@@ -152,9 +152,11 @@ describeInBrowser("the gallery", (newPage) => {
     await page.getByRole("button", { name: "Source" }).click();
 
     await advance(page, 30);
-    const [download] = await Promise.all([page.waitForEvent("download", { timeout: 0 }), page.getByRole("button", { name: "Download" }).click()]);
+    const [download] =
+      await Promise.all([page.waitForEvent("download", { timeout: 0 }), page.getByRole("button", { name: "Download" }).click()]);
     const bytes = readFileSync(await download.path());
-    expect([download.suggestedFilename(), (await validator.validateBytes(new Uint8Array(bytes))).issues.numErrors]).toEqual(["flag.glb", 0]);
+    expect([download.suggestedFilename(), (await validator.validateBytes(new Uint8Array(bytes))).issues.numErrors])
+      .toEqual(["flag.glb", 0]);
 
     await drop(page, "flag.glb", bytes);
     const flat = await look(page, red), flying = await look(page, red, 90);
@@ -168,7 +170,8 @@ describeInBrowser("the gallery", (newPage) => {
     const file = (name, lift) => ({
       name: `${name}.obj`,
       mimeType: "text/plain",
-      buffer: Buffer.from(readFileSync(`examples/public/models/${name}.obj`, "utf8").replace(/^(v \S+) (\S+)/gm, (_, x, y) => `${x} ${+y + lift}`)),
+      buffer: Buffer.from(readFileSync(`examples/public/models/${name}.obj`, "utf8")
+        .replace(/^(v \S+) (\S+)/gm, (_, x, y) => `${x} ${+y + lift}`)),
     });
     await page.setInputFiles("input[type=file]", [file("sphere", 0.32), file("cloth", 0.9)]);
     await page.evaluate(() => window.gallery.ready);

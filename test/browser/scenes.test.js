@@ -32,7 +32,8 @@ describeInBrowser("the gallery's scenes", (newPage) => {
     }, names);
     const differ = (a, b) => Math.max(a / b, b / a) > 1.1;
     const alike = names.flatMap((one, i) =>
-      names.slice(0, i).filter((_, k) => !differ(drops[i], drops[k]) && !differ(leans[i], leans[k])).map((other) => `${other} ${one}`));
+      names.slice(0, i).filter((_, k) => !differ(drops[i], drops[k]) && !differ(leans[i], leans[k]))
+        .map((other) => `${other} ${one}`));
     expect(alike).toEqual([]);
     // The heavier leans less.
     expect(leans.slice(3, 6)).toEqual(leans.slice(3, 6).toSorted((a, b) => b - a));

@@ -44,7 +44,8 @@ describe("bakeToMesh", () => {
     body.parent.scaling.set(-2, 1, 1);
     const baked = bakeToMesh(body), normals = baked.getVerticesData("normal"), indices = baked.getIndices();
     expect(gap(drawn(body), drawn(baked))).toBeLessThan(1e-6);
-    expect(smallest(trianglesOf(drawnMesh(baked)).map((corners, t) => dot(normalOf(corners), pointOf(normals, indices[3 * t]))))).toBeGreaterThan(0);
+    expect(smallest(trianglesOf(drawnMesh(baked))
+      .map((corners, t) => dot(normalOf(corners), pointOf(normals, indices[3 * t]))))).toBeGreaterThan(0);
     expect(dot(pointOf(normals, 3), [...pointOf(drawn(baked), 3)].with(1, 0))).toBeGreaterThan(0.1);
   });
 
@@ -68,7 +69,8 @@ describe("bakeToMesh", () => {
     const baked = bakeToMesh(parent, { solidify: true });
     expect(baked.material).toBeInstanceOf(MultiMaterial);
     // A front, a back, and a rim on the three sides that are not the seam.
-    expect(baked.subMeshes.map((part) => [part.getMaterial().name, part.indexCount / 6])).toEqual(materials.map(({ name }) => [name, 5]));
+    expect(baked.subMeshes.map((part) => [part.getMaterial().name, part.indexCount / 6]))
+      .toEqual(materials.map(({ name }) => [name, 5]));
   });
 
   test("refuses what is not a mesh, and a thickness below 0, with nothing made", () => {
@@ -95,7 +97,8 @@ describe("bakeToMorphTarget", () => {
   });
 
   test("refuses a cloth that is off, or is built on a fit", async () => {
-    const { scene, skirt, cloth } = swungSkirt(), wrap = new ShrinkwrapBehavior({ target: scene.getMeshByName("Body"), offset: 0.05 });
+    const { scene, skirt, cloth } = swungSkirt(),
+      wrap = new ShrinkwrapBehavior({ target: scene.getMeshByName("Body"), offset: 0.05 });
     skirt.addBehavior(wrap);
     await wrap.whenReadyAsync();
     expectDrapeError(() => bakeToMorphTarget(cloth), "INVALID_STATE", '"Skirt"', "fit");
@@ -131,7 +134,8 @@ describe("recordClothAsync", () => {
     for (let look = 0; look < 4; look++) {
       render(live.scene, 14);
       const frame = live.clip.getCurrentFrame(), played = at(group, frame, skirt);
-      expect(average(shifts(played, drawn(live.skirt)))).toBeLessThan(0.15 * average(shifts(drawn(live.skinned), drawn(live.skirt))));
+      expect(average(shifts(played, drawn(live.skirt))))
+        .toBeLessThan(0.15 * average(shifts(drawn(live.skinned), drawn(live.skirt))));
       expect(gap(played, at(replay, frame, loaded.getMeshByName("Skirt")))).toBeLessThan(1e-5);
     }
   });
@@ -148,7 +152,8 @@ describe("recordClothAsync", () => {
   test("an abort, or too many shapes, leaves the cloth running and the mesh without targets", async () => {
     const { scene, skirt, cloth } = swungSkirt(), aborter = new AbortController();
     await expectRefusal(recordClothAsync(cloth, { duration: 9 }), "LIMIT_EXCEEDED", '"Skirt"', "256");
-    await expectRefusal(recordClothAsync(cloth, { duration: 8, signal: aborter.signal, onProgress: () => aborter.abort() }), "ABORTED");
+    await expectRefusal(recordClothAsync(cloth, { duration: 8, signal: aborter.signal, onProgress: () => aborter.abort() }),
+      "ABORTED");
     expect([cloth.enabled, scene.animationsEnabled]).toEqual([true, true]);
     cloth.enabled = false;
     expect(skirt.morphTargetManager.numTargets).toBe(1);

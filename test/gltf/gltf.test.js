@@ -107,7 +107,8 @@ test("an asset container's cloth waits until it is added, and stops when it is r
 /** Gives the second half of a mesh's faces another material, so that the exporter writes two primitives. */
 function split(mesh) {
   const scene = mesh.getScene(), half = mesh.getTotalIndices() / 2;
-  mesh.material = Object.assign(new MultiMaterial("Both", scene), { subMaterials: ["A", "B"].map((name) => new StandardMaterial(name, scene)) });
+  mesh.material = Object.assign(new MultiMaterial("Both", scene),
+    { subMaterials: ["A", "B"].map((name) => new StandardMaterial(name, scene)) });
   mesh.releaseSubMeshes();
   for (const i of [1, 0]) SubMesh.CreateFromIndices(i, i * half, half, mesh);
 }

@@ -10,7 +10,8 @@ export const bytesOf = async (blob) => new Uint8Array(await blob.arrayBuffer());
 
 /** By Babylon's own exporter, with nothing of ours in the call. */
 export async function exported(scene, options) {
-  return bytesOf((await GLTF2Export.GLBAsync(scene, "scene", { exportWithoutWaitingForScene: true, ...options })).files["scene.glb"]);
+  return bytesOf((await GLTF2Export.GLBAsync(scene, "scene", { exportWithoutWaitingForScene: true, ...options }))
+    .files["scene.glb"]);
 }
 
 /** A refusal rejects the load, where a page would get a line in its log. */

@@ -46,7 +46,9 @@ export function bakeToMesh(source: AnyDrapeBehavior | TransformNode, options: Ba
   const subject = "bakeToMesh";
   const node = isNode(source) ? source : source?.attachedNode;
   if (!node) {
-    throw new DrapeError("INVALID_ARGUMENT", `${subject}: ${describe(source)} is on no mesh. Give a mesh, or a Behavior that is on one.`);
+    throw new DrapeError(
+      "INVALID_ARGUMENT", `${subject}: ${describe(source)} is on no mesh. Give a mesh, or a Behavior that is on one.`,
+    );
   }
   checkOptions(BAKE_PARAMETERS, options, subject);
   const meshes = meshesOf(node, subject), { sideOrientation } = ownerOf(meshes[0]);
@@ -54,7 +56,8 @@ export function bakeToMesh(source: AnyDrapeBehavior | TransformNode, options: Ba
   const sheet = joined(meshes.map((mesh) => drawnPartOf(mesh, origin.asArray(), sideOrientation)));
   const part = options.solidify ? solidified(sheet, options.solidify, unitsPerMetreOf(node), subject) : sheet;
 
-  const baked = Object.assign(new Mesh(options.name ?? `${node.name} baked`, node.getScene()), { sideOrientation, position: origin });
+  const baked =
+    Object.assign(new Mesh(options.name ?? `${node.name} baked`, node.getScene()), { sideOrientation, position: origin });
   baked.setVerticesData("position", part.positions);
   if (part.normals) baked.setVerticesData("normal", part.normals);
   if (part.tangents) baked.setVerticesData("tangent", part.tangents);
@@ -116,7 +119,8 @@ function copyBuffer(kind: string, meshes: AbstractMesh[], baked: Mesh): void {
     return new Float32Array(size * mesh.getTotalVertices()).map((_, i) =>
       (i % size < own ? data![own * Math.floor(i / size) + (i % size)] : Number(kind === "color")));
   }))!;
-  baked.setVerticesData(kind, new Float32Array(size * baked.getTotalVertices()).map((_, i) => front[i % front.length]), false, size);
+  const both = new Float32Array(size * baked.getTotalVertices()).map((_, i) => front[i % front.length]);
+  baked.setVerticesData(kind, both, false, size);
 }
 
 function setFaces(baked: Mesh, { triangles, materials }: DrawnPart): void {

@@ -27,12 +27,16 @@ export function meshesToMorph(cloth: ClothBehavior, count: number, subject: stri
   }
   const meshes = (cloth.attachedNode ? meshesAt(cloth.attachedNode) : []) as Mesh[];
   if (meshes.length === 0 || !cloth.enabled || !meshes.every(bindingOf)) {
-    throw new DrapeError("INVALID_STATE", `${subject}: the cloth is not running. Add it to a mesh, enable it, and await whenReadyAsync().`);
+    throw new DrapeError(
+      "INVALID_STATE", `${subject}: the cloth is not running. Add it to a mesh, enable it, and await whenReadyAsync().`,
+    );
   }
   for (const mesh of meshes) {
     if (layerFrom(mesh, -Infinity)!.order < DRAWN) {
       const fault = `the cloth on "${mesh.name}" is built on a fit, and the mesh's own vertices cannot morph to it`;
-      throw new DrapeError("INVALID_STATE", `${subject}: ${fault}. Keep the fit as a morph target or remove it, or use bakeToMesh.`);
+      throw new DrapeError(
+        "INVALID_STATE", `${subject}: ${fault}. Keep the fit as a morph target or remove it, or use bakeToMesh.`,
+      );
     }
     const total = count + (authoredOf(mesh).morphTargetManager?.numTargets ?? 0);
     if (total <= MAX_MORPH_TARGETS) continue;
@@ -89,7 +93,8 @@ export function addTargets(mesh: Mesh, shapes: Shape[], nameOf: (index: number) 
 function ownManagerOf(mesh: Mesh): MorphTargetManager {
   const manager = authoredOf(mesh).morphTargetManager, scene = mesh.getScene();
   if (!manager) return new MorphTargetManager(scene, mesh.name);
-  if (!scene.meshes.some((other) => other !== mesh && !other.isAnInstance && authoredUnder(other, -Infinity).morphTargetManager === manager)) {
+  if (!scene.meshes.some((other) =>
+    other !== mesh && !other.isAnInstance && authoredUnder(other, -Infinity).morphTargetManager === manager)) {
     return manager;
   }
   const copy = new MorphCopy(mesh, manager, (_, data) => new Float32Array(data));

@@ -1,6 +1,8 @@
 import type { Material } from "@babylonjs/core/Materials/material.js";
 import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
-import { type Affine, affineOf, compose, determinant, identity, invert, transformDirection, transformPoint, transpose } from "../affine.js";
+import {
+  type Affine, affineOf, compose, determinant, identity, invert, transformDirection, transformPoint, transpose,
+} from "../affine.js";
 import { ownerOf } from "../mesh/findMeshes.js";
 import { blendedJoints, morphed } from "./posing.js";
 
@@ -31,7 +33,8 @@ export function drawnPartOf(mesh: AbstractMesh, origin: ArrayLike<number>, sideO
     }
   }
   const signs = owner.getVerticesData("tangent")!;
-  const signed = tangents && Float32Array.from(signs, (sign, i) => (i % 4 < 3 ? tangents[3 * (i >> 2) + (i % 4)] : isMirrored ? -sign : sign));
+  const signed = tangents &&
+    Float32Array.from(signs, (sign, i) => (i % 4 < 3 ? tangents[3 * (i >> 2) + (i % 4)] : isMirrored ? -sign : sign));
 
   const indices = owner.getIndices(), isIndexed = Boolean(indices?.length);
   const isTurned = isMirrored !== (owner.sideOrientation !== sideOrientation);

@@ -48,7 +48,9 @@ export function makeFlipbook(name: string, shapes: Map<Mesh, Shape[]>, timing: T
   return group;
 }
 
-function addTrack(group: AnimationGroup, target: MorphTarget, timing: Timing, valueAt: (key: number, frame: number) => number): void {
+function addTrack(
+  group: AnimationGroup, target: MorphTarget, timing: Timing, valueAt: (key: number, frame: number) => number,
+): void {
   const track = new Animation(target.name, "influence", timing.framesPerSecond, Animation.ANIMATIONTYPE_FLOAT);
   track.setKeys(timing.frames.map((frame, key) => ({ frame, value: valueAt(key, frame) })));
   group.addTargetedAnimation(track, target);

@@ -30,7 +30,8 @@ export function morphed(look: Authored, kind: ShapeKind): Float32Array | undefin
 /** Gives each vertex's skinning matrix in the present pose, which it reuses. */
 export function blendedJoints(mesh: AbstractMesh, { geometry, numBoneInfluencers }: Authored): (vertex: number) => Affine {
   const sets = (!mesh.skeleton || numBoneInfluencers === 0 ? [] : numBoneInfluencers > 4 ? ["", "Extra"] : [""])
-    .map((suffix) => [geometry!.getVerticesData(`matricesIndices${suffix}`)!, geometry!.getVerticesData(`matricesWeights${suffix}`)!])
+    .map((suffix) =>
+      [geometry!.getVerticesData(`matricesIndices${suffix}`)!, geometry!.getVerticesData(`matricesWeights${suffix}`)!])
     .filter(([joints, weights]) => joints && weights);
   const blend = identity();
   if (sets.length === 0) return () => blend;

@@ -71,12 +71,15 @@ export async function recordClothAsync(
   checkOptions(RECORD_PARAMETERS, options, SUBJECT);
   const { animationGroup: clip, duration, frameRate, loop, name } = withDefaults(RECORD_PARAMETERS, options);
   const player = clip && new ClipPlayer(clip), seconds = player?.seconds || duration;
-  const plan = { player, seconds, spans: Math.max(1, Math.round(seconds * frameRate)), loop: loop ?? player?.endsAsItStarts ?? false };
+  const plan =
+    { player, seconds, spans: Math.max(1, Math.round(seconds * frameRate)), loop: loop ?? player?.endsAsItStarts ?? false };
   const cloths: ClothBehavior[] = [...new Set([cloth].flat())];
   const findMeshes = (): Mesh[] => cloths.flatMap((one) => meshesToMorph(one, plan.spans + Number(!plan.loop), SUBJECT));
   const meshes = findMeshes(), scene = meshes[0]?.getScene();
   if (!scene || meshes.some((mesh) => mesh.getScene() !== scene)) {
-    throw new DrapeError("INVALID_ARGUMENT", `${SUBJECT}: the list is empty, or spans scenes. Give one or more cloths of one scene.`);
+    throw new DrapeError(
+      "INVALID_ARGUMENT", `${SUBJECT}: the list is empty, or spans scenes. Give one or more cloths of one scene.`,
+    );
   }
   if (busy.has(scene)) throw new DrapeError("INVALID_STATE", `${SUBJECT}: this scene is being recorded already. Await that first.`);
 
@@ -103,7 +106,8 @@ export async function recordClothAsync(
   cloths.forEach(retire);
   meshes.forEach((mesh, i) => mesh.buildBoundingInfo(boxes[i][0], boxes[i][1], mesh.getWorldMatrix()));
   const framesPerSecond = player?.framesPerSecond ?? 60;
-  const frames = Array.from({ length: plan.spans + 1 }, (_, i) => (player?.frameAt(0) ?? 0) + (framesPerSecond * seconds * i) / plan.spans);
+  const frames = Array.from({ length: plan.spans + 1 }, (_, i) =>
+    (player?.frameAt(0) ?? 0) + (framesPerSecond * seconds * i) / plan.spans);
   const shapes = new Map(meshes.map((mesh, i) => [mesh, moments.map((moment) => moment[i])]));
   return makeFlipbook(name ?? `${clip?.name ?? meshes[0].name} recorded`, shapes, { frames, framesPerSecond }, clip);
 }
@@ -139,7 +143,8 @@ function* simulate(scene: Scene, cloths: ClothBehavior[], plan: Plan, read: () =
       yield (at + step / steps - first) / (last - first + 1);
     }
   }
-  moments.splice(spans + Number(!loop)).forEach((after, i) => after.forEach((shape, m) => fadeIn(moments[i][m], shape, i / overlap)));
+  moments.splice(spans + Number(!loop))
+    .forEach((after, i) => after.forEach((shape, m) => fadeIn(moments[i][m], shape, i / overlap)));
   return moments;
 }
 

@@ -18,7 +18,9 @@ export function drapeAsCode(subject: AnyDrapeBehavior | Scene): string {
   if (KINDS.has((subject as AnyDrapeBehavior)?.name)) {
     const behavior = subject as AnyDrapeBehavior;
     if (!behavior.attachedNode) {
-      throw new DrapeError("INVALID_STATE", `${SUBJECT}: the ${behavior.name}Behavior is on no mesh. Add it, and await whenReadyAsync().`);
+      throw new DrapeError(
+        "INVALID_STATE", `${SUBJECT}: the ${behavior.name}Behavior is on no mesh. Add it, and await whenReadyAsync().`,
+      );
     }
     writeBehavior(code, snapshotOf({ behavior, node: behavior.attachedNode }, isAlive, SUBJECT));
   } else if ("rootNodes" in Object(subject)) {

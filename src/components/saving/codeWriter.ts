@@ -48,7 +48,8 @@ export class CodeWriter {
   private readonly variables = new Map<object, string>();
 
   module(name: string): string {
-    const imports = [...this.imports].sort().map(([from, names]) => `import ${enclosed("{", [...names].sort(), "}", true)} from "${from}";`);
+    const imports = [...this.imports].sort()
+      .map(([from, names]) => `import ${enclosed("{", [...names].sort(), "}", true)} from "${from}";`);
     const body = [...this.declarations, ...this.lines].map(indented);
     const head = `export async function ${name}(${body.length > 0 ? "" : "_"}scene: Scene): Promise<void> {`;
     return ['import type { Scene } from "@babylonjs/core/scene.js";', ...imports, "", head, ...body, "}", ""].join("\n");
@@ -66,7 +67,8 @@ export class CodeWriter {
 
   /** An unused identifier of the ASCII words in `text`. Ending it with one of our own keeps it from being a keyword. */
   newName(text: string, ending = ""): string {
-    const words = [...(text.match(/[A-Za-z][A-Za-z0-9]*/g) ?? []).slice(0, 4).map((word) => word.slice(0, 24)), ending].filter(Boolean);
+    const words =
+      [...(text.match(/[A-Za-z][A-Za-z0-9]*/g) ?? []).slice(0, 4).map((word) => word.slice(0, 24)), ending].filter(Boolean);
     const stem = words.map((word, i) => (i === 0 ? word[0].toLowerCase() : word[0].toUpperCase()) + word.slice(1)).join("");
     let name = stem;
     for (let count = 2; this.names.has(name); count++) name = `${stem}${count}`;
@@ -95,9 +97,12 @@ export class CodeWriter {
     if (isNode(value)) return this.variable(value, () => [this.newName(String(value.name), "node"), lookUp(value)]);
     if (isSkeleton(value)) return `${this.value(meshesSkinnedBy(value)[0])}.skeleton!`;
     if (isVectorObject(value)) {
-      return `new ${this.use("w" in value ? "Quaternion" : "Vector3", "@babylonjs/core/Maths/math.vector.js")}(${value.asArray().join(", ")})`;
+      const type = this.use("w" in value ? "Quaternion" : "Vector3", "@babylonjs/core/Maths/math.vector.js");
+      return `new ${type}(${value.asArray().join(", ")})`;
     }
-    if (value instanceof MultiresSculpt) return `${this.use("MultiresSculpt", "babylon-drape/kernel")}.fromJSON(${this.value(value.toJSON())})`;
+    if (value instanceof MultiresSculpt) {
+      return `${this.use("MultiresSculpt", "babylon-drape/kernel")}.fromJSON(${this.value(value.toJSON())})`;
+    }
     if (!isShape(value)) return this.fields(value);
     return this.variable(value, () =>
       [this.newName(String(value.kind), "shape"), `${this.fields(value)} satisfies ${this.use("type ColliderEntry").slice(5)}`]);

@@ -21,7 +21,8 @@ export function fixAt(node: TransformNode, includes: (mesh: AbstractMesh) => boo
   // The saved fix has only names. Equal ones are listed in the order of their first mention, as here.
   const mentioned = new Set(own.flatMap((mesh) => {
     const { corrections = [], hidings = [] } = slotOf(mesh)?.fix ?? {};
-    return [mesh, ...[...corrections, ...hidings].flatMap(({ worn }) => worn), ...corrections.flatMap(({ slider }) => slider?.mesh ?? [])];
+    return [mesh, ...[...corrections, ...hidings].flatMap(({ worn }) => worn),
+      ...corrections.flatMap(({ slider }) => slider?.mesh ?? [])];
   }).filter((mesh) => !mesh.isDisposed()));
   const meshes = saved.meshes.map(({ name }) => {
     const mesh = [...mentioned].find((one) => one.name === name);
@@ -56,7 +57,9 @@ export function withMeshes(saved: SavedClippingFix, meshes: readonly (AbstractMe
  */
 export function applyFix(node: TransformNode, { meshes, saved }: Fix, isRecomputed: boolean, subject: string): void {
   const own = meshesAt(node);
-  if (!saved.fixes.every(({ mesh }) => own.includes(meshes[mesh]))) throw damaged(subject, `the fix of "${node.name}" is another mesh's`);
+  if (!saved.fixes.every(({ mesh }) => own.includes(meshes[mesh]))) {
+    throw damaged(subject, `the fix of "${node.name}" is another mesh's`);
+  }
   const isFitted = (mesh: AbstractMesh): boolean => (layerFrom(mesh, -Infinity)?.order ?? DRAWN) < DRAWN;
   const named = meshes.map((mesh, i) =>
     ({ name: mesh.name, fingerprint: isRecomputed || isFitted(mesh) ? fingerprintOf(mesh) : saved.meshes[i].fingerprint }));

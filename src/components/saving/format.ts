@@ -70,7 +70,7 @@ export function damaged(subject: string, fault: string, cause?: unknown): DrapeE
 export function readSaved(input: unknown, subject: string): SavedDrape {
   const saved = parseJson(input, subject) as SavedDrape;
   if (!isRecord(saved) || saved.format !== FORMAT) {
-    const what = typeof saved?.format === "string" ? `the format ${describe(saved.format.slice(0, 80))}` : describe(saved).slice(0, 80);
+    const what = (typeof saved?.format === "string" ? `the format ${describe(saved.format)}` : describe(saved)).slice(0, 80);
     throw new DrapeError("INVALID_FILE", `${subject}: ${what} is not a saved scene. Give what serializeDrape returned.`);
   }
   if (Number.isInteger(saved.version) && saved.version > VERSION) {
@@ -86,10 +86,12 @@ export function readSaved(input: unknown, subject: string): SavedDrape {
   check(isRecord(settings), "settings");
   for (const [name, list] of Object.entries({ nodes, shapes, behaviors })) check(Array.isArray(list), name);
   if (behaviors.length > MAX_SAVED_BEHAVIORS) throw tooManyBehaviors(behaviors.length, subject);
-  const checkEach = <T>(name: string, list: T[], checksOf: (item: T) => Record<string, boolean>): void => list.forEach((item, i) => {
-    check(isRecord(item), `${name}[${i}]`);
-    for (const [field, isRight] of Object.entries(checksOf(item))) check(isRight, `${name}[${i}].${field}`);
-  });
+  const checkEach = <T>(name: string, list: T[], checksOf: (item: T) => Record<string, boolean>): void => {
+    for (const [i, item] of list.entries()) {
+      check(isRecord(item), `${name}[${i}]`);
+      for (const [field, isRight] of Object.entries(checksOf(item))) check(isRight, `${name}[${i}].${field}`);
+    }
+  };
   checkEach("nodes", nodes, nodeChecks);
   checkEach("behaviors", behaviors, (behavior) => behaviorChecks(behavior, nodes.length));
   return saved;
@@ -113,7 +115,8 @@ function parseJson(input: unknown, subject: string): unknown {
     return JSON.parse(text.trimStart()); // which takes a byte order mark too
   } catch (cause) {
     if (cause instanceof DrapeError) throw cause;
-    const message = `${subject}: the data is not JSON (${(cause as Error).message}). Give what serializeDrape returned, or its text.`;
+    const message =
+      `${subject}: the data is not JSON (${(cause as Error).message}). Give what serializeDrape returned, or its text.`;
     throw new DrapeError("INVALID_FILE", message, { cause });
   }
 }
@@ -131,12 +134,14 @@ function textOf(input: unknown, subject: string): string {
   return new TextDecoder(encoding, { fatal: true }).decode(bytes);
 }
 
-export const isListOf = <T>(value: T[] | undefined, test: (item: T) => unknown): boolean => Array.isArray(value) && value.every(test);
+export const isListOf = <T>(value: T[] | undefined, test: (item: T) => unknown): boolean =>
+  Array.isArray(value) && value.every(test);
 
 const isPoint = (value: unknown): boolean => isVector(value, 3, Number.MAX_VALUE);
 
 const isMesh = (mesh: SavedMesh): boolean =>
-  isRecord(mesh) && Number.isInteger(mesh.vertices) && Number.isInteger(mesh.faces) && (mesh.shape === undefined || isPoint(mesh.shape));
+  isRecord(mesh) && Number.isInteger(mesh.vertices) && Number.isInteger(mesh.faces) &&
+    (mesh.shape === undefined || isPoint(mesh.shape));
 
 const nodeChecks = ({ name, kind, parents, meshes, position, twin }: SavedNode): Record<keyof SavedNode, boolean> => ({
   name: typeof name === "string",
@@ -147,7 +152,9 @@ const nodeChecks = ({ name, kind, parents, meshes, position, twin }: SavedNode):
   twin: twin === undefined || (isListOf(twin, Number.isInteger) && isIndexBelow(twin[0], twin[1])),
 });
 
-function behaviorChecks({ type, node, enabled, options, fix }: SavedBehavior, nodeCount: number): Record<keyof SavedBehavior, boolean> {
+function behaviorChecks(
+  { type, node, enabled, options, fix }: SavedBehavior, nodeCount: number,
+): Record<keyof SavedBehavior, boolean> {
   const isNodeNumber = (value: unknown): boolean => isIndexBelow(value, nodeCount);
   return {
     type: typeof type === "string",

@@ -55,7 +55,8 @@ export class NodeFinder {
       const isLoose = mayBeRewritten && authoredUnder(mesh, -Infinity).geometry!.isVertexBufferUpdatable("position");
       return isLoose ? { vertices, faces } : { vertices, faces, shape };
     });
-    const saved: SavedNode = { name: nameOf(node), kind: kindOf(node), parents: parentsOf(node), meshes, position: positionOf(node) };
+    const saved: SavedNode =
+      { name: nameOf(node), kind: kindOf(node), parents: parentsOf(node), meshes, position: positionOf(node) };
     const twins = this.twinsOf(saved);
     return twins.length > 1 && twins.includes(node) ? { ...saved, twin: [twins.indexOf(node), twins.length] } : saved;
   }

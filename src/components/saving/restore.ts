@@ -67,7 +67,9 @@ export async function restoreAsync(
   const attachAsync = async (these: typeof made): Promise<void> => {
     const attach = (): void => {
       for (const { behavior, node, fix } of these) {
-        if (node.isDisposed()) throw new DrapeError("DISPOSED", `${subject}: "${node.name}" was disposed meanwhile. Load it again.`);
+        if (node.isDisposed()) {
+          throw new DrapeError("DISPOSED", `${subject}: "${node.name}" was disposed meanwhile. Load it again.`);
+        }
         node.addBehavior(behavior, true);
         if (fix) applyFix(node, fix, areMeshesRewritten, subject);
       }
@@ -96,7 +98,9 @@ function make({ type, node, enabled, options }: Snapshot): AnyDrapeBehavior {
     return KINDS.get(type)!.make({ ...options, enabled });
   } catch (cause) {
     if (!(cause instanceof DrapeError)) throw cause;
-    throw new DrapeError(cause.code, cause.message.replace(`${type}Behavior`, () => `${type}Behavior on "${node.name}"`), { cause });
+    throw new DrapeError(
+      cause.code, cause.message.replace(`${type}Behavior`, () => `${type}Behavior on "${node.name}"`), { cause },
+    );
   }
 }
 

@@ -134,7 +134,9 @@ export class ValueReader {
     if (tag === "$sculpt") return MultiresSculpt.fromJSON(content as unknown as SavedSculpt);
     if (tag === "$vector" && Array.isArray(content) && (content.length === 3 || content.length === 4)) {
       const numbers = this.read(content, depth) as number[];
-      if (numbers.every((number) => typeof number === "number")) return (content.length === 3 ? Vector3 : Quaternion).FromArray(numbers);
+      if (numbers.every((number) => typeof number === "number")) {
+        return (content.length === 3 ? Vector3 : Quaternion).FromArray(numbers);
+      }
     }
     if (Object.hasOwn(TYPED_ARRAYS, tag)) return readTypedArray(tag as keyof typeof TYPED_ARRAYS, content, subject);
     throw damaged(subject, `${describe(tag.slice(0, 40))} cannot be ${describe(content).slice(0, 80)}`);

@@ -44,7 +44,8 @@ test("a scene's code gives the same settings and motion", async () => {
 
 test("any name stays text, and equal names are told apart", async () => {
   const names = [
-    '"); globalThis.escaped = true; ("', "`${globalThis.escaped = true}`", "</script><img src=x>", "*/ a\nb\u2028c\\", "class", "scene",
+    '"); globalThis.escaped = true; ("', "`${globalThis.escaped = true}`",
+    "</script><img src=x>", "*/ a\nb\u2028c\\", "class", "scene",
     "\u202eevil", "裙子", "", "9", "__proto__", "twin", "twin",
   ];
   const build = () => {
@@ -64,5 +65,6 @@ test("any name stays text, and equal names are told apart", async () => {
 test("the code passes the strict type check", async () => {
   writeFileSync(join(folder, "typed.ts"), drapeAsCode(await tune(buildStudio())));
   writeFileSync(join(folder, "tsconfig.json"), JSON.stringify({ extends: resolve("tsconfig.json"), include: ["*.ts"] }));
-  expect(execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "--noEmit", "-p", folder], { encoding: "utf8" })).toBe("");
+  expect(execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "--noEmit", "-p", folder], { encoding: "utf8" }))
+    .toBe("");
 });

@@ -45,7 +45,8 @@ test("the version 1 fixture opens with every value", async () => {
   ]);
   const [flag, banner, skirt] = ["Flag", "Banner", "Skirt"].map((name) => behaviorOn(scene, name));
   expect([flag.fabric, flag.pins, flag.wind.asArray()]).toEqual(["silk", "left", [2, 0, 1]]);
-  expect([banner.fabric, banner.maxSpeed, banner.maxDistance]).toEqual([{ density: 0.3, stretchStiffness: Infinity }, Infinity, painted()]);
+  expect([banner.fabric, banner.maxSpeed, banner.maxDistance])
+    .toEqual([{ density: 0.3, stretchStiffness: Infinity }, Infinity, painted()]);
   expect(flag.colliders[0]).toBe(mesh("Ball"));
   expect(flag.colliders[1]).toBe(banner.colliders[0]);
   expect(skirt.colliders[0]).toBe(mesh("Body").skeleton);
@@ -64,14 +65,16 @@ test("every option of every table survives, whichever it is", async () => {
     behavior.enabled = false;
     for (const [name, parameter] of Object.entries(behavior.parameters)) {
       const tries = [...(parameter.choices ?? []), true, false, 0.5, 3, parameter.max, [0.5, 1, 2]];
-      behavior[name] = tries.find((value) => value !== parameter.default && value !== undefined && parameter.accepts(value)) ?? behavior[name];
+      behavior[name] = tries.find((value) => value !== parameter.default && value !== undefined && parameter.accepts(value)) ??
+        behavior[name];
     }
     if (behavior.name === "ClippingFix") behavior.excluded = Uint16Array.of(3);
   }
   for (const loaded of await parseDrapeAsync(fresh, JSON.stringify(serializeDrape(tuned)))) {
     const original = behaviorOn(tuned, loaded.attachedNode.name, loaded.name);
     const plain = (behavior) => Object.keys(behavior.parameters).filter((name) => name !== "onProgress" && name !== "signal")
-      .map((name) => [name, behavior[name]?.getScene ? behavior[name].name : name === "excluded" ? [...behavior[name]] : behavior[name]])
+      .map((name) =>
+        [name, behavior[name]?.getScene ? behavior[name].name : name === "excluded" ? [...behavior[name]] : behavior[name]])
       .filter(([name]) => name !== "colliders");
     expect([loaded.enabled, plain(loaded)]).toEqual([false, plain(original)]);
   }
@@ -143,24 +146,30 @@ describe("meshes of one name", () => {
 });
 
 describe("nothing is applied, and what was running runs on, given", () => {
-  const moveVertex = (mesh) => mesh.setVerticesData("position", mesh.getVerticesData("position").map((value, i) => value + 0.001 * (i === 40)));
+  const moveVertex = (mesh) =>
+    mesh.setVerticesData("position", mesh.getVerticesData("position").map((value, i) => value + 0.001 * (i === 40)));
   test.each([
     ["a newer version", (saved) => (saved.version = 2), undefined, "INVALID_FILE", "version 2", "Update"],
     ["an unknown option", (_, last) => (last("Cloth").options.starch = 1), undefined, "INVALID_FILE", '"starch"', "Update"],
     ["a field of the wrong type", (saved) => (saved.nodes[1].position = "0"), undefined, "INVALID_FILE", "nodes[1].position"],
     ["an unknown Behavior", (_, last) => (last("Cloth").type = "Hair"), undefined, "INVALID_FILE", '"Hair"'],
     ["a value out of range", (_, last) => (last("Cloth").options.damping = -1), undefined, "INVALID_OPTION", '"Skirt"', "damping"],
-    ["pins that only the last cloth refuses", (_, last) => (last("Cloth").options.pins = [9999]), undefined, "INDEX_OUT_OF_RANGE", '"Skirt"'],
-    ["a damaged fix", (_, last) => (last("ClippingFix").fix.saved.fixes[0].corrections[0].offsets = "AAAA"), undefined, "INVALID_FILE"],
+    ["pins that only the last cloth refuses", (_, last) =>
+      (last("Cloth").options.pins = [9999]), undefined, "INDEX_OUT_OF_RANGE", '"Skirt"'],
+    ["a damaged fix", (_, last) =>
+      (last("ClippingFix").fix.saved.fixes[0].corrections[0].offsets = "AAAA"), undefined, "INVALID_FILE"],
     ["a missing mesh", undefined, (mesh) => mesh("Skirt").dispose(), "MESH_CHANGED", 'no mesh named "Skirt"'],
     ["a vertex moved by 1 mm", undefined, (mesh) => moveVertex(mesh("Sleeve")), "MESH_CHANGED", '"Sleeve" has another shape'],
-    ["other faces", undefined, (mesh) => mesh("Skirt").setIndices(mesh("Skirt").getIndices().slice(3)), "MESH_CHANGED", "other faces"],
-    ["fewer vertices", undefined, (mesh) => (mesh("Banner").dispose(), (mesh("Badge").clone("Banner"))), "MESH_CHANGED", "9 vertices, and had 49"],
+    ["other faces", undefined, (mesh) =>
+      mesh("Skirt").setIndices(mesh("Skirt").getIndices().slice(3)), "MESH_CHANGED", "other faces"],
+    ["fewer vertices", undefined, (mesh) =>
+      (mesh("Banner").dispose(), (mesh("Badge").clone("Banner"))), "MESH_CHANGED", "9 vertices, and had 49"],
   ])("%s", async (_, edit = () => {}, change = () => {}, code, ...words) => {
     const scene = buildStudio(), cloth = new ClothBehavior({ fabric: "denim", pins: "top" });
     scene.getMeshByName("Flag").addBehavior(cloth);
     change((name) => scene.getMeshByName(name));
-    const state = () => [serializeDrape(scene), scene.meshes.map((mesh) => [mesh.getPositionData(false, true).length, mesh.morphTargetManager?.numTargets])];
+    const state = () => [serializeDrape(scene), scene.meshes.map((mesh) =>
+      [mesh.getPositionData(false, true).length, mesh.morphTargetManager?.numTargets])];
     const before = state();
     await expectRefusal(parseDrapeAsync(scene, edited(edit)), code, "parseDrapeAsync", ...words);
     expect(state()).toEqual(before);
@@ -201,7 +210,8 @@ test("what is no saved scene, or is past the limits, is refused", async () => {
     await expectRefusal(parseDrapeAsync(scene, input), "INVALID_FILE", "serializeDrape");
   }
   await expectRefusal(parseDrapeAsync(scene, " ".repeat(2 ** 27 + 1)), "LIMIT_EXCEEDED", "134217728");
-  await expectRefusal(parseDrapeAsync(scene, edited((saved) => (saved.behaviors = Array(10_001).fill(0)))), "LIMIT_EXCEEDED", "10000");
+  await expectRefusal(parseDrapeAsync(scene, edited((saved) => (saved.behaviors = Array(10_001).fill(0)))),
+    "LIMIT_EXCEEDED", "10000");
   await expectRefusal(parseDrapeAsync(FIXTURE, scene), "INVALID_ARGUMENT", "Scene");
   const nested = FIXTURE.replace('"silk"', `${"[".repeat(100_000)}${"]".repeat(100_000)}`);
   await expectRefusal(parseDrapeAsync(scene, nested), "INVALID_FILE");
@@ -209,13 +219,17 @@ test("what is no saved scene, or is past the limits, is refused", async () => {
 
 test("a damaged file gives a DrapeError or a scene that runs, and reaches no prototype", async () => {
   const pathsIn = (value, path = []) =>
-    [path, ...(typeof value === "object" ? Object.keys(value).slice(0, Array.isArray(value) ? 10 : 30).flatMap((key) => pathsIn(value[key], [...path, key])) : [])];
-  const tagged = fc.tuple(fc.constantFrom("$node", "$shape", "$skeletonOf", "$number", "$float32", "$vector", "$sculpt", "$x"), fc.oneof(
+    [path, ...(typeof value === "object" ? Object.keys(value).slice(0, Array.isArray(value) ? 10 : 30)
+      .flatMap((key) => pathsIn(value[key], [...path, key])) : [])];
+  const tagged =
+    fc.tuple(fc.constantFrom("$node", "$shape", "$skeletonOf", "$number", "$float32", "$vector", "$sculpt", "$x"), fc.oneof(
     fc.integer({ min: -1, max: 12 }), fc.constantFrom("NaN", "Infinity", "AADAfw==", "AAA", [1, 2, 3], {}),
   )).map(([tag, content]) => ({ [tag]: content }));
-  const values = fc.oneof(fc.jsonValue({ maxDepth: 2 }), tagged, fc.constantFrom(undefined, 0, 1, -1, 1e300, [], "", { getScene: 1 }, { $vector: [7, 7, 7] }));
+  const values = fc.oneof(fc.jsonValue({ maxDepth: 2 }), tagged,
+    fc.constantFrom(undefined, 0, 1, -1, 1e300, [], "", { getScene: 1 }, { $vector: [7, 7, 7] }));
   const keys = fc.option(fc.constantFrom("__proto__", "constructor", "prototype", "toString", "length", "bones", "x"), { freq: 2 });
-  const edits = fc.array(fc.tuple(fc.constantFrom(...pathsIn(JSON.parse(FIXTURE)).slice(1)), keys, values), { minLength: 1, maxLength: 2 });
+  const edits =
+    fc.array(fc.tuple(fc.constantFrom(...pathsIn(JSON.parse(FIXTURE)).slice(1)), keys, values), { minLength: 1, maxLength: 2 });
   const prototypes = () => [Object, Array, Function].map(({ prototype }) => Object.getOwnPropertyNames(prototype));
   const [pristine, scene, outcomes] = [prototypes(), buildStudio(), new Set()];
   await fc.assert(fc.asyncProperty(edits, async (list) => {
@@ -223,7 +237,9 @@ test("a damaged file gives a DrapeError or a scene that runs, and reaches no pro
     for (const [path, key, value] of list) {
       const owner = path.slice(0, -1).reduce((object, name) => object?.[name], saved);
       const isField = typeof owner === "object" && owner !== null && !(Array.isArray(owner) && key);
-      if (isField) Object.defineProperty(owner, key ?? path.at(-1), { value: structuredClone(value), enumerable: true, configurable: true });
+      if (isField) {
+        Object.defineProperty(owner, key ?? path.at(-1), { value: structuredClone(value), enumerable: true, configurable: true });
+      }
     }
     const error = await parseDrapeAsync(scene, JSON.stringify(saved)).then(() => render(scene, 2), (thrown) => thrown);
     outcomes.add(error?.code);

@@ -53,17 +53,20 @@ export async function tune(scene) {
   const mesh = (name) => scene.getMeshByName(name);
   const add = (name, behavior) => (mesh(name).addBehavior(behavior), behavior.whenReadyAsync());
   const pole = { kind: "capsule", a: new Vector3(1.8, 0.5, 0.1), b: [3.2, 0.6, 0.1], radius: 0.05 };
-  const crate = { kind: "box", center: [3, 0.4, 0.1], halfExtents: [0.1, 0.2, 0.05], rotation: Quaternion.RotationYawPitchRoll(0.3, 0.2, 0.1) };
+  const crate = { kind: "box", center: [3, 0.4, 0.1], halfExtents: [0.1, 0.2, 0.05],
+    rotation: Quaternion.RotationYawPitchRoll(0.3, 0.2, 0.1) };
   configureDrape(scene, { budget: 1000 });
   setSceneWind(scene, [1, 0, 2]);
   await add("Cage", new ReprojectBehavior({ source: mesh("Ball"), levels: 2, maxDistance: 1, onProgress() {} }));
   await add("Belt", new ShrinkwrapBehavior({
-    target: mesh("Ball"), offset: 0.004, weights: Array.from({ length: 27 }, (_, i) => i / 26), signal: new AbortController().signal,
+    target: mesh("Ball"), offset: 0.004, weights: Array.from({ length: 27 }, (_, i) => i / 26),
+    signal: new AbortController().signal,
   }));
   await add("Badge", new SurfaceDeformBehavior({ target: mesh("Flag") }));
   await add("Ball", new ColliderBehavior({ shape: "sphere" }));
   await fixClippingAsync([mesh("Body"), mesh("Sleeve")], { poses: 0, exclude: [{ mesh: mesh("Body"), vertices: [0, 1] }] });
-  await add("Flag", new ClothBehavior({ fabric: "silk", pins: "left", wind: new Vector3(2, 0, 1), colliders: [mesh("Ball"), pole] }));
+  await add("Flag",
+    new ClothBehavior({ fabric: "silk", pins: "left", wind: new Vector3(2, 0, 1), colliders: [mesh("Ball"), pole] }));
   await add("Banner", new ClothBehavior({
     fabric: { density: 0.3, stretchStiffness: Infinity }, maxDistance: painted(), maxSpeed: Infinity, colliders: [pole, crate],
   }));
