@@ -37,6 +37,8 @@ const examples = {
   experiments: {
     lazyCompilation: { entries: false, test: /[\\/]src[\\/]inspector[\\/]index\.ts$/, backend: { listen: { host: "localhost" } } },
   },
+  // Regrouping the shared chunks for that update would rewrite every import(), and reload the page with the user's model in it.
+  optimization: { splitChunks: false },
   // The page shows each sample's source, which it fetches.
   devServer: {
     host: "localhost",

@@ -14,11 +14,11 @@ const SWATCHES: [FabricName, string, number][] = [
   ["denim", "#3f6cb0", 0.9], ["leather", "#8a4a26", 0.6], ["canvas", "#9db07a", 1],
 ];
 /** Fabrics differ in folds of a few centimetres, so the swatches are small. */
-const SQUARE = 0.08;
-const STRIP = 0.062;
-const SPACING = 0.11;
-const TABLE_HEIGHT = 0.055;
-const CLAMP_HEIGHT = 0.165;
+const SQUARE = 0.1;
+const STRIP = 0.075;
+const SPACING = 0.128;
+const TABLE_HEIGHT = 0.07;
+const CLAMP_HEIGHT = 0.2;
 /** The strips and their wind are turned by this, so that a little of each face shows. */
 const TURN = 0.3;
 const WIND = 1.6;
@@ -45,13 +45,13 @@ export const fabrics: Sample = {
       const material = plainMaterial(scene, colour, roughness);
       Object.assign(material, { backFaceCulling: false, twoSidedLighting: true, metallicF0Factor: 0.15 });
 
-      const square = createSheet(`${fabric} square`, scene, 14, 14, (u, v) => [SQUARE * (u - 0.5), 0, SQUARE * (v - 0.5)]);
+      const square = createSheet(`${fabric} square`, scene, 16, 16, (u, v) => [SQUARE * (u - 0.5), 0, SQUARE * (v - 0.5)]);
       Object.assign(square, { material, position: new Vector3(x, TABLE_HEIGHT, 0), rotation: new Vector3(0, 0.4, 0) });
-      square.addBehavior(new ClothBehavior({ fabric, pins: (p) => p.length() < 0.012, substeps: SUBSTEPS }));
+      square.addBehavior(new ClothBehavior({ fabric, pins: (p) => p.length() < 0.014, substeps: SUBSTEPS }));
 
       // Two rows are pinned, which clamps the strip: it must bend to give way.
       const strip = createSheet(`${fabric} strip`, scene, 3, 11, (u, v) => [0, STRIP * (v - 1), 0.03 * (u - 0.5)]);
-      Object.assign(strip, { material, position: new Vector3(x - 0.033, CLAMP_HEIGHT, 0), rotation: new Vector3(0, TURN, 0) });
+      Object.assign(strip, { material, position: new Vector3(x - 0.042, CLAMP_HEIGHT, 0), rotation: new Vector3(0, TURN, 0) });
       const cloth = new ClothBehavior({ fabric, pins: (p) => p.y > -0.1 * STRIP, gustiness: 0, damping: 8, substeps: SUBSTEPS });
       strip.addBehavior(cloth);
 
@@ -64,7 +64,7 @@ export const fabrics: Sample = {
       Object.assign(clamp, { material: standMaterial, position: strip.position, rotation: new Vector3(Math.PI / 2, TURN, 0) });
       const { density, bendStiffness } = FABRICS[fabric];
       const figures = [`${Math.round(1e3 * density)} g/m²`, `${Number((1e6 * bendStiffness).toFixed(1))} µN·m`];
-      createLabel(scene, fabric, figures, SPACING).position.set(x, -0.032, 0);
+      createLabel(scene, fabric, figures, SPACING).position.set(x, -0.04, 0);
       studio.add(square, strip, stand, clamp);
       return cloth;
     });
@@ -76,7 +76,7 @@ export const fabrics: Sample = {
     // A long lens, so that all seven are seen from the same side.
     const { camera, floor } = studio;
     floor.setEnabled(false);
-    studio.frame(new Vector3(0, 0.058, 0), 0.235, 0.7);
+    studio.frame(new Vector3(0, 0.07, 0), 0.29, 0.8);
     Object.assign(camera, { beta: 1.4, fov: camera.fov / 4, radius: 4.1 * camera.radius, upperRadiusLimit: 8 * camera.radius });
   },
 };
