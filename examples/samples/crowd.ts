@@ -10,8 +10,9 @@ const BUDGET = 6;
 export const crowd: Sample = {
   id: "crowd",
   title: "Crowd",
-  hint: "Every dress is cloth of its own. Past the budget, quality falls, for the smallest on screen first.",
-  code: "configureDrape(scene, { budget: 6 }); dress.addBehavior(new ClothBehavior());",
+  hint: "Every dress is cloth of its own, simulated on a worker. " +
+    "Past the budget for the page's own time, quality falls, for the smallest on screen first.",
+  code: "configureDrape(scene, { budget: 6 }); dress.addBehavior(new ClothBehavior({ worker: true }));",
 
   create({ scene, studio, panel }) {
     configureDrape(scene, { budget: BUDGET });
@@ -23,7 +24,7 @@ export const crowd: Sample = {
       for (const figure of figures.splice(count)) figure.dispose();
       for (const [radius, angle] of places.slice(figures.length, count)) {
         const figure = addFigure(radius, angle, radius === RINGS[0][1] ? "run" : "walk");
-        figure.dress.addBehavior(new ClothBehavior());
+        figure.dress.addBehavior(new ClothBehavior({ worker: true }));
         studio.add(...figure.meshes);
         figures.push(figure);
       }

@@ -96,6 +96,18 @@ describe("bakeToMorphTarget", () => {
     expect([skirt, skinned].map(({ morphTargetManager }) => morphTargetManager.numTargets)).toEqual([2, 1]);
   });
 
+  test("takes a garment that is too far away to be simulated, and recording leaves its options alone", async () => {
+    const { scene, skirt, cloth, clip } = swungSkirt();
+    cloth.lod = true;
+    scene.activeCamera.position.z = -500;
+    render(scene, 90);
+    expect(skirt.numBoneInfluencers).toBe(4);
+    expect(bakeToMorphTarget(cloth)).toHaveLength(1);
+    const group = await recordClothAsync(cloth, { animationGroup: clip, frameRate: 4, onProgress: () => render(scene, 9) });
+    const base = skirt.getVerticesData("position"), { target } = group.targetedAnimations.at(-2);
+    expect([cloth.lod, gap(base, target.getPositions()) > 0.02]).toEqual([true, true]);
+  });
+
   test("refuses a cloth that is off, or is built on a fit", async () => {
     const { scene, skirt, cloth } = swungSkirt(),
       wrap = new ShrinkwrapBehavior({ target: scene.getMeshByName("Body"), offset: 0.05 });

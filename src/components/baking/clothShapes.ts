@@ -26,6 +26,7 @@ export function meshesToMorph(cloth: ClothBehavior, count: number, subject: stri
     throw new DrapeError("INVALID_ARGUMENT", `${subject}: the cloth is ${describe(cloth)}. Give a ClothBehavior.`);
   }
   const meshes = (cloth.attachedNode ? meshesAt(cloth.attachedNode) : []) as Mesh[];
+  if (!meshes.every(bindingOf) && cloth.stats) cloth.step(0); // a far garment is left to its skinning until it is stepped
   if (meshes.length === 0 || !cloth.enabled || !meshes.every(bindingOf)) {
     throw new DrapeError(
       "INVALID_STATE", `${subject}: the cloth is not running. Add it to a mesh, enable it, and await whenReadyAsync().`,

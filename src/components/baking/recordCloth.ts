@@ -7,6 +7,7 @@ import type { ClothBehavior } from "../cloth/clothBehavior.js";
 import { SLICE_PARAMETERS } from "../fit/fitOptions.js";
 import { meshesAt } from "../mesh/findMeshes.js";
 import { runInSlices, type SliceOptions } from "../runInSlices.js";
+import { Scheduler } from "../scheduler.js";
 import { NAME_PARAMETER } from "./bakeToMesh.js";
 import { ClipPlayer } from "./clipPlayer.js";
 import { meshesToMorph, type Shape, shapeOf } from "./clothShapes.js";
@@ -83,7 +84,7 @@ export async function recordClothAsync(
   }
   if (busy.has(scene)) throw new DrapeError("INVALID_STATE", `${SUBJECT}: this scene is being recorded already. Await that first.`);
 
-  const { animationsEnabled } = scene, paused = cloths.filter((one) => one.paused);
+  const { animationsEnabled } = scene, before = cloths.map(({ paused, lod, worker }) => ({ paused, lod, worker }));
   const boxes = meshes.map(() => [new Vector3().setAll(Infinity), new Vector3().setAll(-Infinity)]);
   const read = (): Shape[] => findMeshes().map((mesh, i) => {
     boxes[i][0].minimizeInPlace(mesh.getBoundingInfo().minimum);
@@ -94,12 +95,13 @@ export async function recordClothAsync(
   try {
     busy.add(scene);
     scene.animationsEnabled = false;
-    for (const one of paused) one.paused = false;
+    // The frames that are drawn meanwhile must not thin the cloth out, nor hand it to a worker.
+    for (const one of cloths) Object.assign(one, { paused: false, lod: false, worker: false });
     moments = await runInSlices(simulate(scene, cloths, plan, read), SUBJECT, options);
   } finally {
     busy.delete(scene);
     scene.animationsEnabled = animationsEnabled;
-    for (const one of paused) one.paused = true;
+    cloths.forEach((one, i) => Object.assign(one, before[i]));
     player?.restore();
   }
 
@@ -125,36 +127,27 @@ function retire(cloth: ClothBehavior): void {
 
 /** Gives, for each kept moment, each mesh's shape. */
 function* simulate(scene: Scene, cloths: ClothBehavior[], plan: Plan, read: () => Shape[]): Work<Shape[][]> {
-  const { player, seconds, spans, loop } = plan;
+  const { player, seconds, spans, loop } = plan, scheduler = Scheduler.of(scene);
   const span = seconds / spans, steps = Math.ceil(span / LONGEST_STEP - 1e-6);
   const overlap = loop ? Math.ceil(OVERLAP * spans) : 0;
   const first = player ? -Math.ceil(LEAD_IN / span) : 0, last = loop ? spans + overlap - 1 : spans;
   const pose = (at: number): void => player?.pose(span * (loop ? ((at % spans) + spans) % spans : Math.max(at, 0)));
   pose(first);
   if (player) for (const cloth of cloths) cloth.reset();
-  letPass(scene, 0);
+  scheduler.step(0);
   const moments: Shape[][] = [];
   for (let at = first; ; at++) {
     if (at >= 0) moments.push(read());
     if (at === last) break;
     for (let step = 1; step <= steps; step++) {
       pose(at + step / steps);
-      letPass(scene, span / steps);
+      scheduler.step(span / steps);
       yield (at + step / steps - first) / (last - first + 1);
     }
   }
   moments.splice(spans + Number(!loop))
     .forEach((after, i) => after.forEach((shape, m) => fadeIn(moments[i][m], shape, i / overlap)));
   return moments;
-}
-
-/** A frame as the Behaviors see one, with no animating and no drawing. */
-function letPass(scene: Scene, seconds: number): void {
-  const { deltaTime } = scene;
-  Object.assign(scene, { deltaTime: 1000 * seconds, animationsEnabled: true });
-  scene.onAfterAnimationsObservable.notifyObservers(scene);
-  Object.assign(scene, { deltaTime, animationsEnabled: false });
-  scene.onBeforeRenderObservable.notifyObservers(scene);
 }
 
 function fadeIn(shape: Shape, from: Shape, share: number): void {
