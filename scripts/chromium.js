@@ -43,11 +43,14 @@ export async function launchChromium() {
 /** Serves files on a free loopback port, each from the first of `folders` that has it. Resolves to `{ url, close() }`. */
 export const serve = (...folders) => serveWith({}, folders);
 
+/** The same, on a given port. */
+export const serveOn = (port, ...folders) => serveWith({}, folders, port);
+
 /** The same, with the headers that give a page shared memory. */
 export const serveIsolated = (...folders) =>
   serveWith({ "cross-origin-opener-policy": "same-origin", "cross-origin-embedder-policy": "require-corp" }, folders);
 
-async function serveWith(headers, folders) {
+async function serveWith(headers, folders, port = 0) {
   const server = createServer(async (request, response) => {
     const name = new URL(request.url, "http://localhost").pathname.replace(/\/$/, "/index.html");
     for (const folder of folders.map((each) => resolve(each))) {
@@ -58,7 +61,7 @@ async function serveWith(headers, folders) {
     }
     return response.writeHead(404).end();
   });
-  await new Promise((listening) => server.listen(0, "127.0.0.1", listening));
+  await new Promise((listening, failed) => server.once("error", failed).listen(port, "127.0.0.1", listening));
   return {
     url: `http://127.0.0.1:${server.address().port}/`,
     close: () => new Promise((closed) => server.close(closed).closeAllConnections()),

@@ -2,31 +2,15 @@ import { build } from "esbuild";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { serve } from "../../scripts/chromium.js";
+import { galleryBuild, galleryFolders } from "../../scripts/gallery.js";
 
-const root = fileURLToPath(new URL("../..", import.meta.url));
-
-/**
- * Builds the gallery into a temporary folder and serves it. Resolves to `{ url, close() }`.
- * With esbuild, since webpack would take a minute over the Inspector.
- */
+/** Builds the gallery into a temporary folder and serves it. Resolves to `{ url, close() }`. */
 export async function serveGallery() {
   const folder = await mkdtemp(join(tmpdir(), "drape-gallery-"));
   const removeFolder = () => rm(folder, { recursive: true });
-  await build({
-    absWorkingDir: root,
-    entryPoints: { gallery: "examples/main.ts" },
-    outdir: folder,
-    bundle: true,
-    splitting: true,
-    format: "esm",
-    jsx: "automatic",
-    external: ["@babylonjs/*-editor", "@babylonjs/lite"],
-    define: { "process.env.NODE_ENV": '"production"' },
-    logLevel: "error",
-  }).catch((error) => removeFolder().then(() => Promise.reject(error)));
-  const server = await serve(folder, join(root, "examples/public"), join(root, "examples"));
+  await build(galleryBuild(folder)).catch((error) => removeFolder().then(() => Promise.reject(error)));
+  const server = await serve(...galleryFolders(folder));
   return { url: server.url, close: () => server.close().then(removeFolder) };
 }
 
