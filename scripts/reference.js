@@ -9,6 +9,8 @@ const FUNCTIONS = {
   "configureDrape": ["components/sceneSettings", "SCENE_PARAMETERS"],
   "configureWorkers": ["components/workers/settings", "WORKER_PARAMETERS"],
   "fixClippingAsync and findClippingAsync": ["components/clipping/options", "CLIPPING_PARAMETERS"],
+  "parseDrapeAsync": ["components/saving/parse", "PARSE_PARAMETERS"],
+  "bakeToMesh": ["components/baking/bakeToMesh", "BAKE_PARAMETERS"],
   "recordClothAsync": ["components/baking/recordCloth", "RECORD_PARAMETERS"],
   "DrapeOverlay": ["components/overlays/drapeOverlay", "OVERLAY_PARAMETERS"],
   "A fabric's values": ["kernel/core", "FABRIC_PARAMETERS"],

@@ -21,7 +21,7 @@ const TABLE_HEIGHT = 0.07;
 const CLAMP_HEIGHT = 0.2;
 /** The strips and their wind are turned by this, so that a little of each face shows. */
 const TURN = 0.3;
-const WIND = 1.6;
+const WIND = 1.3;
 /** A stiff fabric in faces this small needs more than the default to reach its stiffness. */
 const SUBSTEPS = 96;
 

@@ -23,7 +23,7 @@ export const NAME_PARAMETER = {
   default: undefined, help: "The name of the result.", expects: "a string", accepts: (value: unknown) => typeof value === "string",
 };
 
-const BAKE_PARAMETERS: ParameterTable<BakeToMeshOptions> = {
+export const BAKE_PARAMETERS: ParameterTable<BakeToMeshOptions> = {
   name: NAME_PARAMETER,
   solidify: {
     default: false,

@@ -13,7 +13,7 @@ export interface ParseDrapeOptions {
   root?: TransformNode;
 }
 
-const PARSE_PARAMETERS: ParameterTable<ParseDrapeOptions> = {
+export const PARSE_PARAMETERS: ParameterTable<ParseDrapeOptions> = {
   root: /* @__PURE__ */ nodeParameter("Where the scene has several copies of the model, the root of the one to dress."),
 };
 
