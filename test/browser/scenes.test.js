@@ -22,18 +22,18 @@ describeInBrowser("the gallery's scenes", (newPage) => {
     return page;
   }
 
-  test("any two fabrics differ by a tenth, in how far the square hangs or the strip leans", async () => {
+  test("any two fabrics differ by a tenth, in how far the square hangs or spreads, or the strip leans", async () => {
     const page = await open("fabrics"), names = ["stretch", "wool", "silk", "cotton", "denim", "leather", "canvas"];
     await advance(page, 100);
-    const [drops, leans] = await page.evaluate((all) => {
+    const [drops, spreads, leans] = await page.evaluate((all) => {
       const verticesOf = (name) => window.gallery.scene.getMeshByName(name).getVerticesData("position");
-      const dropOf = (name) => -verticesOf(`${name} square`).reduce((sum, value, i) => sum + (i % 3 === 1 ? value : 0), 0);
-      return [all.map(dropOf), all.map((name) => verticesOf(`${name} strip`)[0])];
+      const dropOf = (square) => -square.reduce((sum, value, i) => sum + (i % 3 === 1 ? value : 0), 0);
+      const spreadOf = (square) => Math.max(...square.map((x, i) => (i % 3 === 0 ? Math.hypot(x, square[i + 2]) : 0)));
+      const squares = all.map((name) => verticesOf(`${name} square`));
+      return [squares.map(dropOf), squares.map(spreadOf), all.map((name) => verticesOf(`${name} strip`)[0])];
     }, names);
-    const differ = (a, b) => Math.max(a / b, b / a) > 1.1;
-    const alike = names.flatMap((one, i) =>
-      names.slice(0, i).filter((_, k) => !differ(drops[i], drops[k]) && !differ(leans[i], leans[k]))
-        .map((other) => `${other} ${one}`));
+    const differ = (i, k) => [drops, spreads, leans].some((sizes) => Math.max(sizes[i] / sizes[k], sizes[k] / sizes[i]) > 1.1);
+    const alike = names.flatMap((one, i) => names.slice(0, i).filter((_, k) => !differ(i, k)).map((other) => `${other} ${one}`));
     expect(alike).toEqual([]);
     // The heavier leans less.
     expect(leans.slice(3, 6)).toEqual(leans.slice(3, 6).toSorted((a, b) => b - a));
