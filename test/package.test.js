@@ -1,9 +1,7 @@
 // The package as a user gets it: installed into an empty project, then run in Node and in pages.
-import { buildSync } from "esbuild";
 import { cpSync, existsSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import { gzipSync } from "node:zlib";
 import { describeInBrowser, serve } from "./browser/harness.js";
 import { writeGlobalBabylon } from "./package/globalBabylon.js";
 import { install, projectWith, run, runTool, scratch, tarball } from "./package/project.js";
@@ -30,28 +28,10 @@ test("publint and are-the-types-wrong find nothing", () => {
   expect(runTool(folder, "@arethetypeswrong/cli/dist/index.js", tarball(), ...flags)).toMatch(/node16 \(from ESM\)/);
 });
 
-describe("a page that imports only ClothBehavior", () => {
-  /** The files that load with the page. Those behind `import()` do not. */
-  function bundle(contents, options) {
-    const { outputFiles, metafile: { outputs } } = buildSync({
-      stdin: { contents, resolveDir: folder }, absWorkingDir: folder, outdir: "size", bundle: true, minify: true, format: "esm",
-      splitting: true, write: false, metafile: true, logLevel: "error", ...options,
-    });
-    const eager = new Set(["size/stdin.js"]);
-    for (const name of eager) {
-      for (const { path, kind, external } of outputs[name].imports) if (kind === "import-statement" && !external) eager.add(path);
-    }
-    const text = [...eager].map((name) => outputFiles.find(({ path }) => path.endsWith(name.slice(5))).text).join("\n");
-    const inputs = [...eager].flatMap((name) => Object.entries(outputs[name].inputs)).filter(([, { bytesInOutput }]) => bytesInOutput > 0);
-    return { gzipped: gzipSync(text, { level: 9 }).length, inputs: inputs.map(([name]) => name) };
-  }
-  const CLOTH = 'export { ClothBehavior } from "babylon-drape";';
-
-  test("gains at most 80 KB gzipped, wasm included", () => {
-    const { gzipped, inputs } = bundle(CLOTH, { external: ["@babylonjs/*"] });
-    expect(inputs).toContainEqual(expect.stringContaining("binary.generated"));
-    expect(gzipped).toBeLessThanOrEqual(80 * 1024);
-  });
+test("a page that imports only ClothBehavior gains at most 80 KB gzipped, wasm included", () => {
+  const gain = Number(run(folder, "node", resolve("test/package/clothSize.js")));
+  expect(gain).toBeGreaterThan(20_000); // the wasm alone is more
+  expect(gain).toBeLessThanOrEqual(80 * 1024);
 });
 
 testIfLong("an install from a git URL builds itself, and runs in Node", () => {

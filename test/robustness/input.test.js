@@ -9,7 +9,7 @@ import { readFileSync } from "node:fs";
 import { expectDrapeError, expectRejection } from "../support/errors.js";
 import { cuboid, square } from "../support/shapes.js";
 import { add, stage } from "./jobs.js";
-import "./log.js";
+import "../support/log.js";
 
 describe("readObj, given a damaged file", () => {
   const house = readFileSync("test/fixtures/house.obj", "utf8");

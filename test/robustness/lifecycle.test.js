@@ -9,7 +9,7 @@ import { seededRandom } from "../support/geometry.js";
 import { isLong } from "../support/long.js";
 import { render } from "../support/scene.js";
 import { add, stage } from "./jobs.js";
-import { logged } from "./log.js";
+import { logged } from "../support/log.js";
 import { expectFiniteBuffers, heldBy, meshState, nextTask, solidMeshes } from "./state.js";
 
 const WITH_SLIDERS = { format: { sliders: ["Body", "Cape", "Shirt"] } };

@@ -17,7 +17,7 @@ import { ball, square } from "../support/shapes.js";
 import { hasShared, sharedPath, testWithShared } from "../support/shared.js";
 import { loadGlb } from "./gltf.js";
 import { add } from "./jobs.js";
-import { logged } from "./log.js";
+import { logged } from "../support/log.js";
 import { expectFiniteBuffers, meshState } from "./state.js";
 
 const pathOf = (file) => sharedPath(`models/${file}`);

@@ -5,7 +5,7 @@ import {
 import { expectRejection } from "../support/errors.js";
 import { render } from "../support/scene.js";
 import { add, stage } from "./jobs.js";
-import { logged } from "./log.js";
+import { logged } from "../support/log.js";
 import { heldBy, meshState, solidMeshes } from "./state.js";
 
 const real = globalThis.WebAssembly;

@@ -12,7 +12,7 @@ import { isLong } from "../support/long.js";
 import { drawn, drawnMesh, makeScene, meshOf, render, renderFor } from "../support/scene.js";
 import { curtain, square } from "../support/shapes.js";
 import { add, stage } from "./jobs.js";
-import { logged } from "./log.js";
+import { logged } from "../support/log.js";
 import { expectFiniteBuffers } from "./state.js";
 
 const furthest = (one, other) => greatest(shifts(one, other));

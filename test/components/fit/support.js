@@ -1,40 +1,28 @@
 import { Bone } from "@babylonjs/core/Bones/bone.js";
 import { Skeleton } from "@babylonjs/core/Bones/skeleton.js";
-import { FreeCamera } from "@babylonjs/core/Cameras/freeCamera.js";
-import { NullEngine } from "@babylonjs/core/Engines/nullEngine.js";
-import "@babylonjs/core/Materials/standardMaterial.js";
 import { Matrix, Vector3 } from "@babylonjs/core/Maths/math.vector.js";
 import { CreateCylinder } from "@babylonjs/core/Meshes/Builders/cylinderBuilder.js";
 import { CreateSphere } from "@babylonjs/core/Meshes/Builders/sphereBuilder.js";
 import { Mesh } from "@babylonjs/core/Meshes/mesh.js";
 import { VertexData } from "@babylonjs/core/Meshes/mesh.vertexData.js";
-import { Logger } from "@babylonjs/core/Misc/logger.js";
 import { MorphTarget } from "@babylonjs/core/Morph/morphTarget.js";
 import { MorphTargetManager } from "@babylonjs/core/Morph/morphTargetManager.js";
-import { Scene } from "@babylonjs/core/scene.js";
-import { DrapeError } from "babylon-drape";
 import { wasmBytesInUse } from "babylon-drape/kernel";
+import { expectRejection } from "../../support/errors.js";
 import { greatest, mapPoints, pointsOf, shifts, unit } from "../../support/geometry.js";
+import { logged } from "../../support/log.js";
+import { drawn, makeScene, render } from "../../support/scene.js";
 
-const engines = [];
-/** What the current test has logged. A test that expects a message takes it out. */
-export const logged = [];
-Logger.Log = () => {};
-Logger.Warn = Logger.Error = (message) => logged.push(message);
+export { drawn, expectRejection, logged };
+export { render as frames };
 
+export const newScene = (rightHanded = false) => makeScene({ rightHanded });
+
+// A test that expects a message takes it out. The scenes have been disposed by now.
 afterEach(() => {
-  for (const engine of engines.splice(0)) engine.dispose();
-  expect(logged.splice(0)).toEqual([]);
+  expect(logged).toEqual([]);
   expect(wasmBytesInUse()).toBe(0);
 });
-
-export function newScene(rightHanded = false) {
-  engines.push(new NullEngine());
-  engines.at(-1).getCaps().maxVertexUniformVectors = 1024; // NullEngine claims 16, and Babylon warns of every skeleton
-  const scene = Object.assign(new Scene(engines.at(-1)), { useRightHandedSystem: rightHanded, useConstantAnimationDeltaTime: true });
-  new FreeCamera("camera", new Vector3(0, 1, -5), scene);
-  return scene;
-}
 
 export const sphere = (scene, radius, segments, options) =>
   CreateSphere(`sphere ${radius}`, { diameter: 2 * radius, segments, ...options }, scene);
@@ -77,14 +65,6 @@ export function addMorph(mesh, name, move) {
   return target;
 }
 
-/** Where Babylon would draw each vertex in the world, by its own morphing and skinning. */
-export function drawn(mesh) {
-  mesh.skeleton?.prepare(true);
-  const world = mesh.computeWorldMatrix(true);
-  const positions = mesh.getPositionData(Boolean(mesh.skeleton) && mesh.numBoneInfluencers > 0, true);
-  return mapPoints(positions, (p) => Vector3.TransformCoordinates(Vector3.FromArray(p), world).asArray());
-}
-
 export function drawnNormals(mesh) {
   const matrix = Matrix.Transpose(Matrix.Invert(mesh.computeWorldMatrix(true)));
   return pointsOf(mesh.getVerticesData("normal")).map((n) => unit(Vector3.TransformNormal(Vector3.FromArray(n), matrix).asArray()));
@@ -113,15 +93,4 @@ export async function added(node, behavior) {
   node.addBehavior(behavior, true);
   await behavior.whenReadyAsync();
   return behavior;
-}
-
-export async function expectRejection(promise, code, ...words) {
-  const error = await promise.then(() => undefined, (thrown) => thrown);
-  expect(error).toBeInstanceOf(DrapeError);
-  expect(error.code).toBe(code);
-  for (const word of words) expect(error.message).toContain(word);
-}
-
-export function frames(scene, count) {
-  for (let frame = 0; frame < count; frame++) scene.render();
 }

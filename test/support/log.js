@@ -1,4 +1,4 @@
-// Collects what Babylon's Logger is told during each test.
+// Collects the warnings and errors that Babylon's Logger is given during each test.
 import { Logger } from "@babylonjs/core/Misc/logger.js";
 
 export const logged = [];
