@@ -23,8 +23,8 @@ export const rotated = (items, turn) => items.map((_, i) => items[(i + turn) % i
 
 /** Counts rounds: at least two, then up to `most` while another would fit in `seconds`. */
 export function* rounds({ most, seconds }) {
-  const start = performance.now();
-  const fits = (done) => ((performance.now() - start) / done) * (done + 1) < seconds * 1000;
+  const start = now();
+  const fits = (done) => ((now() - start) / done) * (done + 1) < seconds * 1000;
   for (let done = 0; done < 2 || (done < most && fits(done)); done++) yield done;
 }
 

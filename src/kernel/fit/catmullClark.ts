@@ -41,7 +41,8 @@ export class Refinement {
     const triples = new Float32Array(3 * this.coarseCount);
     for (let k = 0; k < width; k += 3) {
       const [y, z] = [Math.min(k + 1, width - 1), Math.min(k + 2, width - 1)];
-      for (let at = 0, from = 0; at < triples.length; at += 3, from += width) {
+      if (width === 3) triples.set(values);
+      for (let at = 0, from = 0; width !== 3 && at < triples.length; at += 3, from += width) {
         triples[at] = values[from + k];
         triples[at + 1] = values[from + y];
         triples[at + 2] = values[from + z];

@@ -2,7 +2,7 @@ import { type AttributedMesh, checkAttributedMesh } from "../mesh/attributes.js"
 import { boundsOf, pickPoints } from "../mesh/measure.js";
 import { checkMesh, type MeshData } from "../mesh/meshData.js";
 import { checkOptions, flagParameter, numberParameter, type ParameterTable } from "../parameters.js";
-import { type Found, Surface } from "../spatial/surface.js";
+import { Surface } from "../spatial/surface.js";
 import { basisOf } from "./detail.js";
 import { checkLevels, mostLevels } from "./level.js";
 import { MAX_FIT_VERTICES, MAX_LENGTH, MAX_LEVELS } from "./limits.js";
@@ -74,11 +74,11 @@ export function* reprojectInSteps(
     sculpt.record(level, positions);
     yield 0.9 + (0.1 * level) / top;
   }
-  const { positions, hit } = byVertex(found, levels[top].pointOfVertex);
+  const { pointOfVertex } = levels[top];
   const { rest, faces, normals } = found.mesh;
-  if (options.spread) sculpt.record(top, positions);
+  if (options.spread) sculpt.record(top, pickPoints(found.points, pointOfVertex));
   else recordPoints(sculpt, top, basisOf(rest, faces, normals), found.points);
-  return { sculpt, report: new ReprojectionReport(levels[top].vertexCount, hit, reach) };
+  return { sculpt, report: new ReprojectionReport(pointOfVertex.length, tally(found.triangles, pointOfVertex).hit, reach) };
 }
 
 /** A reprojection's top level alone, as plain data that a worker can post. */
@@ -94,17 +94,18 @@ export interface ReprojectedVertices {
 export function* reprojectVertices(old: MeshData, newCage: MeshData, options: ReprojectOptions): Work<ReprojectedVertices> {
   const { sculpt, found, reach } = yield* findPlaces(old, newCage, options);
   const levels = sculpt.topLevel;
-  return { levels, maxDistance: reach, ...byVertex(found, levelsOf(sculpt)[levels].pointOfVertex) };
+  const { pointOfVertex } = levelsOf(sculpt)[levels];
+  return { levels, maxDistance: reach, positions: pickPoints(found.points, pointOfVertex), ...tally(found.triangles, pointOfVertex) };
 }
 
-function byVertex(found: Found, pointOfVertex: Uint32Array): Pick<ReprojectedVertices, "positions" | "misses" | "hit"> {
+function tally(triangles: Int32Array, pointOfVertex: Uint32Array): Pick<ReprojectedVertices, "misses" | "hit"> {
   const misses = new Uint8Array(pointOfVertex.length);
   let hit = 0;
   for (let vertex = 0; vertex < misses.length; vertex++) {
-    if (found.triangles[pointOfVertex[vertex]] >= 0) hit++;
+    if (triangles[pointOfVertex[vertex]] >= 0) hit++;
     else misses[vertex] = 1;
   }
-  return { positions: pickPoints(found.points, pointOfVertex), misses, hit };
+  return { misses, hit };
 }
 
 /** Subdivides the cage into a sculpt with no detail, and finds where the points of its top level belong. */

@@ -1,5 +1,4 @@
 import { DrapeError } from "../errors.js";
-import { placesOf } from "../mesh/topology.js";
 import type { Welded } from "../mesh/weld.js";
 import { Arena, withArena } from "../wasm/arena.js";
 import type { Address } from "../wasm/exports.js";
@@ -20,10 +19,11 @@ export class Surface {
     }
     const { arena } = this;
     const mesh = (this.mesh = new WeldedPoints(arena, welded));
-    const corners = hasSides ? placesOf(welded.triangles, mesh.pointCount) : { starts: [], items: [] };
+    const [starts, corners] = hasSides ? [arena.words(mesh.pointCount + 2), arena.words(welded.triangles.length)] : [0, 0];
+    if (hasSides) wasm().surfaceListCorners(mesh.triangles, welded.triangles.length, mesh.pointCount, starts, corners);
     this.tree = wasm().treeCreate(mesh.points, mesh.triangles, mesh.triangleCount);
     wasm().treeAllowDiscs(this.tree);
-    this.address = wasm().surfaceCreate(this.tree, arena.ints(corners.starts), arena.ints(corners.items), mesh.normals);
+    this.address = wasm().surfaceCreate(this.tree, starts, corners, mesh.normals);
   }
 
   /** `positions` has one entry per vertex. */

@@ -10,6 +10,7 @@ export interface FitExports {
   shiftVertices(rest: Address, shifts: Address, pointOfVertex: Address, vertexCount: number, packed: Address): void;
 
   angleWeightedNormals(points: Address, pointCount: number, triangles: Address, triangleCount: number, normals: Address): void;
+  surfaceListCorners(triangles: Address, cornerCount: number, pointCount: number, starts: Address, corners: Address): void;
   surfaceCreate(tree: Address, starts: Address, corners: Address, normals: Address): Address;
   surfaceSignedDistances(surface: Address, points: Address, count: number, reach: number, distances: Address): void;
   surfaceSearch(

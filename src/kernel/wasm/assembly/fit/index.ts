@@ -2,5 +2,5 @@
 export { deformCreate, deformEvaluate, shiftVertices } from "./deform";
 export { wrapMendFaces, wrapStartMending } from "./mend";
 export { surfaceSearch } from "./search";
-export { angleWeightedNormals, surfaceCreate, surfaceSignedDistances } from "./surface";
+export { angleWeightedNormals, surfaceCreate, surfaceListCorners, surfaceSignedDistances } from "./surface";
 export { wrapConfigure, wrapCreate, wrapFinish, wrapProject, wrapSettle, wrapSmooth } from "./wrap";

@@ -1,5 +1,5 @@
 // A welded mesh that knows its inside from its outside.
-import { create, intAt, pointAt, setFloat, setPoint } from "../memory";
+import { create, intAt, pointAt, setFloat, setInt, setPoint } from "../memory";
 import { findClosest, hitLeaf } from "../spatial/closest";
 import { weighDiscs } from "../spatial/discs";
 import { pseudoNormal } from "../spatial/side";
@@ -54,6 +54,21 @@ export function surfaceCreate(tree: Tree, starts: usize, corners: usize, normals
   surface.corners = corners;
   surface.normals = normals;
   return surface;
+}
+
+/** What `placesOf` gives, without a copy to bring in. `starts` is zeroed, and has two words more than there are points. */
+export function surfaceListCorners(triangles: usize, cornerCount: i32, pointCount: i32, starts: usize, corners: usize): void {
+  // A point's count goes two places on, and its cursor one, where it ends as the next point's start.
+  for (let corner = 0; corner < cornerCount; corner++) {
+    const at = intAt(triangles, corner) + 2;
+    setInt(starts, at, intAt(starts, at) + 1);
+  }
+  for (let at = 2; at <= pointCount; at++) setInt(starts, at, intAt(starts, at) + intAt(starts, at - 1));
+  for (let corner = 0; corner < cornerCount; corner++) {
+    const at = intAt(triangles, corner) + 1, place = intAt(starts, at);
+    setInt(corners, place, corner);
+    setInt(starts, at, place + 1);
+  }
 }
 
 /** Weighting by angle makes them independent of how faces were cut into triangles (Thürmer and Wüthrich 1998). */
