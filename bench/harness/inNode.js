@@ -15,7 +15,8 @@ export function suiteNames() {
   return scripts.filter((suite) => /^export const rows\b/m.test(readFileSync(suitePath(suite), "utf8"))).sort();
 }
 
-export const modelNames = () => (existsSync(MODELS) ? readdirSync(MODELS, { recursive: true }).map((path) => path.replaceAll(sep, "/")) : []);
+export const modelNames = () =>
+  (existsSync(MODELS) ? readdirSync(MODELS, { recursive: true }).map((path) => path.replaceAll(sep, "/")) : []);
 
 export const machine = () => `${cpus()[0].model.trim()}, ${cpus().length} cores`;
 
@@ -24,7 +25,8 @@ export function inNode({ search, cpu }) {
   const run = (suite, name) =>
     new Promise((resolve) => {
       const script = join(import.meta.dirname, "rowProcess.js");
-      fork(script, [JSON.stringify({ suite, name, search, cpu })], { execArgv: [...process.execArgv, "--expose-gc"], stdio: [0, 2, 2, "ipc"] })
+      const options = { execArgv: [...process.execArgv, "--expose-gc"], stdio: [0, 2, 2, "ipc"] };
+      fork(script, [JSON.stringify({ suite, name, search, cpu })], options)
         .on("message", resolve)
         .on("close", (code, signal) => resolve({ name, faults: [`its process ended with ${signal ?? code}`] }));
     });

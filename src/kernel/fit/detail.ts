@@ -29,7 +29,9 @@ export function addDetail({ rest, frames }: Basis, detail: Float32Array): Float3
   const points = new Float32Array(rest.length);
   for (let i = 0; i < points.length; i += 3) {
     const along = detail[i], across = detail[i + 1], up = detail[i + 2];
-    for (let k = i, at = 3 * i; k < i + 3; k++, at++) points[k] = rest[k] + along * frames[at] + across * frames[at + 3] + up * frames[at + 6];
+    for (let k = i, at = 3 * i; k < i + 3; k++, at++) {
+      points[k] = rest[k] + along * frames[at] + across * frames[at + 3] + up * frames[at + 6];
+    }
   }
   return points;
 }

@@ -62,7 +62,8 @@ function nearLanes(tree: Tree, face: Face, leaf: i32, gap: f32): i32 {
   const l = loadLeaf(tree, item<Leaf>(tree.leaves, leaf), face.a), lanes = changetype<usize>(l), gaps = splat(gap);
   const nX = det(l.abY, l.acZ, l.abZ, l.acY), nY = det(l.abZ, l.acX, l.abX, l.acZ), nZ = det(l.abX, l.acY, l.abY, l.acX);
   // The face may be wound either way. Under it is where the triangle's own back is.
-  const up = scale(face.normal, face.side), agrees = f32x4.gt(dots(nX, nY, nZ, lane0(face.normal), lane1(face.normal), lane2(face.normal)), zero());
+  const up = scale(face.normal, face.side);
+  const agrees = f32x4.gt(dots(nX, nY, nZ, lane0(face.normal), lane1(face.normal), lane2(face.normal)), zero());
   let apart = f32x4.gt(v128.bitselect(leastAlong(lanes, f32x4.neg(up)), leastAlong(lanes, up), agrees), gaps);
   if (i32x4.all_true(apart)) return 0;
   for (let k = 0; k < 3; k++) {
