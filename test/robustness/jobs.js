@@ -3,7 +3,7 @@ import { Quaternion, Vector3 } from "@babylonjs/core/Maths/math.vector.js";
 import { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
 import * as drape from "babylon-drape";
 import { apart, distanceToTriangle, greatest, pointsOf, smallest } from "../support/geometry.js";
-import { makeScene, render } from "../support/scene.js";
+import { drawnLocally, makeScene, render } from "../support/scene.js";
 import { makeFigure } from "./figure.js";
 import { glbOf, loadGlb, partOf } from "./gltf.js";
 
@@ -74,9 +74,8 @@ export async function stage(form = PLAIN) {
 function cornersDrawn(node, { parent: { position = [0, 0, 0] } = {}, units = 1 }) {
   const mirror = [node.getScene().useRightHandedSystem ? 1 : -1, 1, 1];
   return (node.geometry ? [node] : node.getChildMeshes()).flatMap((mesh) => {
-    mesh.skeleton?.prepare(true);
     const { m } = mesh.computeWorldMatrix(true);
-    const local = pointsOf(mesh.getPositionData(Boolean(mesh.skeleton) && mesh.numBoneInfluencers > 0, true));
+    const local = pointsOf(drawnLocally(mesh));
     const points = local.map(([x, y, z]) =>
       mirror.map((sign, k) => (sign * (x * m[k] + y * m[4 + k] + z * m[8 + k] + (m[12 + k] - position[k]))) / units));
     return mesh.getIndices()?.length ? Array.from(mesh.getIndices(), (i) => points[i]) : points;

@@ -15,11 +15,12 @@ Logger.LogLevels = Logger.ErrorLogLevel;
 const engines = [];
 afterEach(() => engines.splice(0).forEach((engine) => engine.dispose()));
 
-/** A scene in which each render() is 16 ms. It is disposed after the test. `engine` and `scene` are Babylon's options. */
-export function makeScene({ rightHanded = false, engine = {}, scene: options } = {}) {
-  engines.push(new NullEngine({ ...new NullEngineOptions(), ...engine }));
-  engines.at(-1).getCaps().maxVertexUniformVectors = 1024; // NullEngine claims 16, and Babylon warns of every skeleton
-  const scene = new Scene(engines.at(-1), options);
+/** A scene in which each render() is 16 ms. Unless `kept`, it is disposed after the test. `engine` and `scene` are Babylon's options. */
+export function makeScene({ rightHanded = false, kept = false, engine: engineOptions, scene: options } = {}) {
+  const engine = new NullEngine({ ...new NullEngineOptions(), ...engineOptions });
+  if (!kept) engines.push(engine);
+  engine.getCaps().maxVertexUniformVectors = 1024; // NullEngine claims 16, and Babylon warns of every skeleton
+  const scene = new Scene(engine, options);
   Object.assign(scene, { useRightHandedSystem: rightHanded, useConstantAnimationDeltaTime: true });
   new FreeCamera("camera", new Vector3(0, 1, -5), scene).setTarget(new Vector3(0, 1, 0));
   return scene;
@@ -50,11 +51,15 @@ export function meshOf(name, { positions, indices }, scene) {
   return mesh;
 }
 
-/** A mesh's vertices as they would be drawn: morphed, skinned and in the world, by Babylon's own code. */
-export function drawn(mesh) {
+/** A mesh's vertices as they would be drawn, in its own space: morphed and skinned by Babylon's own code. */
+export function drawnLocally(mesh) {
   mesh.skeleton?.prepare(true);
-  const world = mesh.computeWorldMatrix(true);
-  const local = mesh.getPositionData(Boolean(mesh.skeleton) && mesh.numBoneInfluencers > 0, true);
+  return mesh.getPositionData(Boolean(mesh.skeleton) && mesh.numBoneInfluencers > 0, true);
+}
+
+/** The same in the world. */
+export function drawn(mesh) {
+  const [local, world] = [drawnLocally(mesh), mesh.computeWorldMatrix(true)];
   return mapPoints(local, (p) => Vector3.TransformCoordinates(Vector3.FromArray(p), world).asArray());
 }
 

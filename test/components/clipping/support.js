@@ -3,28 +3,24 @@ import { Animation } from "@babylonjs/core/Animations/animation.js";
 import { AnimationGroup } from "@babylonjs/core/Animations/animationGroup.js";
 import { Bone } from "@babylonjs/core/Bones/bone.js";
 import { Skeleton } from "@babylonjs/core/Bones/skeleton.js";
-import { FreeCamera } from "@babylonjs/core/Cameras/freeCamera.js";
-import { NullEngine } from "@babylonjs/core/Engines/nullEngine.js";
 import { Matrix, Quaternion, Vector3 } from "@babylonjs/core/Maths/math.vector.js";
 import { Mesh } from "@babylonjs/core/Meshes/mesh.js";
 import { VertexData } from "@babylonjs/core/Meshes/mesh.vertexData.js";
-import { Logger } from "@babylonjs/core/Misc/logger.js";
 import { MorphTarget } from "@babylonjs/core/Morph/morphTarget.js";
 import { MorphTargetManager } from "@babylonjs/core/Morph/morphTargetManager.js";
-import { Scene } from "@babylonjs/core/scene.js";
-import { expectDrapeError } from "../../support/errors.js";
 import { pointsOf } from "../../support/geometry.js";
+import { drawnLocally, makeScene } from "../../support/scene.js";
 import { grid } from "../../support/shapes.js";
 
 const { cos, hypot, max, min, PI, sin } = Math;
-Logger.LogLevels = Logger.ErrorLogLevel;
 
 export const CLEARANCE = 0.003;
 export const ARM = 0.1;
 
 export function newScene() {
-  const scene = Object.assign(new Scene(new NullEngine()), { useConstantAnimationDeltaTime: true, useRightHandedSystem: true });
-  new FreeCamera("camera", new Vector3(0, 0, 3), scene);
+  const scene = makeScene({ rightHanded: true, kept: true });
+  scene.activeCamera.position.set(0, 0, 3);
+  scene.activeCamera.rotation.setAll(0);
   return scene;
 }
 
@@ -99,13 +95,11 @@ export function addClip(skeleton, angle) {
   return clip;
 }
 
+export { expectRejection as expectRefusal } from "../../support/errors.js";
 export { pointsOf };
 
 /** The vertices as they are drawn, in the mesh's own space. */
-export function drawn(mesh) {
-  mesh.skeleton?.prepare(true);
-  return pointsOf(Float32Array.from(mesh.getPositionData(Boolean(mesh.skeleton) && mesh.numBoneInfluencers > 0, true)));
-}
+export const drawn = (mesh) => pointsOf(Float32Array.from(drawnLocally(mesh)));
 
 export const radiusOf = ([x, , z]) => hypot(x, z);
 
@@ -158,13 +152,6 @@ export function crossings(one, other) {
     }
   }
   return count;
-}
-
-export async function expectRefusal(promise, code, ...words) {
-  const error = await promise.then(() => undefined, (thrown) => thrown);
-  expectDrapeError(() => {
-    throw error;
-  }, code, ...words);
 }
 
 /** The sleeve is clear at rest. Its weights blend over more of the arm than the skin's, so it cuts the corner of a bend. */
