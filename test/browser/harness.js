@@ -5,6 +5,7 @@ export { launchChromium, serve } from "../../scripts/chromium.js";
 /** Opens a page that collects its errors, and any request that would leave loopback, in `page.problems`. */
 async function openPage(browser, options) {
   const page = await browser.newPage(options);
+  page.setDefaultTimeout(150_000); // a busy machine with no GPU can take over the default 30 s to compile shaders
   page.problems = [];
   page.on("pageerror", (error) => page.problems.push(error.stack ?? error.message));
   page.on("console", (message) => message.type() === "error" && page.problems.push(message.text()));
