@@ -297,8 +297,9 @@ describe("the pointer", () => {
 
   test("switching the cloth off, or disposing its mesh, under the brush stops no frame", () => {
     const stage = openCurtain();
-    takeBrush(stage, stage.cloth, "Max distance");
+    const brush = takeBrush(stage, stage.cloth, "Max distance");
     stage.cloth.enabled = false;
+    expect(brush.values).toHaveLength(21 * 21); // a panel may ask once more
     render(stage.scene, 1);
     expect(point(stage.scene, "DOWN", MIDDLE)).toBe(false);
     expect(stage.viewport.brush).toBeUndefined();

@@ -212,8 +212,9 @@ export class Brush {
       this.planes.clear();
       this.cancel();
     }
-    // A Behavior that has failed has no values to read.
-    if (!this.isStale || this.stroke || (this.field && this.behavior.error)) return this.field;
+    // A Behavior that is not running has no values to read, and a panel may ask once more before it closes.
+    const { enabled, attachedNode, error } = this.behavior;
+    if (!this.isStale || this.stroke || (this.field && (!enabled || !attachedNode || error))) return this.field;
     const values = Float32Array.from(channel.read(this.behavior, surface.vertexCount));
     const ceiling = values.reduce((most, value) => (value < Infinity ? Math.max(most, value) : most), channel.span(this.size));
     this.isStale = false;
