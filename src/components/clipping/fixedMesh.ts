@@ -71,7 +71,8 @@ export class FixedMesh implements Client {
     if (corrections.every(({ offsets }) => offsets.length === 3 * count) && hidings.every(({ hidden }) => hidden.length === count)) {
       return true;
     }
-    Logger.Warn(`ClippingFixBehavior on "${this.mesh.name}": the mesh has other vertices now, so it is not fixed. Run fixClippingAsync again.`);
+    const subject = `ClippingFixBehavior on "${this.mesh.name}"`;
+    Logger.Warn(`${subject}: the mesh has other vertices now, so it is not fixed. Run fixClippingAsync again.`);
     return false;
   }
 

@@ -3,7 +3,7 @@
 import type { Work } from "../fit/work.js";
 import { distanceBetween } from "../mesh/measure.js";
 import { DisjointSets } from "../mesh/topology.js";
-import { patchesOf, plus } from "./fields.js";
+import { patchesOf, plus, pointsWhere } from "./fields.js";
 import type { Layer } from "./layer.js";
 import { pokesOf } from "./pair.js";
 import { type ClippingSettings, lengthsOf } from "./settings.js";
@@ -47,6 +47,8 @@ interface Poke {
 
 interface Survey {
   pokes: Poke[];
+  /** Those at rest that only just come through. They look the worst, and a deep one that is half covered becomes one. */
+  grazes: Poke[];
   /** What would cover those that are owed, as vectors in the world at rest. */
   lifts: Float32Array;
 }
@@ -78,7 +80,10 @@ export function* solveLetOut(garment: Layer, wearers: Wearer[], settings: Clippi
   // A waistband and a hem are let out together, but each keeps only the round that did it most good.
   const { count, siteAt } = sitesOf(garment, sourcesOf(garment, latest.lifts, lengths), latest.pokes, lengths.spread);
   if (count === 0) return undefined;
-  const tallyOf = (site: number): ReturnType<typeof tally> => tally(latest.pokes.filter(({ place }) => siteAt(place) === site), poseCount);
+  const tallyOf = (site: number): ReturnType<typeof tally> & { grazing: number } => {
+    const [pokes, grazes] = [latest.pokes, latest.grazes].map((list) => list.filter(({ place }) => siteAt(place) === site));
+    return { ...tally(pokes, poseCount), grazing: tally(grazes, 1).all };
+  };
   const owedInAll = tally(latest.pokes, poseCount).owed;
   const sites = Array.from({ length: count }, (_, site) => {
     const first = tallyOf(site);
@@ -96,9 +101,10 @@ export function* solveLetOut(garment: Layer, wearers: Wearer[], settings: Clippi
     yield round / ROUNDS;
     latest = yield* survey(garment, own, sumOf(sites.map(({ now }) => now)), poseCount, settings);
     sites.forEach((site, i) => {
-      const { all, owed, atRest } = tallyOf(i);
+      const { all, owed, atRest, grazing } = tallyOf(i);
       const isBetter = site.best === none || site.first.atRest > speck ? all <= site.least : all < site.least - site.first.owed / 20;
-      if (site.isOpen && isBetter && atRest <= site.first.atRest + speck / 4) [site.best, site.least] = [site.now, all];
+      const harms = atRest > site.first.atRest + speck / 4 || grazing > site.first.grazing + speck / 4;
+      if (site.isOpen && isBetter && !harms) [site.best, site.least] = [site.now, all];
       // Each round costs the garment more of its shape, so motion alone gets another only while much is left.
       site.isOpen &&= site.first.atRest > speck || owed > site.first.owed / 10;
     });
@@ -121,10 +127,10 @@ function sitesOf({ home }: Layer, sources: number[], pokes: Poke[], reach: numbe
 }
 
 function* survey(garment: Layer, wearers: Watched[], out: Float32Array, poseCount: number, settings: ClippingSettings): Work<Survey> {
-  const { rim, letOut } = lengthsOf(settings);
+  const { rim, letOut, graze } = lengthsOf(settings);
   // Slivers do not start a garment moving, but once it moves it covers those that show at rest. In a pose it takes more.
   const [leastAtRest, leastMoving] = [out.some(Boolean) ? 0 : rim ** 2 / 4, 2 * rim ** 2];
-  const [pokes, lifts] = [[] as Poke[], new Float32Array(out.length)];
+  const [pokes, grazes, lifts] = [[] as Poke[], [] as Poke[], new Float32Array(out.length)];
   for (let pose = 0; pose < poseCount; pose++) {
     garment.pose(pose, undefined, -1, out);
     for (const wearer of wearers) {
@@ -141,10 +147,14 @@ function* survey(garment: Layer, wearers: Watched[], out: Float32Array, poseCoun
         pokes.push({ pose, place: inner.home.subarray(3 * patch[0]), area, isOwed });
         if (isOwed) for (const point of patch) mask[point] = 1;
       }
+      const shallow = pose === 0 ? pokesOf(inner, garment, graze, settings).areas : undefined;
+      for (const point of shallow ? pointsWhere(inner, (one) => shallow[one] > 0) : []) {
+        grazes.push({ pose, place: inner.home.subarray(3 * point), area: shallow![point], isOwed: false });
+      }
       if (mask.includes(1)) pokesOf(inner, garment, letOut, settings, { mask, lifts, isAtRest: pose === 0 });
       yield 0;
     }
   }
   garment.pose(0);
-  return { pokes, lifts: garment.carry(lifts, "layerToWorld") };
+  return { pokes, grazes, lifts: garment.carry(lifts, "layerToWorld") };
 }

@@ -47,19 +47,20 @@ export interface Pokes {
 
 /**
  * What a viewer would see of `inner` through `garment` as they are posed, up to `reach` deep, meant to be covered or not.
+ * A graze counts under an overhang too, since it is seen from the side.
  * With `covering`, only its points are looked at, and its `lifts` have added to them how the garment could cover those.
  */
 export function pokesOf(
   inner: Layer, garment: Layer, reach: number, settings: ClippingSettings,
   covering?: { mask: Float32Array; lifts: Float32Array; isAtRest: boolean },
 ): Pokes {
-  const { wall } = lengthsOf(settings);
+  const { wall, graze } = lengthsOf(settings);
   return withArena((arena) => {
     const [areas, depths] = [arena.words(inner.count), arena.words(inner.count)];
     const [mask, lifts] = covering ? [arena.floats(covering.mask), arena.points(covering.lifts)] : [0, 0];
     wasm().layerPokes(
       inner.handle, inner.tree, garment.handle, garment.tree, mask, wall, reach, settings.clearance, 3 * settings.maxDepth,
-      covering?.isAtRest ?? false, areas, depths, lifts,
+      covering?.isAtRest ?? false, reach === graze, areas, depths, lifts,
     );
     covering?.lifts.set(readPoints(lifts, garment.count));
     return { areas: readFloats(areas, inner.count), depths: readFloats(depths, inner.count) };

@@ -1,6 +1,7 @@
 import { stage, type Work } from "../fit/work.js";
 import { coverOf } from "./cover.js";
 import { blur, larger, newIn, plus } from "./fields.js";
+import { isHarmed } from "./harm.js";
 import { findHidden } from "./hide.js";
 import { Layer, type LayerData } from "./layer.js";
 import { solveLetOut, type Wearer } from "./letOut.js";
@@ -42,6 +43,8 @@ export class ClippingSearch {
   private readonly settings: ClippingSettings;
   private readonly memory: SearchMemory;
   private readonly layers: Layer[] = [];
+  /** Layers that may not be let out, and couples that are left as they are. */
+  private readonly ruledOut = new Set<string>();
   private readonly pairs = new Map<string, Pair>();
 
   constructor(settings: ClippingSettings, memory: SearchMemory) {
@@ -72,16 +75,36 @@ export class ClippingSearch {
     return regions.sort((a, b) => b.depth - a.depth);
   }
 
-  /** Fills `pushes`. A layer is settled before those that give way to it, which then follow its every shape. */
+  /** Fills `pushes` and `letOuts`. What turns out to do harm is ruled out, and the rest is worked out again without it. */
   *solve(): Work<void> {
-    const couples = this.couples();
+    for (let known = -1; known < this.ruledOut.size; ) {
+      known = this.ruledOut.size;
+      this.pushes.length = 0;
+      this.letOuts.clear();
+      yield* this.solveLayers();
+      for (const couple of this.couples()) {
+        const [inner, outer] = unionOf(couple);
+        const posers = couple.map((index) => this.poserOf(index, [...this.layers.keys()], -1));
+        const [poseFixed, letOut] = [() => posers.forEach((poser) => poser(0)), [inner, outer].find((index) => this.letOuts.has(index))];
+        if (isHarmed(this.layers[inner], this.layers[outer], poseFixed, letOut !== undefined, this.settings)) {
+          this.ruledOut.add(String(letOut ?? couple));
+        }
+        yield 1;
+      }
+    }
+  }
+
+  /** A layer is settled before those that give way to it, which then follow its every shape. */
+  private *solveLayers(): Work<void> {
+    const couples = this.couples().filter((couple) => !this.ruledOut.has(String(couple)));
     // Each two layers by themselves come first, from the inside out: a garment may be let out, and the next must clear that.
     let done = 0;
     const next = (share: number): [number, number] => [done, (done += (0.6 * share) / couples.length)];
     for (const other of this.layers.keys()) {
       const movers = couples.filter((couple) => couple[1] === other).map(([layer]) => layer);
       for (const layer of movers) yield* stage(this.push(layer, other, [other], -1), ...next(0.7));
-      if (movers.length > 0 && this.settings.move === "both") yield* stage(this.letOut(other, movers), ...next(0.3 * movers.length));
+      const mayGive = movers.length > 0 && this.settings.move === "both" && !this.ruledOut.has(String(other));
+      if (mayGive) yield* stage(this.letOut(other, movers), ...next(0.3 * movers.length));
     }
     for (const [i, [layer, other]] of couples.entries()) {
       for (let slider = -1; slider < this.layers[0].data.sliders.length; slider++) {
@@ -122,7 +145,8 @@ export class ClippingSearch {
   private keyOf(what: string, layers: number[], slider: number | "all"): string {
     const outermost = Math.max(0, ...layers.filter((layer) => this.letOuts.has(layer)));
     const causes = [...Array(outermost).keys()].filter((layer) => !layers.includes(layer));
-    return this.memory.keyOf(`${what} ${layers.length}`, [...layers, ...causes], slider);
+    const ruledOut = [...this.ruledOut].filter((text) => text.split(",").some((layer) => Number(layer) <= Math.max(...layers)));
+    return this.memory.keyOf(`${what} ${layers.length} ${ruledOut.join(";")}`, [...layers, ...causes], slider);
   }
 
   private *push(layer: number, other: number, worn: number[], slider: number): Work<void> {

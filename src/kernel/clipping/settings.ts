@@ -34,6 +34,8 @@ export interface Lengths {
   standOff: number;
   /** The most that a move, times the share of the sky that sees it, may be. */
   unnoticed: number;
+  /** A surface this little way through another only grazes it. */
+  graze: number;
   /** How deep a hem may press into what it covers, though that can be seen. */
   snug: number;
   /** The furthest that a garment is let out for what the layer under it cannot do. */
@@ -44,7 +46,7 @@ export interface Lengths {
 
 export const lengthsOf = ({ maxDepth }: ClippingSettings): Lengths => ({
   lift: maxDepth / 400, wall: maxDepth / 6, edge: maxDepth / 3, rim: maxDepth / 4, standOff: 5 * maxDepth,
-  unnoticed: maxDepth / 80, snug: maxDepth / 8, letOut: maxDepth / 2, spread: 1.25 * maxDepth,
+  unnoticed: maxDepth / 80, graze: maxDepth / 5, snug: maxDepth / 8, letOut: maxDepth / 2, spread: 1.25 * maxDepth,
 });
 
 /** 1 if points move inward, and -1 if outward. */

@@ -20,7 +20,8 @@ export interface ClippingExports {
   ): void;
   layerPokes(
     inner: Address, innerTree: Address, garment: Address, garmentTree: Address, mask: Address, size: number, reach: number,
-    clearance: number, slide: number, isAtRest: boolean, areas: Address, depths: Address, lifts: Address,
+    clearance: number, slide: number, isAtRest: boolean, seesThrough: boolean,
+    areas: Address, depths: Address, lifts: Address,
   ): void;
   layerProbe(
     mover: Address, moverTree: Address, obstacle: Address, obstacleTree: Address,

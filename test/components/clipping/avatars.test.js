@@ -46,3 +46,9 @@ testWithShared("a collar that is meant to lie over the top of a cape is left as 
   expect(garmentMoves[0]).toBeLessThan(ROUNDING);
   expectNoDents(dents);
 });
+
+testWithShared("a mage whose parts sink into each other is no worse for a fix", async () => {
+  const { before, after } = await judge("kaykit_mage", "Mage_Body", "Mage_Cape", "Mage_Head", "Mage_Hat");
+  // The counter's pixels are 4 mm wide, and a few change sides at any small move.
+  for (const when of Object.keys(before)) expect(after[when]).toBeLessThan(before[when] + 25);
+});

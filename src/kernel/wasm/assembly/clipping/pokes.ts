@@ -19,10 +19,11 @@ const STEP_V: f32 = 0.5698403;
  * `inner`, it adds to `areas` what shows, and raises `depths` to how far through that is, up to `reach`. If `lifts` is not 0, it
  * has a vector per point of the garment, in its own space, and gets added to it what would cover those places; at rest, to the last.
  * It is not lifted for what is further than `slide` from it at rest.
+ * With `seesThrough`, only the garment close over a place hides it, and a lining counts like any face.
  */
 export function layerPokes(
   inner: Layer, innerTree: Tree, garment: Layer, garmentTree: Tree, mask: usize, size: f32, reach: f32, clearance: f32,
-  slide: f32, isAtRest: bool, areas: usize, depths: usize, lifts: usize,
+  slide: f32, isAtRest: bool, seesThrough: bool, areas: usize, depths: usize, lifts: usize,
 ): void {
   let startU: f32 = 0, startV: f32 = 0;
   for (let face = 0, corners = innerTree.triangles; face < innerTree.triangleCount; face++) {
@@ -43,9 +44,10 @@ export function layerPokes(
       v += STEP_V - floor(v + STEP_V);
       if (!findAlongRay(garmentTree, place, f32x4.neg(up), reach)) continue;
       const under = hit().triangle, outward = garment.outwardOf(garmentTree, under);
-      const cosine = dot(up, outward), through = hit().measure * cosine, underB = hit().v, underC = hit().w;
-      if (cosine < LEAST_COSINE || findAlongRay(garmentTree, place, up, FAR)) continue;
-      if (findAlongRay(innerTree, addScaled(place, up, size / 100), up, FAR)) continue;
+      const agreement = dot(up, outward), cosine = seesThrough ? abs(agreement) : agreement;
+      const through = hit().measure * cosine, underB = hit().v, underC = hit().w;
+      if (cosine < LEAST_COSINE || findAlongRay(garmentTree, place, up, seesThrough ? 2 * reach : FAR)) continue;
+      if (!seesThrough && findAlongRay(innerTree, addScaled(place, up, size / 100), up, FAR)) continue;
       // A knee against the chest is not the coat's to cover.
       const apart = length(sub(pointAt(inner.home, a), pointAt(garment.home, intAt(garmentTree.triangles, 3 * under))));
       for (let k = 0; k < 3; k++) {

@@ -1,0 +1,19 @@
+// The last check of a fix: it must not leave two layers looking worse at rest than their authors did.
+import type { Layer } from "./layer.js";
+import { pokesOf } from "./pair.js";
+import { type ClippingSettings, lengthsOf } from "./settings.js";
+
+/**
+ * Whether more of `inner` grazes `outer` once `poseFixed` has put both at rest with their fixes. A let-out is in plain view,
+ * so with one even a graze under an overhang counts. Dents may graze each other where they are hidden.
+ */
+export function isHarmed(inner: Layer, outer: Layer, poseFixed: () => void, isLetOut: boolean, settings: ClippingSettings): boolean {
+  const { graze, wall, rim } = lengthsOf(settings);
+  const grazing = (): number => pokesOf(inner, outer, isLetOut ? graze : wall, settings).areas.reduce((sum, area) => sum + area, 0);
+  poseFixed();
+  const excess = grazing() - rim ** 2 / 2;
+  if (excess <= 0) return false;
+  inner.pose(0);
+  outer.pose(0);
+  return excess > grazing();
+}
