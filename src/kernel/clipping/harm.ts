@@ -3,13 +3,10 @@ import type { Layer } from "./layer.js";
 import { pokesOf } from "./pair.js";
 import { type ClippingSettings, lengthsOf } from "./settings.js";
 
-/**
- * Whether more of `inner` grazes `outer` once `poseFixed` has put both at rest with their fixes. A let-out is in plain view,
- * so with one even a graze under an overhang counts. Dents may graze each other where they are hidden.
- */
-export function isHarmed(inner: Layer, outer: Layer, poseFixed: () => void, isLetOut: boolean, settings: ClippingSettings): boolean {
-  const { graze, wall, rim } = lengthsOf(settings);
-  const grazing = (): number => pokesOf(inner, outer, isLetOut ? graze : wall, settings).areas.reduce((sum, area) => sum + area, 0);
+/** Whether more of `inner` grazes `outer` once `poseFixed` has put both at rest, fixed for each other. */
+export function isHarmed(inner: Layer, outer: Layer, poseFixed: () => void, settings: ClippingSettings): boolean {
+  const { graze, rim } = lengthsOf(settings);
+  const grazing = (): number => pokesOf(inner, outer, graze, settings).areas.reduce((sum, area) => sum + area, 0);
   poseFixed();
   const excess = grazing() - rim ** 2 / 2;
   if (excess <= 0) return false;

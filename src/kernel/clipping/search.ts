@@ -84,10 +84,9 @@ export class ClippingSearch {
       yield* this.solveLayers();
       for (const couple of this.couples()) {
         const [inner, outer] = unionOf(couple);
-        const posers = couple.map((index) => this.poserOf(index, [...this.layers.keys()], -1));
-        const [poseFixed, letOut] = [() => posers.forEach((poser) => poser(0)), [inner, outer].find((index) => this.letOuts.has(index))];
-        if (isHarmed(this.layers[inner], this.layers[outer], poseFixed, letOut !== undefined, this.settings)) {
-          this.ruledOut.add(String(letOut ?? couple));
+        const posers = couple.map((index) => this.poserOf(index, couple, -1));
+        if (isHarmed(this.layers[inner], this.layers[outer], () => posers.forEach((poser) => poser(0)), this.settings)) {
+          this.ruledOut.add(String([inner, outer].find((index) => this.letOuts.has(index)) ?? couple));
         }
         yield 1;
       }

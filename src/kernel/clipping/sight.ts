@@ -11,6 +11,8 @@ const { ceil, max, min, sqrt } = Math;
 const IN_VIEW = 0.4;
 /** A point right under the edge of a hem sees somewhat over half of the sky. */
 const UNDER_EDGE = 0.75;
+/** It goes at most this share of the way that one further under may. */
+const AT_EDGE = 0.58;
 /** The deeper a dent, the smaller the glimpse that gives it away, and the more rays it takes to find one. */
 const MOST_RAYS = 8;
 const CLOSE_RAYS = 16;
@@ -69,7 +71,7 @@ export function allowancesOf(exposure: Float32Array, slack: Float32Array, { unno
 type Dent = Record<"from" | "moved" | "crossed" | "exposure", Float32Array>;
 
 /** Raises `allowed` where a tight hem, or the edges of a slit, need only press a little into what was through them. */
-export function pressSnugly({ mover, mobility }: Pair, dent: Dent, allowed: Float32Array, { snug, rim, unnoticed }: Lengths): void {
+export function pressSnugly({ mover, mobility }: Pair, dent: Dent, allowed: Float32Array, { snug, rim }: Lengths): void {
   const { from, moved, crossed, exposure } = dent;
   for (const point of pointsWhere(mover, (one) => allowed[one] < moved[one] && exposure[one] * mover.areas[one] < rim ** 2)) {
     const isInSlit = someNeighbour(mover, point, (other) => crossed[other] > 0) &&
@@ -77,8 +79,8 @@ export function pressSnugly({ mover, mobility }: Pair, dent: Dent, allowed: Floa
     if (moved[point] < snug && exposure[point] < IN_VIEW && (crossed[point] > 0 || isInSlit)) {
       allowed[point] = moved[point];
     } else if (exposure[point] < UNDER_EDGE && crossed[point] > 0 && from[point] + crossed[point] < snug / 2) {
-      // At the very edge it only just goes under, with no clearance.
-      allowed[point] = max(allowed[point], min(moved[point], from[point] + crossed[point] + unnoticed));
+      // At the very edge it goes under with less clearance.
+      allowed[point] = max(allowed[point], min(moved[point], AT_EDGE * snug));
     }
   }
 }
