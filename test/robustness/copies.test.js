@@ -71,7 +71,8 @@ describe.each(Object.entries(WAYS))("a copy made by %s of a figure in motion", (
     for (const behavior of behaviors) behavior.attachedNode.removeBehavior(behavior);
     for (const name of NAMES) {
       const [own, file] = [partOf(copy, name), bare(name)];
-      expect({ ...meshState(own), name, ids: own.morphTargetManager?.numTargets }).toEqual({ ...meshState(file), ids: file.morphTargetManager?.numTargets });
+      const stateOf = (mesh) => ({ ...meshState(mesh), name, ids: mesh.morphTargetManager?.numTargets });
+      expect(stateOf(own)).toEqual(stateOf(file));
     }
   });
 });

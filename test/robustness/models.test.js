@@ -21,6 +21,7 @@ import { logged } from "../support/log.js";
 import { expectFiniteBuffers, meshState } from "./state.js";
 
 const pathOf = (file) => sharedPath(`models/${file}`);
+const OBJ = { pluginExtension: ".obj", pluginOptions: { obj: { skipMaterials: true } } };
 const MODES = "gltf/MeshPrimitiveModes.gltf";
 /** Solids of many loose parts make no sense as cloth. They stay finite, but their parts drift and edges between them grow. */
 const NOT_CLOTH = /Spellbook|Wand|Staff|Crossbow|Knife|Throwable|Boots|Hair/;
@@ -32,7 +33,7 @@ async function load(file, gltf) {
   const scene = makeScene();
   const io = new NodeIO().setLogger(new Logger(Logger.Verbosity.ERROR)).registerExtensions(ALL_EXTENSIONS);
   const container = file.endsWith(".obj")
-    ? await LoadAssetContainerAsync(`data:${readFileSync(pathOf(file))}`, scene, { pluginExtension: ".obj", pluginOptions: { obj: { skipMaterials: true } } })
+    ? await LoadAssetContainerAsync(`data:${readFileSync(pathOf(file))}`, scene, OBJ)
     : await loadGlb(scene, file.endsWith(".glb") ? new Uint8Array(readFileSync(pathOf(file))) : await packed(io, file), gltf);
   container.addAllToScene();
   return { scene, container, meshes: container.meshes.filter((mesh) => mesh.getTotalVertices() > 0) };
