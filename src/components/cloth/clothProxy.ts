@@ -1,24 +1,9 @@
 import {
-  chooseProxy,
-  compact,
-  DrapeError,
-  type Limits,
-  MAX_CLOTH_VERTICES,
-  TriangleTree,
-  type MeshData,
-  SurfaceDeform,
-  windAlike,
+  bindSurface, BoundSurface, finishWork, type Limits, TriangleTree, type MeshData, type SurfaceBinding, SurfaceDeform,
 } from "../../kernel/core.js";
-import { compose, invert, transformPoint } from "../affine.js";
-import { meshesOf } from "../mesh/findMeshes.js";
-import { Surface } from "../mesh/surface.js";
-import type { ClothBehaviorOptions } from "./clothOptions.js";
-import { NOMINAL_HEIGHT } from "./clothSettings.js";
 import type { Outfit } from "./outfit.js";
+import type { ProxyPlan } from "./proxyPlan.js";
 
-/** The automatic proxy's edge length on a figure of the nominal height, in metres. */
-const PROXY_EDGE = 0.027;
-const MOST_PARTICLES = 1000;
 /** A drawn point may get this many times as far from its nearest particle as it was at rest. */
 const LEASH = 1.3;
 /** The drawn mesh changes over from its skinning to the proxy while its freedom grows to this many proxy edges. */
@@ -26,62 +11,17 @@ const CHANGE_OVER = 0.6;
 /** The proxy keeps its distance from the body for all but this share of what rides under it. */
 const INSET_OUTLIERS = 0.1;
 
-/** A proxy mesh in the garment's bind space. */
-export interface ProxyPlan {
-  mesh: MeshData & { indices: Uint32Array };
-  /** For a proxy made of the garment's own points: which they are, and which others belong to pieces that ride. */
-  own?: { points: number[]; rides: Uint8Array };
-  edge: number;
+/** How the drawn mesh rides on a proxy. None of it depends on which way the garment faces. */
+interface Seat {
+  binding: SurfaceBinding;
+  /** For each drawn point, the nearest point of the proxy, and the farthest that it may get from that. */
+  nearest: Uint32Array;
+  leashes: Float32Array;
+  inset: number;
 }
 
-/** What to simulate in place of the drawn mesh, if anything. Refuses a bad `proxy` option. */
-export function planProxy(
-  surface: Surface,
-  triangles: Uint32Array,
-  limits: Limits,
-  outfit: Outfit | undefined,
-  { proxy = "auto" }: ClothBehaviorOptions,
-  subject: string,
-): ProxyPlan | undefined {
-  if (proxy === false || (proxy === "auto" && !outfit)) return undefined;
-  const { positions: points } = surface.welded;
-  const edge = typeof proxy === "number" ? proxy : (PROXY_EDGE * (outfit?.height ?? NOMINAL_HEIGHT)) / NOMINAL_HEIGHT;
-  if (typeof proxy === "object") {
-    const meshes = meshesOf(proxy, subject);
-    if (surface.sources.some(({ mesh }) => meshes.includes(mesh))) {
-      throw new DrapeError("INVALID_OPTION", `${subject}: it cannot be its own proxy. Give another mesh, or proxy: false.`);
-    }
-    // The cloth may have moved since it was read, so the two are read together.
-    const now = new Surface(
-      surface.sources.map(({ mesh }) => mesh),
-      subject,
-      MAX_CLOTH_VERTICES,
-    );
-    const { welded } = new Surface(meshes, subject, MAX_CLOTH_VERTICES, now.anchor);
-    const { positions, indices } = compact(
-      rebase(welded.positions, now, surface),
-      windAlike(welded.triangles, welded.positions.length / 3),
-    );
-    return { mesh: { positions, indices }, edge };
-  }
-  const choice = chooseProxy(
-    { points, triangles, maxDistance: limits.maxDistance, outward: outfit?.outward },
-    edge,
-    proxy === "auto" ? MOST_PARTICLES : Infinity,
-  );
-  if (!choice) return undefined;
-  const { used, positions, indices } = compact(points, choice.triangles);
-  return { mesh: { positions, indices }, own: { points: used, rides: choice.rides }, edge };
-}
-
-/** Takes points from one reading's bind space to another's. */
-function rebase(points: Float32Array, from: Surface, to: Surface): Float32Array {
-  const matrix = compose(invert(from.bindMatrices[0]), to.bindMatrices[0]);
-  const world = Float64Array.from(points, (value, i) => value + from.anchor[i % 3]);
-  const out = new Float32Array(points.length);
-  for (let i = 0; i < out.length; i += 3) transformPoint(matrix, world, i, out, i, to.anchor);
-  return out;
-}
+/** By the proxy's faces, which copies of a garment share. */
+const seats = new WeakMap<Uint32Array, Seat>();
 
 /** For each query, the nearest corner of the nearest face. */
 function nearestPoints(mesh: MeshData, queries: Float32Array): { nearest: Uint32Array; closest: Float32Array } {
@@ -90,7 +30,25 @@ function nearestPoints(mesh: MeshData, queries: Float32Array): { nearest: Uint32
   tree.dispose();
   const heaviest = (i: number): number =>
     b[3 * i] >= Math.max(b[3 * i + 1], b[3 * i + 2]) ? 0 : b[3 * i + 1] >= b[3 * i + 2] ? 1 : 2;
-  return { nearest: Uint32Array.from(triangles, (triangle, i) => tree.triangles[3 * triangle + heaviest(i)]), closest: points };
+  return { nearest: new Uint32Array(triangles).map((triangle, i) => tree.triangles[3 * triangle + heaviest(i)]), closest: points };
+}
+
+function seatOn({ mesh, edge }: ProxyPlan, drawn: MeshData, outfit: Outfit | undefined): Seat {
+  const { nearest, closest } = nearestPoints(mesh, drawn.positions);
+  const leashes = new Float32Array(nearest.length);
+  const depths: number[] = [];
+  for (let point = 0; point < nearest.length; point++) {
+    let squared = 0;
+    let depth = 0;
+    for (let k = 0, i = 3 * point; k < 3; k++, i++) {
+      squared += (drawn.positions[i] - mesh.positions[3 * nearest[point] + k]) ** 2;
+      depth += (closest[i] - drawn.positions[i]) * (outfit?.outward[i] ?? 0);
+    }
+    leashes[point] = LEASH * Math.sqrt(squared);
+    if (outfit && outfit.freedom[point] > 0) depths.push(depth);
+  }
+  const inset = new Float32Array(depths).sort()[Math.floor((1 - INSET_OUTLIERS) * depths.length)] ?? 0;
+  return { binding: finishWork(bindSurface(drawn, mesh)), nearest, leashes, inset: Math.min(edge / 2, Math.max(0, inset)) };
 }
 
 /** Carries poses and limits from the drawn mesh to its proxy, and the simulated shape back. */
@@ -101,9 +59,9 @@ export class ClothProxy {
   /** How far the drawn mesh reaches under the proxy, towards the body. */
   readonly inset: number;
   private readonly plan: ProxyPlan;
-  private readonly pointOfParticle: ArrayLike<number>;
-  private readonly toDrawn: SurfaceDeform;
-  private readonly toProxy: SurfaceDeform | undefined;
+  private readonly pointOfParticle: Uint32Array;
+  private readonly toDrawn: BoundSurface;
+  private readonly toProxy: BoundSurface | undefined;
   private readonly weights: Float32Array;
   private readonly leashes: Float32Array;
   private readonly particles: Float32Array;
@@ -111,30 +69,18 @@ export class ClothProxy {
 
   constructor(plan: ProxyPlan, drawn: MeshData, outfit: Outfit | undefined) {
     const { mesh, own } = (this.plan = plan);
-    const { nearest, closest } = nearestPoints(mesh, drawn.positions);
+    const seat = seats.get(mesh.indices) ?? seatOn(plan, drawn, outfit);
+    seats.set(mesh.indices, seat);
     this.mesh = mesh;
-    this.particleOfPoint = nearest;
-    this.pointOfParticle = own?.points ?? nearestPoints(drawn, mesh.positions).nearest;
-    this.toDrawn = new SurfaceDeform(drawn, mesh);
+    this.particleOfPoint = seat.nearest;
+    this.leashes = seat.leashes;
+    this.inset = seat.inset;
+    this.pointOfParticle = own ? Uint32Array.from(own.points) : nearestPoints(drawn, mesh.positions).nearest;
+    this.toDrawn = new BoundSurface(seat.binding);
     this.toProxy = own ? undefined : new SurfaceDeform(mesh, drawn);
-    this.weights = new Float32Array(nearest.length);
-    this.leashes = Float32Array.from(
-      nearest,
-      (particle, point) =>
-        LEASH * Math.hypot(...[0, 1, 2].map((k) => drawn.positions[3 * point + k] - mesh.positions[3 * particle + k])),
-    );
+    this.weights = new Float32Array(seat.nearest.length);
     this.particles = new Float32Array(mesh.positions.length);
-    this.points = new Float32Array(drawn.positions.length);
-    const depthOf = (point: number): number =>
-      [0, 1, 2].reduce(
-        (sum, k) => sum + (closest[3 * point + k] - drawn.positions[3 * point + k]) * outfit!.outward[3 * point + k],
-        0,
-      );
-    const depths = Float32Array.from(
-      Array.from(nearest.keys()).filter((point) => outfit && outfit.freedom[point] > 0),
-      depthOf,
-    ).sort();
-    this.inset = Math.min(plan.edge / 2, Math.max(0, depths[Math.floor((1 - INSET_OUTLIERS) * depths.length)] ?? 0));
+    this.points = new Float32Array(own ? 0 : drawn.positions.length);
   }
 
   /** The proxy's limits for the drawn mesh's. A rider's own count only if they are `explicit`. */
@@ -157,7 +103,7 @@ export class ClothProxy {
   gather(points: Float32Array, scale: number): Float32Array {
     const { particles, pointOfParticle, toProxy } = this;
     if (toProxy) return evaluateScaled(toProxy, points, this.points, particles, scale);
-    for (let i = 0; i < particles.length; i++) particles[i] = points[3 * pointOfParticle[(i / 3) | 0] + (i % 3)];
+    for (let i = 0; i < pointOfParticle.length; i++) for (let k = 0; k < 3; k++) particles[3 * i + k] = points[3 * pointOfParticle[i] + k];
     return particles;
   }
 
@@ -168,14 +114,17 @@ export class ClothProxy {
     for (let point = 0, i = 0; point < weights.length; point++, i += 3) {
       // Past the proxy's border a binding extrapolates, and a face that folds there would throw out a spike.
       const near = 3 * particleOfPoint[point];
-      const squared =
-        (out[i] - particles[near]) ** 2 + (out[i + 1] - particles[near + 1]) ** 2 + (out[i + 2] - particles[near + 2]) ** 2;
+      const x = out[i] - particles[near];
+      const y = out[i + 1] - particles[near + 1];
+      const z = out[i + 2] - particles[near + 2];
+      const squared = x * x + y * y + z * z;
       const leash = leashes[point] * scale;
-      const share = Math.min(1, Math.sqrt((leash * leash + 1e-20) / (squared + 1e-20)));
-      for (let k = 0; k < 3; k++) {
-        const followed = particles[near + k] + share * (out[i + k] - particles[near + k]);
-        out[i + k] = skinned[i + k] + weights[point] * (followed - skinned[i + k]);
-      }
+      const weight = weights[point];
+      if (weight === 1 && squared <= leash * leash) continue;
+      const excess = squared > leash * leash ? 1 - Math.sqrt((leash * leash) / squared) : 0;
+      out[i] = skinned[i] + weight * (out[i] - excess * x - skinned[i]);
+      out[i + 1] = skinned[i + 1] + weight * (out[i + 1] - excess * y - skinned[i + 1]);
+      out[i + 2] = skinned[i + 2] + weight * (out[i + 2] - excess * z - skinned[i + 2]);
     }
   }
 
@@ -186,13 +135,7 @@ export class ClothProxy {
 }
 
 /** A binding's heights are fixed lengths, so it is evaluated at the size it was made at. A negative `scale` is a mirror. */
-function evaluateScaled(
-  deform: SurfaceDeform,
-  target: Float32Array,
-  scratch: Float32Array,
-  out: Float32Array,
-  scale: number,
-): Float32Array {
+function evaluateScaled(deform: BoundSurface, target: Float32Array, scratch: Float32Array, out: Float32Array, scale: number): Float32Array {
   if (scale === 1) return deform.evaluate(target, out);
   for (let i = 0; i < target.length; i++) scratch[i] = target[i] / scale;
   deform.evaluate(scratch, out);

@@ -10,7 +10,6 @@ import {
   vertexNormals,
   windAlike,
 } from "../../kernel/core.js";
-import { compose, determinant, invert, transformDirection } from "../affine.js";
 import { liveCloths } from "../colliders/liveCloths.js";
 import { meshesOf } from "../mesh/findMeshes.js";
 import { checkNotInstanced } from "../mesh/meshLayer.js";
@@ -19,9 +18,10 @@ import { ListWatcher } from "../listWatcher.js";
 import { unitsPerMetreOf } from "../world.js";
 import { findLimits } from "./clothLimits.js";
 import type { ClothBehaviorOptions } from "./clothOptions.js";
-import { planProxy, type ProxyPlan } from "./clothProxy.js";
 import { type GarmentSize, NOMINAL_HEIGHT } from "./clothSettings.js";
-import { type Outfit, readOutfit } from "./outfit.js";
+import type { Outfit } from "./outfit.js";
+import { planProxy, type ProxyPlan } from "./proxyPlan.js";
+import { inSpaceOf, readOutfit } from "./readOutfit.js";
 import { meshesWornWith } from "./wearer.js";
 
 /** In metres. */
@@ -47,6 +47,8 @@ export class Garment {
   /** A mesh whose world matrix and skeleton are the wearer's; for cloth that no one wears, its own. */
   readonly wearerMesh: AbstractMesh;
   outfit: Outfit | undefined;
+  /** The meshes that the outfit was worked out from. */
+  private wornWith: AbstractMesh[];
   private readonly subject: string;
   private readonly ownHeight: number;
   private readonly sceneMeshes = new ListWatcher();
@@ -63,7 +65,8 @@ export class Garment {
     this.triangles = windWithNormals(surface);
     this.wearerMesh = worn?.carrier?.skinned ?? worn?.mesh ?? meshes[0];
     this.ownHeight = Math.max(NOMINAL_HEIGHT, surface.bounds.diagonal);
-    this.outfit = worn && readOutfit(surface, meshesWornWith(surface), subject);
+    this.wornWith = meshesWornWith(surface);
+    this.outfit = worn && readOutfit(surface, this.wornWith, subject);
     this.sceneMeshes.hasChanged(node.getScene().meshes);
   }
 
@@ -114,12 +117,13 @@ export class Garment {
     const own = surface.sources.map(({ mesh }) => mesh);
     if (own.some((mesh) => mesh.isDisposed())) return false;
     const meshes = meshesWornWith(surface);
-    if (meshes.length === outfit.meshes.length && meshes.every((mesh) => outfit.meshes.includes(mesh))) return false;
+    if (meshes.length === this.wornWith.length && meshes.every((mesh) => this.wornWith.includes(mesh))) return false;
     try {
       // The wearer may have moved since, so the garment is read again beside it.
       const now = new Surface(own, subject, MAX_CLOTH_VERTICES);
       if (now.pointCount !== surface.pointCount) return false;
       this.outfit = inSpaceOf(readOutfit(now, meshes, subject), now, surface);
+      this.wornWith = meshes;
       return true;
     } catch (error) {
       if (error instanceof DrapeError) return false; // it carries on with the outfit that it has
@@ -128,23 +132,12 @@ export class Garment {
   }
 }
 
-/** Turns and scales an outfit's measurements from one reading of a garment to another. */
-function inSpaceOf(outfit: Outfit, from: Surface, to: Surface): Outfit {
-  const matrix = compose(invert(from.bindMatrices[0]), to.bindMatrices[0]);
-  const scale = Math.cbrt(Math.abs(determinant(matrix)));
-  const outward = new Float32Array(outfit.outward.length);
-  for (let i = 0; i < outward.length; i += 3) transformDirection(matrix, outfit.outward, i, outward, i);
-  const scaled = (lengths: Float32Array): Float32Array => lengths.map((length) => scale * length);
-  return { ...outfit, outward, height: scale * outfit.height, freedom: scaled(outfit.freedom), gaps: scaled(outfit.gaps) };
-}
-
 function windWithNormals(surface: Surface): Uint32Array {
   const { positions, triangles, vertexOfPoint } = surface.welded;
   const wound = windAlike(triangles, surface.pointCount);
   const { normals } = surface.drawnVertices();
-  const agreement = vertexNormals(positions, wound).reduce(
-    (sum, value, i) => sum + value * normals[3 * vertexOfPoint[(i / 3) | 0] + (i % 3)],
-    0,
-  );
+  const own = vertexNormals(positions, wound);
+  let agreement = 0;
+  for (let i = 0; i < own.length; i++) agreement += own[i] * normals[3 * vertexOfPoint[(i / 3) | 0] + (i % 3)];
   return agreement < 0 ? flipTriangles(wound) : wound;
 }

@@ -1,10 +1,9 @@
 // How a garment sits among its wearer's meshes in the bind pose: what is under it, what is over it, and so what hangs.
 import type { Bone } from "@babylonjs/core/Bones/bone.js";
-import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
 import { boundsOf, findFreedom, type Hits, TriangleTree, nextCorner, pickPoints } from "../../kernel/core.js";
 import { identityOf, isAncestor } from "../mesh/bones.js";
 import type { Surface } from "../mesh/surface.js";
-import { findBody, isShown, mainBones, readSurfaces } from "./wearer.js";
+import { bonesByJoint, findBody, isShown, mainBones } from "./wearer.js";
 
 /** Another mesh is a layer of this garment where it comes within this share of the wearer's height. */
 const LAYER_REACH = 0.025;
@@ -15,8 +14,6 @@ const COVER_REACH = 0.012;
 const WAIST = 0.62;
 
 export interface Outfit {
-  /** The meshes that it was worked out from. */
-  meshes: AbstractMesh[];
   body: Surface[];
   /** The wearer's other meshes, less those worn over the garment. */
   under: Surface[];
@@ -34,9 +31,9 @@ interface Nearest {
   bones: (Bone | undefined)[];
 }
 
-export function readOutfit(garment: Surface, meshes: AbstractMesh[], subject: string): Outfit {
+/** `others` are the wearer's other meshes, in the garment's bind space. */
+export function measureOutfit(garment: Surface, others: Surface[]): Outfit {
   const { positions: points, triangles } = garment.welded;
-  const others = readSurfaces(meshes, garment, subject).filter((other) => !isCopyOf(other, garment));
   const { body } = findBody(others);
   const trees = new Map(
     others.map((surface) => [surface, new TriangleTree({ positions: surface.welded.positions, indices: surface.welded.triangles })]),
@@ -78,17 +75,10 @@ export function readOutfit(garment: Surface, meshes: AbstractMesh[], subject: st
       spansLimbs: spansLimbs(garment, skin.bones),
       fixed,
     });
-    return { meshes, body, under, height, freedom, gaps: skin.distances, outward };
+    return { body, under, height, freedom, gaps: skin.distances, outward };
   } finally {
     for (const tree of trees.values()) tree.dispose();
   }
-}
-
-/** A clone of the garment, such as a wardrobe's spare in another colour, is not something that it is worn over. */
-function isCopyOf({ welded: { positions } }: Surface, garment: Surface): boolean {
-  const own = garment.welded.positions;
-  const tolerance = 1e-4 * garment.bounds.diagonal;
-  return positions.length === own.length && positions.every((value, i) => Math.abs(value - own[i]) <= tolerance);
 }
 
 /** The height is the longest side of the box round the surfaces, which makes it an animal's length. */
@@ -103,11 +93,11 @@ function nearestOn(surfaces: Surface[], trees: Map<Surface, TriangleTree>, queri
   const nearest: Nearest = { distances: new Float32Array(queries.length / 3).fill(Infinity), points: queries.slice(), bones: [] };
   for (const surface of surfaces) {
     const { distances, points, triangles } = trees.get(surface)!.closestPoints(queries, reach);
-    const bones = mainBones(surface);
+    const bones = bonesByJoint(surface);
     distances.forEach((distance, i) => {
       if (distance >= nearest.distances[i]) return;
       nearest.distances[i] = distance;
-      nearest.bones[i] = bones[surface.welded.triangles[3 * triangles[i]]];
+      nearest.bones[i] = bones[surface.mainJoints[surface.welded.triangles[3 * triangles[i]]]];
       for (let k = 3 * i; k < 3 * i + 3; k++) nearest.points[k] = points[k];
     });
   }
@@ -131,11 +121,12 @@ function isStraightAbove(hits: Hits, points: Float32Array, outward: Float32Array
 /** Marks the edges whose ends are nearest to two limbs, neither of which carries the other. */
 function spansLimbs({ welded: { triangles }, pointCount }: Surface, bones: (Bone | undefined)[]): Uint8Array {
   const spans = new Uint8Array(pointCount);
-  triangles.forEach((point, corner) => {
-    const next = triangles[nextCorner(corner)];
-    const [one, other] = [bones[point], bones[next]];
-    if (one && other && one !== other && !isAncestor(one, other) && !isAncestor(other, one)) spans[point] = spans[next] = 1;
-  });
+  for (let corner = 0; corner < triangles.length; corner++) {
+    const one = bones[triangles[corner]];
+    const other = bones[triangles[nextCorner(corner)]];
+    if (!one || !other || one === other || isAncestor(one, other) || isAncestor(other, one)) continue;
+    spans[triangles[corner]] = spans[triangles[nextCorner(corner)]] = 1;
+  }
   return spans;
 }
 
@@ -145,14 +136,10 @@ function spansLimbs({ welded: { triangles }, pointCount }: Surface, bones: (Bone
  */
 function standsInForBody(garment: Surface, others: Surface[]): Uint8Array {
   const { fleshOf } = findBody([...others, garment]);
-  const fleshed = others.flatMap((surface) =>
-    [...new Set(mainBones(surface))].filter((bone) => bone && fleshOf.get(identityOf(bone)) === surface),
-  );
-  const bones = mainBones(garment);
-  const trunk = new Set(
-    [...new Set(bones)].filter(
-      (bone) => bone && fleshOf.get(identityOf(bone)) === garment && fleshed.some((other) => isAncestor(bone, other!)),
-    ),
-  );
-  return Uint8Array.from(bones, (bone) => Number(garment.sources[0].skeleton !== undefined && trunk.has(bone)));
+  const ownedBy = (surface: Surface): Bone[] =>
+    mainBones(surface).flatMap(([bone]) => (fleshOf.get(identityOf(bone)) === surface ? bone : []));
+  const fleshed = others.flatMap(ownedBy);
+  const trunk = garment.sources[0].skeleton ? ownedBy(garment).filter((bone) => fleshed.some((other) => isAncestor(bone, other))) : [];
+  const isTrunk = bonesByJoint(garment).map((bone) => Number(trunk.includes(bone!)));
+  return new Uint8Array(garment.pointCount).map((_, point) => isTrunk[garment.mainJoints[point]]);
 }

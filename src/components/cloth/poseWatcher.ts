@@ -35,6 +35,7 @@ export class PoseWatcher {
   private readonly world = identity();
   private readonly undo = identity();
   private readonly placed = identity();
+  /** The carriage when the rest shape was last measured. At first that is bind space itself. */
   private readonly scaled = identity();
   private readonly steadyVelocity = new Float64Array(3);
   private readonly lastVelocity = new Float64Array(3);

@@ -1,15 +1,16 @@
 import type { Skeleton } from "@babylonjs/core/Bones/skeleton.js";
 import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
 import type { Node } from "@babylonjs/core/node.js";
-import { areaNormal, DrapeError, ShapedBody, windAlike } from "../../kernel/core.js";
+import { areaNormal, DrapeError, ShapedBody } from "../../kernel/core.js";
 import { BoneCapsules } from "../colliders/boneCapsules.js";
 import { requestFor } from "../colliders/colliderBehavior.js";
 import type { ColliderRequest } from "../colliders/colliderPool.js";
-import { MeshCollider } from "../colliders/meshCollider.js";
+import { MeshCollider, outwardOf } from "../colliders/meshCollider.js";
 import { physicsBodiesOf, requestForBody } from "../colliders/physicsBodies.js";
 import { type ColliderShape, ShapeCollider, toKernelShape } from "../colliders/shapeCollider.js";
 import { ListWatcher } from "../listWatcher.js";
 import { isMeshWithVertices } from "../mesh/findMeshes.js";
+import { perShape } from "../mesh/perShape.js";
 import type { Surface } from "../mesh/surface.js";
 import type { Scheduler } from "../scheduler.js";
 import { unitsPerMetreOf } from "../world.js";
@@ -100,8 +101,8 @@ function capsuleRequest(surface: Surface, scheduler: Scheduler, underSkin: boole
 }
 
 /** A sleeve or a limb is open at its ends, yet has an inside: its faces' normals nearly cancel. A panel's do not. */
-function goesRound({ welded: { positions, triangles }, pointCount }: Surface): boolean {
-  const wound = windAlike(triangles, pointCount);
+const goesRound = perShape((surface) => {
+  const [{ positions }, wound] = [surface.welded, outwardOf(surface)];
   const [normal, sum] = [new Float64Array(3), new Float64Array(3)];
   let area = 0;
   for (let i = 0; i < wound.length; i += 3) {
@@ -109,7 +110,7 @@ function goesRound({ welded: { positions, triangles }, pointCount }: Surface): b
     for (let k = 0; k < 3; k++) sum[k] += normal[k];
   }
   return Math.hypot(...sum) < 0.4 * area;
-}
+});
 
 /** Checks an explicit list, and says how to make each collider in it. */
 function listedRequests(

@@ -7,6 +7,7 @@ import { DrapeError, MAX_TREE_VERTICES } from "../../kernel/core.js";
 import { compose } from "../affine.js";
 import { firstJointOf, identityOf } from "../mesh/bones.js";
 import { drawsTriangles, isMeshWithVertices, ownerOf } from "../mesh/findMeshes.js";
+import { perShape } from "../mesh/perShape.js";
 import { Surface } from "../mesh/surface.js";
 import { worldOf } from "../world.js";
 
@@ -61,10 +62,19 @@ export function readSurfaces(meshes: AbstractMesh[], garment: Surface, subject: 
   });
 }
 
-/** The bone that moves each point most. */
-export function mainBones(surface: Surface): (Bone | undefined)[] {
-  const bones = Array.from({ length: surface.jointCount }, (_, joint) => surface.boneOf(joint));
-  return Array.from(surface.mainJoints, (joint) => bones[joint]);
+export const bonesByJoint = (surface: Surface): (Bone | undefined)[] =>
+  Array.from({ length: surface.jointCount }, (_, joint) => surface.boneOf(joint));
+
+const pointsPerJoint = perShape(({ mainJoints, jointCount }) => {
+  const counts = new Uint32Array(jointCount);
+  for (let point = 0; point < mainJoints.length; point++) counts[mainJoints[point]]++;
+  return counts;
+});
+
+/** The bones that move some point most, each with the number of such points. */
+export function mainBones(surface: Surface): [Bone, number][] {
+  const counts = pointsPerJoint(surface);
+  return bonesByJoint(surface).flatMap((bone, joint): [Bone, number][] => (bone && counts[joint] > 0 ? [[bone, counts[joint]]] : []));
 }
 
 /**
@@ -74,29 +84,20 @@ export function mainBones(surface: Surface): (Bone | undefined)[] {
 export function findBody(surfaces: Surface[]): { body: Surface[]; fleshOf: Map<Node, Surface> } {
   const ranked = surfaces
     .map((surface) => {
-      const bones = mainBones(surface)
-        .filter((bone) => bone !== undefined)
-        .map(identityOf);
-      const { mesh } = surface.sources[0];
-      return {
-        surface,
-        bones,
-        reach: new Set(bones).size,
-        enabled: Number(mesh.isEnabled()),
-        size: surface.bounds.diagonal,
-      };
+      const counts = new Map<Node, number>();
+      for (const [bone, count] of mainBones(surface)) counts.set(identityOf(bone), (counts.get(identityOf(bone)) ?? 0) + count);
+      return { surface, counts, reach: counts.size, enabled: Number(surface.sources[0].mesh.isEnabled()), size: surface.bounds.diagonal };
     })
     .sort((a, b) => b.reach - a.reach || b.enabled - a.enabled || b.size - a.size);
   const fleshOf = new Map<Node, Surface>();
   const body: Surface[] = [];
-  for (const { surface, bones } of ranked) {
-    if (2 * bones.filter((bone) => !fleshOf.has(bone)).length <= bones.length) continue;
+  for (const { surface, counts } of ranked) {
+    const bare = [...counts].filter(([bone]) => !fleshOf.has(bone));
+    const [onBare, onAll] = [bare, [...counts]].map((bones) => bones.reduce((sum, [, count]) => sum + count, 0));
+    if (2 * onBare <= onAll) continue;
     body.push(surface);
     // A bone that a mesh only brushes is left for the mesh that covers it.
-    const counts = new Map<Node, number>();
-    for (const bone of bones) counts.set(bone, (counts.get(bone) ?? 0) + 1);
-    for (const [bone, count] of counts)
-      if (!fleshOf.has(bone) && count >= (0.1 * bones.length) / counts.size) fleshOf.set(bone, surface);
+    for (const [bone, count] of bare) if (count >= (0.1 * onAll) / counts.size) fleshOf.set(bone, surface);
   }
   return { body, fleshOf };
 }

@@ -1,5 +1,6 @@
-import { areaNormal, fitCapsule, type FittedCapsule, placesOf, PrimitiveBody, type Vec3 } from "../../kernel/core.js";
+import { areaNormal, fitCapsule, type FittedCapsule, pickPoints, placesOf, PrimitiveBody, type Vec3 } from "../../kernel/core.js";
 import { compose, determinant, identity, invert, transformDoubles, transformPoint } from "../affine.js";
+import { perShape } from "../mesh/perShape.js";
 import type { Surface } from "../mesh/surface.js";
 import type { Scheduler } from "../scheduler.js";
 import { lastWorldOf } from "../world.js";
@@ -8,13 +9,12 @@ import { SceneCollider } from "./sceneCollider.js";
 /** Bones with less than this share of the largest one's skin (fingers, eyes) get no capsule. */
 const LEAST_SKIN_SHARE = 0.04;
 
-interface BoneCapsule {
+interface Fit {
   source: number;
   joint: number;
   /** In the mesh's own space. */
   fitted: FittedCapsule;
   ends: Float64Array;
-  body: PrimitiveBody;
 }
 
 /**
@@ -24,7 +24,7 @@ interface BoneCapsule {
 export class BoneCapsules extends SceneCollider {
   private readonly surface: Surface;
   private readonly scheduler: Scheduler;
-  private readonly capsules: BoneCapsule[] = [];
+  private readonly capsules: (Fit & { body: PrimitiveBody })[] = [];
   private readonly posedEnds = new Float64Array(6);
   private readonly world = identity();
   private readonly matrix = identity();
@@ -40,35 +40,11 @@ export class BoneCapsules extends SceneCollider {
     super();
     this.surface = surface;
     this.scheduler = scheduler;
-    const { positions } = surface.welded;
-    const areas = pointAreas(surface);
-    const { starts, items } = placesOf(surface.mainJoints, surface.jointCount);
-    const skins = Array.from({ length: surface.jointCount }, (_, joint) =>
-      Array.from(items.subarray(starts[joint], starts[joint + 1])),
-    );
-    const skinAreas = skins.map((skin) => skin.reduce((sum, point) => sum + areas[point], 0));
-    skins.forEach((skin, joint) => {
-      const source = surface.sourceOfJoint(joint);
-      if (!surface.sources[source].bones[joint - surface.firstJoints[source]]) return;
-      if (skinAreas[joint] < LEAST_SKIN_SHARE * Math.max(...skinAreas)) return;
-      const points = skin.map((point): Vec3 => [positions[3 * point], positions[3 * point + 1], positions[3 * point + 2]]);
-      const fitted = fitCapsule(
-        points,
-        skin.map((point) => areas[point]),
-        underSkin ? 0.9 : 0.4,
-      );
-      if (!fitted) return;
+    for (const fit of (underSkin ? coresOf : capsulesOf)(surface)) {
       const body = new PrimitiveBody(this.shape, !underSkin);
-      const own = toMeshSpace(fitted, surface, source);
-      this.capsules.push({
-        source,
-        joint: joint - surface.firstJoints[source],
-        fitted: own,
-        ends: Float64Array.of(...own.a, ...own.b),
-        body,
-      });
+      this.capsules.push({ ...fit, body });
       this.bodies.push(body);
-    });
+    }
   }
 
   protected pose(): boolean {
@@ -101,6 +77,27 @@ export class BoneCapsules extends SceneCollider {
     }
     return true;
   }
+}
+
+const coresOf = perShape((surface) => fitBones(surface, 0.9));
+const capsulesOf = perShape((surface) => fitBones(surface, 0.4));
+
+function fitBones(surface: Surface, outsideShare: number): Fit[] {
+  const areas = pointAreas(surface);
+  const { starts, items } = placesOf(surface.mainJoints, surface.jointCount);
+  const skinAreas = new Float64Array(surface.jointCount);
+  for (let point = 0; point < areas.length; point++) skinAreas[surface.mainJoints[point]] += areas[point];
+  const least = LEAST_SKIN_SHARE * Math.max(...skinAreas);
+  return Array.from(skinAreas).flatMap((area, joint) => {
+    const source = surface.sourceOfJoint(joint);
+    const ownJoint = joint - surface.firstJoints[source];
+    if (area < least || !surface.sources[source].bones[ownJoint]) return [];
+    const skin = items.subarray(starts[joint], starts[joint + 1]);
+    const weights = new Float32Array(skin.length).map((_, i) => areas[skin[i]]);
+    const capsule = fitCapsule(pickPoints(surface.welded.positions, skin), weights, outsideShare);
+    const fitted = capsule && toMeshSpace(capsule, surface, source);
+    return fitted ? { source, joint: ownJoint, fitted, ends: Float64Array.of(...fitted.a, ...fitted.b) } : [];
+  });
 }
 
 function pointAreas({ welded: { positions, triangles }, pointCount }: Surface): Float64Array {

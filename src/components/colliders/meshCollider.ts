@@ -1,9 +1,24 @@
-import { MeshBody, windOutward } from "../../kernel/core.js";
+import { flipTriangles, MeshBody, windOutward } from "../../kernel/core.js";
+import { determinant } from "../affine.js";
+import { perShape } from "../mesh/perShape.js";
 import { PosedJoints } from "../mesh/posedJoints.js";
 import type { Surface } from "../mesh/surface.js";
 import type { Scheduler } from "../scheduler.js";
 import { type LiveCloth, liveCloths } from "./liveCloths.js";
 import { type ColliderView, SceneCollider } from "./sceneCollider.js";
+
+const isMirrored = (surface: Surface): boolean => determinant(surface.bindMatrices[0]) < 0;
+
+const woundOnce = perShape((surface) => ({
+  triangles: windOutward(surface.welded.positions, surface.welded.triangles),
+  mirrored: isMirrored(surface),
+}));
+
+/** The welded faces, counter-clockwise seen from outside. */
+export function outwardOf(surface: Surface): Uint32Array {
+  const { triangles, mirrored } = woundOnce(surface);
+  return mirrored === isMirrored(surface) ? triangles : flipTriangles(triangles);
+}
 
 /** A surface's own triangles, skinned, morphed or simulated as they are drawn. */
 export class MeshCollider extends SceneCollider {
@@ -16,12 +31,12 @@ export class MeshCollider extends SceneCollider {
 
   constructor(surface: Surface, scheduler: Scheduler, { solid, mustBeVisible }: { solid: boolean; mustBeVisible: boolean }) {
     super();
-    const { positions, triangles } = surface.welded;
+    const { positions } = surface.welded;
     this.scheduler = scheduler;
     this.mustBeVisible = mustBeVisible;
     this.posed = new PosedJoints(surface, scheduler);
     const isFlesh = surface.sources[0].skeleton !== undefined;
-    const shape = { points: positions, triangles: windOutward(positions, triangles), solid, rigging: this.posed.rigging, isFlesh };
+    const shape = { points: positions, triangles: outwardOf(surface), solid, rigging: this.posed.rigging, isFlesh };
     this.bodies.push((this.body = new MeshBody(shape)));
   }
 

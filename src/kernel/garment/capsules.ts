@@ -1,6 +1,6 @@
 import type { Vec3 } from "../mesh/meshData.js";
 
-const { hypot, max, min } = Math;
+const { hypot, max, min, sqrt } = Math;
 
 export interface FittedCapsule {
   a: Vec3;
@@ -10,44 +10,56 @@ export interface FittedCapsule {
 }
 
 const FEWEST_POINTS = 8;
+/** Radii are found to one part in this many of the widest. */
+const BINS = 512;
 
-const dot = (a: readonly number[], b: readonly number[]): number => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
-const along = (from: readonly number[], direction: readonly number[], t: number): Vec3 =>
-  [from[0] + t * direction[0], from[1] + t * direction[1], from[2] + t * direction[2]];
+const dot = (a: ArrayLike<number>, at: number, b: ArrayLike<number>): number => a[at] * b[0] + a[at + 1] * b[1] + a[at + 2] * b[2];
 
 /**
  * A tapered capsule along the long axis of the skin that one bone moves; none if there is too little skin.
  * About `outsideShare` of the skin ends up outside it: 0.5 follows the skin, and more keeps the capsule under it.
  * `areas` weighs the points, so that a finely modelled knee does not pull the axis its way.
  */
-export function fitCapsule(points: Vec3[], areas: number[], outsideShare: number): FittedCapsule | undefined {
+export function fitCapsule(points: Float32Array, areas: Float32Array, outsideShare: number): FittedCapsule | undefined {
   const total = areas.reduce((sum, area) => sum + area, 0);
-  if (points.length < FEWEST_POINTS || !(total > 0)) return undefined;
-  const centre = points.reduce((sum, point, i) => along(sum, point, areas[i] / total), [0, 0, 0]);
-  const offsets = points.map((point) => along(point, centre, -1));
+  if (areas.length < FEWEST_POINTS || !(total > 0)) return undefined;
+  const centre = new Float64Array(3);
+  for (let i = 0; i < points.length; i++) centre[i % 3] += (points[i] * areas[(i / 3) | 0]) / total;
+  const offsets = new Float64Array(points.length);
+  for (let i = 0; i < points.length; i++) offsets[i] = points[i] - centre[i % 3];
   const axis = longAxis(offsets, areas);
-  const samples = offsets.map((offset, i) => {
-    const t = dot(offset, axis);
-    return { t, radius: hypot(...along(offset, axis, -t)), area: areas[i] };
+  const radii = new Float64Array(areas.length);
+  let [start, end, widest] = [0, 0, 1e-30];
+  for (let i = 0; i < areas.length; i++) {
+    const t = dot(offsets, 3 * i, axis);
+    radii[i] = sqrt(max(0, offsets[3 * i] ** 2 + offsets[3 * i + 1] ** 2 + offsets[3 * i + 2] ** 2 - t * t));
+    start = min(start, t);
+    end = max(end, t);
+    widest = max(widest, radii[i]);
+  }
+  const halves = [new Float64Array(BINS + 1), new Float64Array(BINS + 1)];
+  for (let i = 0; i < areas.length; i++) halves[Number(dot(offsets, 3 * i, axis) > 0)][Math.round((BINS * radii[i]) / widest)] += areas[i];
+  const [radius, radiusB] = halves.map((bins, half) => {
+    let left = (1 - outsideShare) * bins.reduce((sum, area) => sum + area, 0);
+    return min((widest * bins.findIndex((area) => (left -= area) <= 0)) / BINS, half ? end : -start);
   });
-  const start = samples.reduce((least, { t }) => min(least, t), 0);
-  const end = samples.reduce((most, { t }) => max(most, t), 0);
-  const radiusOf = (half: typeof samples): number => {
-    let left = (1 - outsideShare) * half.reduce((sum, { area }) => sum + area, 0);
-    return half.sort((one, other) => one.radius - other.radius).find(({ area }) => (left -= area) <= 0)?.radius ?? 0;
-  };
-  const radius = min(radiusOf(samples.filter(({ t }) => t <= 0)), -start);
-  const radiusB = min(radiusOf(samples.filter(({ t }) => t > 0)), end);
-  return { a: along(centre, axis, start + radius), b: along(centre, axis, end - radiusB), radius, radiusB };
+  const along = (t: number): Vec3 => [centre[0] + t * axis[0], centre[1] + t * axis[1], centre[2] + t * axis[2]];
+  return { a: along(start + radius), b: along(end - radiusB), radius, radiusB };
 }
 
-/** The direction of greatest spread, by power iteration on the covariance. */
-function longAxis(offsets: Vec3[], areas: number[]): Vec3 {
-  const rows = [0, 1, 2].map((k) => offsets.reduce((sum, offset, i) => along(sum, offset, areas[i] * offset[k]), [0, 0, 0]));
-  let axis: Vec3 = offsets.reduce((far, offset) => (dot(offset, offset) > dot(far, far) ? offset : far));
+/** The direction of greatest spread, by power iteration on the covariance, from the farthest point. */
+function longAxis(offsets: Float64Array, areas: Float32Array): Float64Array {
+  const covariance = new Float64Array(9);
+  let [axis, farthest] = [new Float64Array(3), 0];
+  for (let at = 0; at < offsets.length; at += 3) {
+    for (let k = 0; k < 9; k++) covariance[k] += areas[at / 3] * offsets[at + (k % 3)] * offsets[at + ((k / 3) | 0)];
+    const squared = offsets[at] ** 2 + offsets[at + 1] ** 2 + offsets[at + 2] ** 2;
+    if (squared > farthest) [axis, farthest] = [offsets.slice(at, at + 3), squared];
+  }
   for (let pass = 0; pass < 48; pass++) {
-    const image = rows.map((row) => dot(row, axis));
-    axis = along([0, 0, 0], image, 1 / (hypot(...image) || 1));
+    const [x, y, z] = [dot(covariance, 0, axis), dot(covariance, 3, axis), dot(covariance, 6, axis)];
+    const length = hypot(x, y, z) || 1;
+    [axis[0], axis[1], axis[2]] = [x / length, y / length, z / length];
   }
   return axis;
 }

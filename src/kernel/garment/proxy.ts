@@ -36,6 +36,7 @@ export interface ProxyChoice {
 export function chooseProxy(garment: Garment, shortest: number, mostPoints: number): ProxyChoice | undefined {
   const { points, maxDistance } = garment;
   const isFree = (point: number): boolean => maxDistance[point] > 0;
+  if (maxDistance.every((limit) => limit === 0)) return undefined;
   const rides = new Uint8Array(maxDistance.length);
   const walls = piecesIn(garment.triangles, rides.length).flatMap((piece) => {
     const wall = outerWall(garment, piece);
@@ -81,18 +82,28 @@ function areaOf(points: Float32Array, triangles: Uint32Array): number {
 }
 
 function facesWhere(triangles: Uint32Array, keep: (a: number, b: number, c: number) => boolean): Uint32Array {
-  let kept = false;
-  return triangles.filter((point, i) => (i % 3 === 0 ? (kept = keep(point, triangles[i + 1], triangles[i + 2])) : kept));
+  const kept = new Uint32Array(triangles.length);
+  let count = 0;
+  for (let i = 0; i < triangles.length; i += 3) {
+    if (keep(triangles[i], triangles[i + 1], triangles[i + 2])) for (let k = 0; k < 3; k++) kept[count++] = triangles[i + k];
+  }
+  return kept.slice(0, count);
 }
+
+/** Each point's number in a piece, from 1. It is all zeros between calls. */
+let numbers = new Uint32Array(0);
 
 /** A piece on its own points, numbered from 0, so that work on it costs its own size and not the garment's. */
 export function compact(
   points: Float32Array,
   piece: Uint32Array,
 ): { used: number[]; positions: Float32Array; indices: Uint32Array } {
-  const used = [...new Set(piece)];
-  const numbers = new Map(used.map((point, i) => [point, i]));
-  return { used, positions: pickPoints(points, used), indices: piece.map((point) => numbers.get(point)!) };
+  if (numbers.length < points.length / 3) numbers = new Uint32Array(points.length / 3);
+  const used: number[] = [];
+  const indices = new Uint32Array(piece.length);
+  for (let i = 0; i < piece.length; i++) indices[i] = (numbers[piece[i]] ||= used.push(piece[i])) - 1;
+  for (const point of used) numbers[point] = 0;
+  return { used, positions: pickPoints(points, used), indices };
 }
 
 /** Of a piece modelled with thickness, the wall that faces away from the wearer. Two simulated walls would pass through each other. */
@@ -129,7 +140,7 @@ function dropRiders({ points, maxDistance }: Garment, pieces: Uint32Array[], rea
   };
   const kept: Uint32Array[] = [];
   for (const { piece, free } of ranked) {
-    const used = [...new Set(piece)];
+    const { used } = compact(points, piece);
     if (liesOnHosts(used.filter(isFree)) || liesOnHosts(used.filter((point) => !isFree(point)))) {
       for (const point of used) rides[point] = 1;
     } else if (used.some(isFree)) {
