@@ -137,7 +137,7 @@ export class Cloth implements Client, LiveCloth {
     const { driver, limits } = this.simulation;
     return {
       particles: limits.maxDistance.reduce((count, limit) => count + Number(limit > 0), 0),
-      contacts: driver.contacts().touching.length,
+      contacts: this.simulation.touching().length,
       stretch: measureStrain(this.rest, this.points, this.garment.triangles, new Float32Array(this.rest.length / 3)),
       asleep: driver.isAsleep || this.detail.isUnseen,
       quality: this.detail.level,

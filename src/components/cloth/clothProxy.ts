@@ -11,6 +11,9 @@ const CHANGE_OVER = 0.6;
 /** The proxy keeps its distance from the body for all but this share of what rides under it. */
 const INSET_OUTLIERS = 0.1;
 
+/** Drawn points keep this many proxy edges clear of a collider. */
+const CLEARANCE = 0.15;
+
 /** How the drawn mesh rides on a proxy. None of it depends on which way the garment faces. */
 interface Seat {
   binding: SurfaceBinding;
@@ -107,24 +110,34 @@ export class ClothProxy {
     return particles;
   }
 
-  /** Writes the drawn mesh's shape: `skinned` where it is carried, and following `particles` where it hangs. */
-  spread(particles: Float32Array, skinned: Float32Array, out: Float32Array, scale: number): void {
+  /**
+   * Writes the drawn mesh's shape: `skinned` where it is carried, and following `particles` where it hangs. A lining, or a
+   * hem that reaches past the proxy, is kept out of the surface that its particle is near, as given by `contacts`.
+   */
+  spread(particles: Float32Array, contacts: Float32Array, skinned: Float32Array, out: Float32Array, scale: number): void {
     const { weights, leashes, particleOfPoint } = this;
+    const clearance = CLEARANCE * this.plan.edge * Math.abs(scale);
     evaluateScaled(this.toDrawn, particles, this.particles, out, scale);
     for (let point = 0, i = 0; point < weights.length; point++, i += 3) {
-      // Past the proxy's border a binding extrapolates, and a face that folds there would throw out a spike.
       const near = 3 * particleOfPoint[point];
-      const x = out[i] - particles[near];
-      const y = out[i + 1] - particles[near + 1];
-      const z = out[i + 2] - particles[near + 2];
+      const plane = 4 * particleOfPoint[point];
+      let x = out[i] - particles[near];
+      let y = out[i + 1] - particles[near + 1];
+      let z = out[i + 2] - particles[near + 2];
+      // Past the proxy's border a binding extrapolates, and a face that folds there would throw out a spike.
       const squared = x * x + y * y + z * z;
       const leash = leashes[point] * scale;
+      const share = squared > leash * leash ? Math.sqrt((leash * leash) / squared) : 1;
       const weight = weights[point];
-      if (weight === 1 && squared <= leash * leash) continue;
-      const excess = squared > leash * leash ? 1 - Math.sqrt((leash * leash) / squared) : 0;
-      out[i] = skinned[i] + weight * (out[i] - excess * x - skinned[i]);
-      out[i + 1] = skinned[i + 1] + weight * (out[i + 1] - excess * y - skinned[i + 1]);
-      out[i + 2] = skinned[i + 2] + weight * (out[i + 2] - excess * z - skinned[i + 2]);
+      x = skinned[i] + weight * (particles[near] + share * x - skinned[i]);
+      y = skinned[i + 1] + weight * (particles[near + 1] + share * y - skinned[i + 1]);
+      z = skinned[i + 2] + weight * (particles[near + 2] + share * z - skinned[i + 2]);
+      const rise = (x - particles[near]) * contacts[plane] + (y - particles[near + 1]) * contacts[plane + 1] + (z - particles[near + 2]) * contacts[plane + 2];
+      const depth = Math.min(clearance - contacts[plane + 3], 0) - rise;
+      const push = depth > 0 && weight > 0 ? depth * Math.min(1, 4 * weight) : 0;
+      out[i] = x + push * contacts[plane];
+      out[i + 1] = y + push * contacts[plane + 1];
+      out[i + 2] = z + push * contacts[plane + 2];
     }
   }
 

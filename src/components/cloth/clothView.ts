@@ -1,5 +1,5 @@
 // What tools may see of a running cloth. None of it is worked out until it is asked for.
-import { distanceBetween, nextCorner } from "../../kernel/core.js";
+import { distanceBetween, nextCorner, pickPoints } from "../../kernel/core.js";
 import type { ColliderView } from "../colliders/sceneCollider.js";
 import type { Simulation } from "./simulation.js";
 import type { StageTimes } from "./stopwatch.js";
@@ -17,7 +17,6 @@ export interface ClothStats {
   quality: number;
   /** Smoothed over the frames since the stats were first read. */
   milliseconds: StageTimes;
-  /** While it is, its contacts are not known in the page. */
   onWorker: boolean;
 }
 
@@ -67,7 +66,7 @@ export function viewOf(
     return out;
   };
   const particles = inScene(simulation.readParticles(), true, last?.particles);
-  const { touching, normals } = simulation.driver.contacts();
+  const [touching, planes] = [simulation.touching(), simulation.readContacts()];
   return {
     particles,
     triangles: simulation.triangles,
@@ -75,8 +74,8 @@ export function viewOf(
     targets: inScene(targets, true, last?.targets),
     maxDistance: inScene(limits.maxDistance, false, last?.maxDistance),
     backstop: inScene(limits.backstop, false, last?.backstop),
-    contacts: normals.map((_, i) => particles[3 * touching[(i / 3) | 0] + (i % 3)]),
-    contactNormals: normals,
+    contacts: pickPoints(particles, touching),
+    contactNormals: new Float32Array(3 * touching.length).map((_, i) => planes[4 * touching[(i / 3) | 0] + (i % 3)]),
     colliders: simulation.colliders.view(unitsPerMetre),
     strain,
   };

@@ -1,4 +1,4 @@
-import type { ClothSolver, Contacts } from "../../kernel/core.js";
+import type { ClothSolver } from "../../kernel/core.js";
 import type { PoseWatcher } from "./poseWatcher.js";
 import type { RemoteCloth } from "./remoteCloth.js";
 import type { Stride } from "./stride.js";
@@ -84,8 +84,10 @@ export class Driver {
     else this.solver.read(out, stride.origin);
   }
 
-  contacts(): Contacts {
-    return this.onWorker ? { touching: new Int32Array(), normals: new Float32Array() } : this.solver.contacts();
+  /** As the solver's. */
+  readContacts(out: Float32Array): void {
+    if (this.onWorker) out.set(this.remote!.contacts);
+    else this.solver.readContacts(out);
   }
 
   dispose(): void {

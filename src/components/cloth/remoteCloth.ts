@@ -25,6 +25,7 @@ interface Told {
 export class RemoteCloth {
   isAsleep = false;
   hasOverflowed = false;
+  readonly contacts: Float32Array;
   private hosted: Hosted<ClothRequest> | undefined;
   /** The idle solver in the page, whose settings and colliders the twin follows. */
   private readonly solver: ClothSolver;
@@ -46,6 +47,7 @@ export class RemoteCloth {
   private constructor(solver: ClothSolver) {
     this.solver = solver;
     this.offsets = new Float32Array(solver.recipe.rest.length);
+    this.contacts = new Float32Array((4 * this.offsets.length) / 3);
   }
 
   /** Undefined if no worker starts. */
@@ -60,6 +62,7 @@ export class RemoteCloth {
   restart(targets: Float32Array, carriage: Affine, shape?: Float32Array): void {
     for (let i = 0; i < targets.length; i++) this.offsets[i] = shape ? shape[i] - targets[i] : 0;
     invert(carriage, this.undo);
+    this.contacts.fill(0);
     this.restarts = true;
     this.isAsleep = false;
   }
@@ -120,6 +123,7 @@ export class RemoteCloth {
     this.isAway = false;
     if (this.restarts) return; // the answer is to a cloth that is no more
     this.offsets.set(frame.offsets);
+    this.contacts.set(frame.contacts);
     this.undo.set(this.undoAway);
     this.isAsleep = frame.numbers[IS_ASLEEP] === 1;
     this.hasOverflowed = frame.numbers[HAS_OVERFLOWED] === 1;

@@ -22,6 +22,7 @@ export class Simulation {
   scale = 1;
   private readonly holds = new Holds(() => this.applyLimits());
   private readonly stride: Stride;
+  private contacts: Float32Array | undefined;
   private readonly particles: Float32Array;
   private readonly targets: Float32Array;
 
@@ -71,7 +72,7 @@ export class Simulation {
   /** Writes the drawn points: `blend` of the way from `pose` to the simulated shape. */
   read(out: Float32Array, pose: Float32Array, blend: number): void {
     this.driver.read(this.proxy ? this.particles : out);
-    this.proxy?.spread(this.particles, pose, out, this.scale);
+    this.proxy?.spread(this.particles, this.readContacts(), pose, out, this.scale);
     for (let i = 0; blend < 1 && i < out.length; i++) out[i] = pose[i] + blend * (out[i] - pose[i]);
   }
 
@@ -79,6 +80,20 @@ export class Simulation {
   readParticles(): Float32Array {
     this.driver.read(this.particles);
     return this.particles;
+  }
+
+  /** As the solver's. The result is overwritten by the next call. */
+  readContacts(): Float32Array {
+    this.driver.readContacts((this.contacts ??= new Float32Array((4 * this.particles.length) / 3)));
+    return this.contacts;
+  }
+
+  /** The particles that lie on a collider. */
+  touching(): number[] {
+    const contacts = this.readContacts();
+    const isNear = (at: number): boolean => contacts[at] !== 0 || contacts[at + 1] !== 0 || contacts[at + 2] !== 0;
+    const reach = 1.1 * this.solver.recipe.settings.thickness;
+    return Array.from(this.limits.maxDistance.keys()).filter((particle) => isNear(4 * particle) && contacts[4 * particle + 3] < reach);
   }
 
   /** Holds the particles that stand for some of the drawn points. */

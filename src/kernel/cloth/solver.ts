@@ -31,11 +31,6 @@ export interface Limits {
   backstop: Float32Array;
 }
 
-export interface Contacts {
-  touching: Int32Array;
-  normals: Float32Array;
-}
-
 type Unset = "friction" | "selfDistance";
 export type SolverSettings = Required<Omit<ClothSettings, Unset>> & Pick<ClothSettings, Unset>;
 
@@ -65,6 +60,7 @@ export class ClothSolver {
   private readonly sleep = new Sleep();
   private readonly rest: Float32Array;
   private readonly pinned: Uint8Array;
+  private contacts: Port | undefined;
   private constraints!: Constraints;
   private limits: Limits;
   private settings: SolverSettings;
@@ -196,18 +192,11 @@ export class ClothSolver {
     this.sleep.wake();
   }
 
-  /** The points that touch a collider, and for each the way out. */
-  contacts(): Contacts {
-    const { points } = this.constraints.particles;
-    return withArena((arena) => {
-      const list = arena.words(4 * points.length);
-      const count = wasm().clothListContacts(this.address, list);
-      const at = list >>> 2;
-      return {
-        touching: Int32Array.from({ length: count }, (_, i) => points[floats()[at + 4 * i + 3]]),
-        normals: Float32Array.from({ length: 3 * count }, (_, i) => floats()[at + i + Math.floor(i / 3)]),
-      };
-    });
+  /** Writes four numbers per point: the way out of the nearest collider, and its distance. All are 0 if none is near. */
+  readContacts(out: Float32Array): void {
+    this.contacts ??= new Port(this.arena, out.length);
+    wasm().clothReadContacts(this.address, this.contacts.address);
+    this.contacts.read(out);
   }
 
   /** Steps by exactly `dt`, in at least `substeps` parts. False if the cloth turned non-finite and was reset. */

@@ -9,6 +9,8 @@ import { decimate } from "./decimate.js";
 /** A piece rides on a larger one if this share of it lies within this many edge lengths of that one's free part. */
 const RIDING_SHARE = 0.6;
 const RIDING_REACH = 1.5;
+/** A wall stands for a thick piece if at least this share of it hangs from its pins. */
+const SOUND_WALL = 0.8;
 /** Only the largest pieces are tried as something to ride on. */
 const MOST_HOSTS = 8;
 /** A mesh is simplified if more than this share of its free edges are under half the wanted length. */
@@ -40,10 +42,11 @@ export function chooseProxy(garment: Garment, shortest: number, mostPoints: numb
   const rides = new Uint8Array(maxDistance.length);
   const walls = piecesIn(garment.triangles, rides.length).flatMap((piece) => {
     const wall = outerWall(garment, piece);
-    if (wall === piece) return [piece];
+    const parts = wall === piece ? [] : piecesIn(wall, rides.length).filter((part) => piece.every(isFree) || !part.every(isFree));
+    if (parts.reduce((sum, part) => sum + part.length, 0) < SOUND_WALL * wall.length) return [piece];
     for (const point of piece) rides[point] = 1;
-    for (const point of wall) rides[point] = 0;
-    return piecesIn(wall, rides.length);
+    for (const part of parts) for (const point of part) rides[point] = 0;
+    return parts;
   });
   const kept = Uint32Array.from(dropRiders(garment, walls, RIDING_REACH * shortest, rides).flatMap((piece) => Array.from(piece)));
   const freeArea = areaOf(

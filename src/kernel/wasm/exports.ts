@@ -42,7 +42,7 @@ export interface Exports extends ClippingExports, FitExports {
   clothKick(cloth: Address): void;
   clothRestart(cloth: Address): void;
   clothStep(cloth: Address, substeps: number): void;
-  clothListContacts(cloth: Address, out: Address): number;
+  clothReadContacts(cloth: Address, out: Address): void;
   clothDestroy(cloth: Address): void;
 
   colliderCreate(shape: number, meetsEdges: boolean): Address;

@@ -43,12 +43,13 @@ export class ClothFrame {
   readonly targets: Float32Array;
   /** From each target to its particle. */
   readonly offsets: Float32Array;
+  readonly contacts: Float32Array;
   private readonly floats: Float32Array;
 
   static bytesFor(pointCount: number, bodies: readonly ColliderBody[]): number {
     const room = (body: ColliderBody): number =>
       body instanceof MeshBody ? Math.max(body.shape.points.length, 16 * (body.shape.rigging?.jointCount ?? 0)) + 1 : 0;
-    return 8 * DOUBLES + 24 * pointCount + 4 * bodies.reduce((sum, body) => sum + HEAD + POSE_WORDS + room(body), 0);
+    return 8 * DOUBLES + 40 * pointCount + 4 * bodies.reduce((sum, body) => sum + HEAD + POSE_WORDS + room(body), 0);
   }
 
   constructor(buffer: ArrayBufferLike, pointCount: number) {
@@ -60,11 +61,12 @@ export class ClothFrame {
     [this.origin, this.centre, this.velocity, this.spin, this.gravity, this.wind] = [0, 1, 2, 3, 4, 5].map(vector);
     this.targets = new Float32Array(buffer, 8 * DOUBLES, 3 * pointCount);
     this.offsets = new Float32Array(buffer, 8 * DOUBLES + 12 * pointCount, 3 * pointCount);
+    this.contacts = new Float32Array(buffer, 8 * DOUBLES + 24 * pointCount, 4 * pointCount);
   }
 
   /** The word at which the first body is written. */
   get firstBody(): number {
-    return 2 * DOUBLES + 2 * this.targets.length;
+    return 2 * DOUBLES + 2 * this.targets.length + this.contacts.length;
   }
 
   /** Returns the word after it. */

@@ -74,6 +74,7 @@ export class HostedCloth implements HostedObject<ClothRequest> {
     }
     for (const body of bodies) body.rest();
     solver.read(offsets, origin);
+    solver.readContacts(frame.contacts);
     for (let i = 0; i < offsets.length; i++) offsets[i] -= targets[i];
     numbers[IS_ASLEEP] = Number(solver.isAsleep);
     if (buffer instanceof ArrayBuffer) this.reply(buffer, [buffer]);

@@ -11,7 +11,7 @@ export { skinCreate, skinPacked, skinPoints } from "./mesh/skin";
 export { clothKick, clothRestart, clothSetOrigin, clothTurn } from "./cloth/frame";
 export { clothArrange, clothMoveTo, clothReachPose, clothRead, clothTakePose } from "./cloth/points";
 export { clothCreate, clothDestroy, clothSetList } from "./cloth/state";
-export { clothListContacts } from "./contact/solve";
+export { clothReadContacts } from "./contact/solve";
 export { clothStep } from "./cloth/step";
 export {
   colliderBeginMove, colliderCreate, colliderDestroy, colliderEndMove, colliderMeasureRest, colliderPose, colliderRest,

@@ -1,7 +1,7 @@
 import * as layout from "../../clothLayout";
 import { Cloth } from "../cloth/state";
 import { allocate, item, reserve } from "../memory";
-import { add, clamp, dot, least, length, most, scale, sub } from "../vector";
+import { add, addScaled, clamp, dot, least, length, most, scale, sub } from "../vector";
 import { closingSpeed, clusterAt, clusterCount, Extent, measureExtents, overlaps, reachOf, SPEED_MARGIN, wholeExtent } from "./extents";
 import { gatherColliders } from "./gather";
 import { rewindTo } from "./nearest";
@@ -114,12 +114,12 @@ const STRAY_SHARE: f32 = 0.2;
   near.outlook = most(near.expected, least(near.distance, thickness));
   // Its neighbours may stop a particle dead while the surface comes on, or drag it in.
   const advance = most(0, dot(sub(near.surfaceVelocity, view.drift), near.normal));
-  if (index < cloth.freeCount && near.expected < 2 * thickness + (SPEED_MARGIN + advance) * duration) keep(cloth, view, index, near);
+  if (index < cloth.freeCount && near.expected < 2 * thickness + (SPEED_MARGIN + advance) * duration) keep(cloth, view, index, near, duration);
   return true;
 }
 
 /** Keeps a particle's two tightest contacts, the tighter first. */
-function keep(cloth: Cloth, view: View, index: i32, near: Nearness): void {
+function keep(cloth: Cloth, view: View, index: i32, near: Nearness, duration: f32): void {
   const particle = cloth.particle(index), squeeze = squeezeOf(cloth, index), isFirst = !squeeze.touch;
   const gap = cloth.setting(layout.SETTING_THICKNESS) - squeeze.relief, room = near.expected - gap;
   if (isFirst) cloth.touches = reserve(cloth.touches, (squeeze.touch = ++cloth.touchCount) * offsetof<Touch>());
@@ -130,6 +130,7 @@ function keep(cloth: Cloth, view: View, index: i32, near: Nearness): void {
   if (tightest && !isFirst) for (let at: usize = 0; at < offsetof<Contact>(); at += 16) v128.store(changetype<usize>(second) + at, v128.load(changetype<usize>(first) + at));
   const contact = tightest ? first : second, slide = slideOf(view, near, particle.velocity);
   contact.place(view, near, gap, particle.offset, slide);
+  contact.surface = dot(near.normal, addScaled(particle.offset, near.surfaceVelocity, duration)) - near.distance;
   contact.index = index;
   contact.particle = particle;
   squeeze.note(contact, slide);

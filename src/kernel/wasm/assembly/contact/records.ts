@@ -33,7 +33,8 @@ const RECOVERY_TIME: f32 = 0.05;
   /** For a vertex's contact. */
   particle: Particle;
   index: i32;
-  padding: i32;
+  /** The value of normal . offset on the surface itself, at the end of the round. */
+  surface: f32;
 
   /** `gap` is the distance to keep; `offset` is the cloth's, at the point that `near` describes. */
   @inline place(view: View, near: Nearness, gap: f32, offset: v128, slide: f32): void {

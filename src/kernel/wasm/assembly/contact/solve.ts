@@ -1,6 +1,6 @@
 import * as layout from "../../clothLayout";
 import { Cloth, Particle } from "../cloth/state";
-import { intAt, item } from "../memory";
+import { intAt, item, setPoint } from "../memory";
 import { add, addScaled, dot, least, scale, sub } from "../vector";
 import { solvePlains } from "./plain";
 import { Contact, NO_CONTACT, PatchContact, Touch } from "./records";
@@ -104,12 +104,11 @@ function solvePatch(contact: PatchContact, h: f32, friction: f32): void {
   particle.predicted = addScaled(particle.predicted, gentle, weight * particle.inverseMass);
 }
 
-/** Writes a normal, and in its fourth lane the particle, for each that touches a collider. Returns how many. */
-export function clothListContacts(cloth: Cloth, out: usize): i32 {
-  let count = 0;
+/** Writes, for each point, the way out of the nearest collider and in the fourth lane its distance; zeros if none is near. */
+export function clothReadContacts(cloth: Cloth, out: usize): void {
+  memory.fill(out, 0, 16 * cloth.pointCount);
   for (let k = 0; k < cloth.touchCount; k++) {
-    const contact = item<Touch>(cloth.touches, k).first;
-    if (contact.room < 0.001) v128.store(out + 16 * count++, f32x4.replace_lane(contact.normal, 3, <f32>contact.index));
+    const contact = item<Touch>(cloth.touches, k).first, distance = dot(contact.normal, contact.particle.offset) - contact.surface;
+    setPoint(out, intAt(cloth.pointOfParticle, contact.index), f32x4.replace_lane(contact.normal, 3, distance));
   }
-  return count;
 }
