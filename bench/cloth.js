@@ -1,0 +1,141 @@
+// Whole ClothBehavior frames on real avatars, and how cost grows.
+import { configureWorkers } from "babylon-drape";
+import { ClothSim, wasmBytesInUse } from "babylon-drape/kernel";
+import { Stage } from "./cloth/stage.js";
+import { sheet } from "./harness/meshes.js";
+import { rounds, time } from "./harness/timing.js";
+import { loadJolt } from "./race/jolt.js";
+import { scenes } from "./race/scenes.js";
+
+const DRESS = "avatars/mh_female_dress.glb";
+const WIDE_DRESS = "avatars/mh_female_wide_dress.glb";
+const FRAMES = 90;
+const sum = (values) => values.reduce((a, b) => a + b, 0);
+
+/** As in the race: the plays take short turns, and each frame counts at its fastest showing. A play is made afresh each round. */
+async function meanFrames(plays, frames = FRAMES) {
+  const best = plays.map(() => Array(frames).fill(Infinity));
+  for (const round of rounds({ most: 6, seconds: 20 })) {
+    const running = plays.map((play) => play(round));
+    for (let first = 0; first < frames; first += 10) {
+      for (const [i, { frame }] of running.entries()) for (let f = first; f < first + 10; f++) best[i][f] = Math.min(best[i][f], await frame());
+    }
+    for (const { dispose } of running) dispose?.();
+  }
+  return best.map((times) => sum(times) / frames);
+}
+
+async function crowdOf(count, model, context, options) {
+  const stage = await Stage.load(await context.readModel(model));
+  const before = wasmBytesInUse();
+  for (let i = 0; i < count; i++) stage.addFigure(options);
+  return Object.assign(stage, { bytes: () => wasmBytesInUse() - before });
+}
+
+const sprintOn = (stage) => () => (stage.rewind(), { frame: () => stage.frame() });
+const timed = (cloth, step) => ({ frame: () => time(step).ms, dispose: () => cloth.dispose() });
+
+async function againstJolt(model, context) {
+  const [stage, jolt, { build, efforts }] = [await crowdOf(1, model, context), await loadJolt(), scenes["drape-sphere-64"]];
+  const drape = () => {
+    const cloth = jolt.create(build(), efforts.Jolt);
+    return timed(cloth, cloth.frame);
+  };
+  const [ours, peer] = await meanFrames([sprintOn(stage), drape]);
+  return { ours, peer, against: "Jolt", faults: stage.faults() };
+}
+
+function drapeOf(side, options) {
+  const cloth = new ClothSim(sheet(side, 0.3), { sleep: false, ...options });
+  cloth.addCollider({ kind: "sphere", center: [0, 0, 0], radius: 0.25 });
+  return cloth;
+}
+
+function bytesOfDrape(side, options) {
+  const before = wasmBytesInUse();
+  const cloth = drapeOf(side, options);
+  cloth.run(1.5);
+  const bytes = wasmBytesInUse() - before;
+  cloth.dispose();
+  return bytes;
+}
+
+async function onWorkers(context) {
+  if (!context.isBrowser) {
+    const { NodeWorker } = await import(String("../test/support/nodeWorker.js")); // not a literal, so that no page bundles it
+    configureWorkers({ createWorker: (source) => new NodeWorker(source) });
+  }
+  const [inPage, away] = [await crowdOf(20, DRESS, context), await crowdOf(20, DRESS, context, { worker: true })];
+  const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+  const onWorker = () => away.cloths.every(({ cloth }) => cloth.stats.onWorker);
+  for (let tries = 0; tries < 300 && !onWorker(); tries++) await (away.frame(), pause(20));
+  if (!onWorker()) return { faults: ["no worker started"] };
+  await pause(2000);
+  // The pause lets every answer come back, so that no frame is cheap for having nothing to send.
+  const sprintAway = () => (away.rewind(), { frame: () => pause(80).then(() => away.frame()) });
+  const [ours, peer] = await meanFrames([sprintAway, sprintOn(inPage)], 40);
+  return { ours, peer, against: "the page", faults: [...away.faults(), ...(onWorker() ? [] : ["a worker was lost"])] };
+}
+
+async function attaching(context, copies) {
+  let [ours, peer] = [Infinity, Infinity];
+  for (let round = 0; round < 12; round++) {
+    const stage = await crowdOf(copies, DRESS, context);
+    [ours, peer] = [Math.min(ours, stage.addFigure()), Math.min(peer, stage.loadTime)];
+    stage.dispose();
+  }
+  return { ours, peer, against: "loading the file" };
+}
+
+export const rows = [
+  {
+    name: "dress-frame", title: "A whole frame of the dress, sprinting; the peer drapes 64²", atLeast: 4, aim: 8, models: [DRESS],
+    run: (context) => againstJolt(DRESS, context),
+  },
+  {
+    name: "wide-dress-frame", title: "The same for the wide dress, of 12,000 vertices", atLeast: 2, aim: 4, models: [WIDE_DRESS],
+    run: (context) => againstJolt(WIDE_DRESS, context),
+  },
+  { name: "crowd-on-workers", title: "The page's time for 20 dresses on workers", atMost: 1 / 3, models: [DRESS], run: onWorkers },
+  {
+    name: "particles-time", title: "Time for 40,000 particles", atMost: 12,
+    async run() {
+      const play = (side) => () => {
+        const cloth = drapeOf(side);
+        return timed(cloth, () => cloth.step(1 / 60));
+      };
+      const [ours, peer] = await meanFrames([play(200), play(63)]);
+      return { ours, peer, against: "4,000" };
+    },
+  },
+  {
+    name: "particles-memory", title: "Wasm memory for 40,000 particles", atMost: 12,
+    run: () => ({ figure: bytesOfDrape(200) / bytesOfDrape(63), against: "4,000" }),
+  },
+  {
+    name: "figures-time", title: "Time for 20 figures", atMost: 12, models: [DRESS],
+    async run(context) {
+      const stages = [await crowdOf(20, DRESS, context), await crowdOf(2, DRESS, context)];
+      const [ours, peer] = await meanFrames(stages.map(sprintOn), 40);
+      return { ours, peer, against: "2", faults: stages.flatMap((stage) => stage.faults()) };
+    },
+  },
+  {
+    name: "figures-memory", title: "Wasm memory for 20 figures", atMost: 12, models: [DRESS],
+    async run(context) {
+      const bytesOf = async (count) => {
+        const stage = await crowdOf(count, DRESS, context);
+        stage.rewind();
+        for (let frame = 0; frame < 60; frame++) stage.frame();
+        return stage.bytes();
+      };
+      return { figure: (await bytesOf(20)) / (await bytesOf(2)), against: "2" };
+    },
+  },
+  {
+    name: "particle-bytes", title: "Wasm memory per particle, with self-collision", atMost: 1024, unit: "bytes",
+    run: () => ({ figure: bytesOfDrape(64, { selfCollision: true }) / 64 ** 2 }),
+  },
+  { name: "attach", title: "Attaching cloth to the dress", atMost: 1, models: [DRESS], run: (context) => attaching(context, 0) },
+  { name: "attach-copy", title: "Attaching it to a copy of that figure", atMost: 1, models: [DRESS], run: (context) => attaching(context, 1) },
+];
