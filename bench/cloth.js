@@ -45,9 +45,11 @@ async function againstJolt(model, context) {
   return { ours, peer, against: "Jolt", faults: stage.faults() };
 }
 
-function drapeOf(side, options) {
-  const cloth = new ClothSim(sheet(side, 0.3), { sleep: false, ...options });
-  cloth.addCollider({ kind: "sphere", center: [0, 0, 0], radius: 0.25 });
+function drapeOf(side, options, width = 1) {
+  const mesh = sheet(side, 0.3);
+  mesh.positions = mesh.positions.map((value, i) => (i % 3 === 1 ? value : width * value));
+  const cloth = new ClothSim(mesh, { sleep: false, ...options });
+  cloth.addCollider({ kind: "sphere", center: [0, 0.25 * (1 - width), 0], radius: 0.25 * width });
   return cloth;
 }
 
@@ -58,6 +60,15 @@ function bytesOfDrape(side, options) {
   const bytes = wasmBytesInUse() - before;
   cloth.dispose();
   return bytes;
+}
+
+async function growthOfTime(width) {
+  const play = (...args) => () => {
+    const cloth = drapeOf(...args);
+    return timed(cloth, () => cloth.step(1 / 60));
+  };
+  const [ours, peer] = await meanFrames([play(200, {}, width), play(63)]);
+  return { ours, peer, against: "4,000" };
 }
 
 async function onWorkers(context) {
@@ -97,17 +108,8 @@ export const rows = [
     run: (context) => againstJolt(WIDE_DRESS, context),
   },
   { name: "crowd-on-workers", title: "The page's time for 20 dresses on workers", atMost: 1 / 3, models: [DRESS], run: onWorkers },
-  {
-    name: "particles-time", title: "Time for 40,000 particles", atMost: 12,
-    async run() {
-      const play = (side) => () => {
-        const cloth = drapeOf(side);
-        return timed(cloth, () => cloth.step(1 / 60));
-      };
-      const [ours, peer] = await meanFrames([play(200), play(63)]);
-      return { ours, peer, against: "4,000" };
-    },
-  },
+  { name: "particles-time", title: "Time for 40,000 particles, as a wider sheet", atMost: 12, run: () => growthOfTime(199 / 62) },
+  { name: "particles-time-finer", title: "The same as a finer sheet", atMost: 12, run: () => growthOfTime(1) },
   {
     name: "particles-memory", title: "Wasm memory for 40,000 particles", atMost: 12,
     run: () => ({ figure: bytesOfDrape(200) / bytesOfDrape(63), against: "4,000" }),

@@ -16,15 +16,27 @@ export function affineOf(m: ArrayLike<number>, out: Affine = identity()): Affine
 /** First `a` (from index `at`), then `b`. `out` must be neither. */
 export function compose(a: ArrayLike<number>, b: ArrayLike<number>, out: Affine = identity(), at = 0): Affine {
   for (let row = 0; row < 16; row += 4) {
-    for (let k = 0; k < 3; k++) {
-      out[row + k] = a[at + row] * b[k] + a[at + row + 1] * b[4 + k] + a[at + row + 2] * b[8 + k] + (row === 12 ? b[12 + k] : 0);
-    }
+    const x = a[at + row];
+    const y = a[at + row + 1];
+    const z = a[at + row + 2];
+    out[row] = x * b[0] + y * b[4] + z * b[8];
+    out[row + 1] = x * b[1] + y * b[5] + z * b[9];
+    out[row + 2] = x * b[2] + y * b[6] + z * b[10];
   }
+  for (let k = 12; k < 15; k++) out[k] += b[k];
   return out;
 }
 
+const volume = new Float64Array(1);
+
+/** It is short enough to be inlined always. A call that is not would box the result, on every frame. */
 export function determinant(m: ArrayLike<number>): number {
-  return m[0] * (m[5] * m[10] - m[6] * m[9]) - m[1] * (m[4] * m[10] - m[6] * m[8]) + m[2] * (m[4] * m[9] - m[5] * m[8]);
+  measureVolume(m);
+  return volume[0];
+}
+
+function measureVolume(m: ArrayLike<number>): void {
+  volume[0] = m[0] * (m[5] * m[10] - m[6] * m[9]) - m[1] * (m[4] * m[10] - m[6] * m[8]) + m[2] * (m[4] * m[9] - m[5] * m[8]);
 }
 
 /** `out` must not be `m`. */
@@ -86,5 +98,6 @@ export function axisDot(m: ArrayLike<number>, one: number, other: number): numbe
 
 /** Whether it is finite and does not flatten space. */
 export function isSound(m: ArrayLike<number>): boolean {
-  return Math.abs(determinant(m)) > 1e-30 && Number.isFinite(determinant(m) + m[12] + m[13] + m[14]);
+  measureVolume(m);
+  return Math.abs(volume[0]) > 1e-30 && Number.isFinite(volume[0] + m[12] + m[13] + m[14]);
 }

@@ -34,7 +34,6 @@ export class PoseWatcher {
   private readonly samples: Float64Array;
   private readonly world = identity();
   private readonly undo = identity();
-  private readonly placed = identity();
   /** The carriage when the rest shape was last measured. At first that is bind space itself. */
   private readonly scaled = identity();
   private readonly steadyVelocity = new Float64Array(3);
@@ -81,7 +80,8 @@ export class PoseWatcher {
       strayed = max(strayed, squared);
     }
     const limbsBefore = this.limbs;
-    const limbs = (this.limbs = this.watchLimbs() / time);
+    this.watchLimbs();
+    const limbs = (this.limbs /= time);
     const size = height * Math.sqrt(axisDot(carriage, 1, 1));
     const resized = abs(axisDot(motion, 0, 0) - 1) + abs(axisDot(motion, 1, 1) - 1) + abs(axisDot(motion, 2, 2) - 1) > 1;
     const cut = strayed > (SNAP_SPEED * size * time) ** 2 || limbs > 2 * limbsBefore + LIMB_SPEED_GAIN * size;
@@ -103,21 +103,21 @@ export class PoseWatcher {
     return turnCosine < cos(min(2, TELEPORT_RADIANS_PER_SECOND * time)) ? jump : "smooth";
   }
 
-  /** How far any bone has moved, beyond the rigid motion. */
-  private watchLimbs(): number {
-    const { motion, joints, carried, placed, skinned } = this;
+  /** Sets `limbs` to how far any bone has moved, beyond the rigid motion. */
+  private watchLimbs(): void {
+    const { motion, joints, carried, skinned } = this;
     const bones = skinned.skeleton?.bones;
     const world = lastWorldOf(skinned, this.world);
     let farthest = 0;
     for (let i = 0; bones && i < bones.length && 3 * i < joints.length; i++) {
       transformDoubles(motion, joints, 3 * i, carried, 0);
-      compose(bones[i].getFinalMatrix().m, world, placed);
-      for (let k = 0; k < 3; k++) joints[3 * i + k] = placed[12 + k];
+      const { m } = bones[i].getFinalMatrix();
+      for (let k = 0; k < 3; k++) joints[3 * i + k] = m[12] * world[k] + m[13] * world[4 + k] + m[14] * world[8 + k] + world[12 + k];
       const squared =
         (joints[3 * i] - carried[0]) ** 2 + (joints[3 * i + 1] - carried[1]) ** 2 + (joints[3 * i + 2] - carried[2]) ** 2;
       if (squared > farthest) farthest = squared;
     }
-    return Math.sqrt(farthest);
+    this.limbs = Math.sqrt(farthest);
   }
 
   /** True if the surface has been scaled or mirrored since this last returned true. */

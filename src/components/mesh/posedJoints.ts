@@ -1,5 +1,5 @@
 import { countUp, type Rigging } from "../../kernel/core.js";
-import { type Affine, compose, determinant, identity, invert, isSound, transformPoint } from "../affine.js";
+import { type Affine, compose, determinant, identity, invert, isSound, transformDoubles } from "../affine.js";
 import type { Scheduler } from "../scheduler.js";
 import { worldOf } from "../world.js";
 import type { Surface } from "./surface.js";
@@ -25,7 +25,7 @@ export class PosedJoints {
   private readonly joints: Affine[];
   private readonly usedJoints: Uint32Array;
   private readonly mainJoint: number;
-  private readonly mainPoint: Float32Array;
+  private readonly mainPoint: Float64Array;
   private readonly fromBind: Affine;
   private readonly place = new Float64Array(3);
   private stale = true;
@@ -44,7 +44,7 @@ export class PosedJoints {
     for (const joint of surface.mainJoints) votes[joint]++;
     this.mainJoint = votes.indexOf(Math.max(...votes));
     const point = surface.mainJoints.indexOf(this.mainJoint);
-    this.mainPoint = rest.slice(3 * point, 3 * point + 3);
+    this.mainPoint = Float64Array.from(rest.subarray(3 * point, 3 * point + 3));
     const anchored = identity();
     anchored.set(surface.anchor, 12);
     this.fromBind = compose(anchored, invert(surface.bindMatrices[surface.sourceOfJoint(this.mainJoint)]));
@@ -60,7 +60,7 @@ export class PosedJoints {
     return this.joints.every((joint) => joint.every(Number.isFinite));
   }
 
-  /** From a joint's mesh to the world, as of the latest `update`. */
+  /** For a joint that moves some point: from its mesh to the world, as of the latest `update`. */
   jointMatrix(joint: number): Affine {
     return this.joints[joint];
   }
@@ -70,7 +70,7 @@ export class PosedJoints {
     const { surface, joints, matrices, origin, place, usedJoints } = this;
     if (!this.readJoints()) return false;
     compose(this.fromBind, joints[this.mainJoint], this.carriage);
-    transformPoint(joints[this.mainJoint], this.mainPoint, 0, place, 0);
+    transformDoubles(joints[this.mainJoint], this.mainPoint, 0, place, 0);
     for (let k = 0; k < 3; k++) {
       if (abs(place[k] - origin[k]) <= ORIGIN_LEASH) continue;
       origin[k] = round(place[k]);
@@ -86,11 +86,10 @@ export class PosedJoints {
     let moved = this.reshaped || this.stale;
     for (let j = 0; j < usedJoints.length; j++) {
       const joint = joints[usedJoints[j]];
-      for (let i = 0, at = 16 * usedJoints[j]; i < 15; i++, at++) {
-        const value = fround(i < 12 ? joint[i] : joint[i] - origin[i - 12]);
-        moved ||= value !== matrices[at];
-        matrices[at] = value;
-      }
+      const at = 16 * usedJoints[j];
+      for (let i = 0; !moved && i < 15; i++) moved = fround(i < 12 ? joint[i] : joint[i] - origin[i - 12]) !== matrices[at + i];
+      for (let i = 0; i < 12; i++) matrices[at + i] = joint[i];
+      for (let k = 0; k < 3; k++) matrices[at + 12 + k] = joint[12 + k] - origin[k];
     }
     this.moved = moved;
     this.stale = false;
@@ -105,10 +104,17 @@ export class PosedJoints {
       const world = worldOf(mesh, joints[firstJoints[s] + bones.length]);
       if (!isSound(world)) return false;
       const skinning = skeleton?.getTransformMatrices(mesh);
-      for (let j = 0; j < bones.length; j++) compose(skinning!, world, joints[firstJoints[s] + j], 16 * j);
+      for (let j = 0; j < usedJoints.length; j++) {
+        const bone = usedJoints[j] - firstJoints[s];
+        if (bone >= 0 && bone < bones.length) compose(skinning!, world, joints[usedJoints[j]], 16 * bone);
+      }
     }
     let sum = 0;
-    for (let j = 0; j < usedJoints.length; j++) for (let i = 0; i < 15; i++) sum += joints[usedJoints[j]][i];
+    for (let j = 0; j < usedJoints.length; j++) {
+      // A number that is not finite anywhere in a bone's matrix reaches the first column.
+      const joint = joints[usedJoints[j]];
+      sum += joint[0] + joint[4] + joint[8] + joint[12];
+    }
     return Number.isFinite(sum) && isSound(joints[this.mainJoint]);
   }
 }

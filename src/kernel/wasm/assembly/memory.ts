@@ -30,7 +30,7 @@ export function bytesInUse(): f64 {
 }
 
 function grow(address: usize, bytes: usize): usize {
-  const larger = allocate(bytes + bytes / 4);
+  const larger = allocate(address ? bytes + bytes / 8 : bytes);
   if (address) memory.copy(larger, address, load<usize>(address - HEADER));
   release(address);
   return larger;

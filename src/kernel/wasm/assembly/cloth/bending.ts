@@ -2,7 +2,8 @@ import * as layout from "../../clothLayout";
 import { setPoint } from "../memory";
 import { add, det, div, dots, mul, splat, sub, TINY, upper, ws, xs, ys, zero, zs } from "../vector";
 import { particleIn, row } from "./batch";
-import { ACCELERATION, Cloth, FORESEEN } from "./state";
+import { constants } from "./constants";
+import { ACCELERATION, Cloth, FORESEEN, Particle } from "./state";
 
 /** Forces that are held for a time T are stable while (ω T)² is under this, for the fastest ω that the hinges share. */
 const STABLE: f32 = 3;
@@ -15,12 +16,15 @@ const STABLE: f32 = 3;
  * that is made as stiff as it can be. `asConstraints` moves the foreseen places instead, as one XPBD substep.
  */
 export function bend(cloth: Cloth, duration: f32, asConstraints: bool): void {
-  const perH2 = splat(1 / (duration * duration)), one = splat(1), tiny = splat(TINY);
+  constants().perHold2 = splat(1 / (duration * duration));
+  constants().leastCompliance = splat((duration * duration) / STABLE);
+  const one = splat(1), tiny = splat(TINY);
   const field: usize = asConstraints ? FORESEEN : ACCELERATION;
   let batch = cloth.list(layout.LIST_HINGES);
   for (let left = cloth.size(layout.LIST_HINGES); left > 0; left--, batch += 16 * layout.HINGE_ROWS) {
-    if (!asConstraints && !v128.any_true(row(batch, layout.HINGE_SINE))) {
-      bendFlat(batch, splat((duration * duration) / STABLE));
+    if (!v128.any_true(row(batch, layout.HINGE_SINE))) {
+      if (asConstraints) bendFlat(batch, FORESEEN, true);
+      else bendFlat(batch, ACCELERATION, false);
       continue;
     }
     // e is the edge; a and b lead from its start to the two wing tips.
@@ -54,10 +58,7 @@ export function bend(cloth: Cloth, duration: f32, asConstraints: bool): void {
       add(mul(wA, gAA), mul(wB, gBB)),
       add(mul(w0, blendSquared(restA, restB, gAA, gBB, gAB)), mul(w1, blendSquared(alongA, alongB, gAA, gBB, gAB))),
     );
-    const compliance = mul(row(batch, layout.HINGE_COMPLIANCE), perH2);
-    const push = asConstraints
-      ? div(error, add(add(w, tiny), compliance))
-      : div(mul(error, perH2), upper(add(compliance, tiny), mul(mul(w, row(batch, layout.HINGE_CROWD)), splat(1 / STABLE))));
+    const push = div(error, softnessOf(batch, w, asConstraints));
     const onM = mul(mul(push, gA), perM), onN = mul(mul(push, gB), perN);
 
     let byM = f32x4.neg(mul(onM, wA)), byN = f32x4.neg(mul(onN, wB));
@@ -70,57 +71,66 @@ export function bend(cloth: Cloth, duration: f32, asConstraints: bool): void {
   }
 }
 
+/** The angle per unit of push, for hinges of inverse mass `w`. */
+@inline function softnessOf(batch: usize, w: v128, asConstraints: bool): v128 {
+  const compliance = row(batch, layout.HINGE_COMPLIANCE);
+  const softness = asConstraints
+    ? add(w, mul(compliance, constants().perHold2))
+    : upper(compliance, mul(mul(w, row(batch, layout.HINGE_CROWD)), constants().leastCompliance));
+  return add(softness, constants().tiny);
+}
+
 /**
  * Hinges that are flat at rest need no normals: the weighted sum of their points is a vector as long as the angle, at a
  * third of the cost. Bergou et al. 2006, "A Quadratic Bending Model for Inextensible Surfaces".
  */
-@inline function bendFlat(batch: usize, limit: v128): void {
+@inline function bendFlat(batch: usize, field: usize, asConstraints: bool): void {
   const c0 = row(batch, layout.HINGE_WEIGHTS), c1 = row(batch, layout.HINGE_WEIGHTS + 1);
   const c2 = row(batch, layout.HINGE_WEIGHTS + 2), c3 = row(batch, layout.HINGE_WEIGHTS + 3);
   const m0 = mul(c0, row(batch, 4)), m1 = mul(c1, row(batch, 5)), m2 = mul(c2, row(batch, 6)), m3 = mul(c3, row(batch, 7));
   const w = add(add(mul(m0, c0), mul(m1, c1)), add(mul(m2, c2), mul(m3, c3)));
-  const stiffness = div(splat(-1), upper(add(row(batch, layout.HINGE_COMPLIANCE), limit), mul(mul(w, row(batch, layout.HINGE_CROWD)), limit)));
+  const stiffness = div(splat(-1), softnessOf(batch, w, asConstraints));
   setPoint(SHARES, 0, mul(m0, stiffness));
   setPoint(SHARES, 1, mul(m1, stiffness));
   setPoint(SHARES, 2, mul(m2, stiffness));
   setPoint(SHARES, 3, mul(m3, stiffness));
-  bendFlatLane(batch, 0);
-  bendFlatLane(batch, 1);
-  bendFlatLane(batch, 2);
-  bendFlatLane(batch, 3);
+  bendFlatLane(batch, field, 0);
+  bendFlatLane(batch, field, 1);
+  bendFlatLane(batch, field, 2);
+  bendFlatLane(batch, field, 3);
 }
 
 const SHARES = memory.data(64, 16);
 
-@inline function bendFlatLane(batch: usize, lane: i32): void {
+@inline function bendFlatLane(batch: usize, field: usize, lane: i32): void {
   const a = particleIn(batch, 0, lane), b = particleIn(batch, 1, lane), c = particleIn(batch, 2, lane), d = particleIn(batch, 3, lane);
   const origin = a.foreseen, weights = batch + 16 * layout.HINGE_WEIGHTS + 4 * lane;
   const angle = add(
     add(mul(sub(b.foreseen, origin), v128.load32_splat(weights, 16)), mul(sub(c.foreseen, origin), v128.load32_splat(weights, 32))),
     mul(sub(d.foreseen, origin), v128.load32_splat(weights, 48)),
   );
-  a.acceleration = add(a.acceleration, mul(angle, v128.load32_splat(SHARES + 4 * lane)));
-  b.acceleration = add(b.acceleration, mul(angle, v128.load32_splat(SHARES + 4 * lane, 16)));
-  c.acceleration = add(c.acceleration, mul(angle, v128.load32_splat(SHARES + 4 * lane, 32)));
-  d.acceleration = add(d.acceleration, mul(angle, v128.load32_splat(SHARES + 4 * lane, 48)));
+  addTo(a, field, mul(angle, v128.load32_splat(SHARES + 4 * lane)));
+  addTo(b, field, mul(angle, v128.load32_splat(SHARES + 4 * lane, 16)));
+  addTo(c, field, mul(angle, v128.load32_splat(SHARES + 4 * lane, 32)));
+  addTo(d, field, mul(angle, v128.load32_splat(SHARES + 4 * lane, 48)));
 }
 
 @inline function spoke(batch: usize, role: i32, lane: i32): v128 {
   return sub(particleIn(batch, role, lane).foreseen, particleIn(batch, 0, lane).foreseen);
 }
 
-@inline function addTo(batch: usize, field: usize, role: i32, lane: i32, value: v128): void {
-  const at = changetype<usize>(particleIn(batch, role, lane)) + field;
+@inline function addTo(particle: Particle, field: usize, value: v128): void {
+  const at = changetype<usize>(particle) + field;
   v128.store(at, add(v128.load(at), value));
 }
 
 /** Adds a vector, given as lanes, to a field of one particle of each hinge. */
 @inline function addLanes(batch: usize, field: usize, role: i32, x: v128, y: v128, z: v128): void {
   const w = zero();
-  addTo(batch, field, role, 0, xs(x, y, z, w));
-  addTo(batch, field, role, 1, ys(x, y, z, w));
-  addTo(batch, field, role, 2, zs(x, y, z, w));
-  addTo(batch, field, role, 3, ws(x, y, z, w));
+  addTo(particleIn(batch, role, 0), field, xs(x, y, z, w));
+  addTo(particleIn(batch, role, 1), field, ys(x, y, z, w));
+  addTo(particleIn(batch, role, 2), field, zs(x, y, z, w));
+  addTo(particleIn(batch, role, 3), field, ws(x, y, z, w));
 }
 
 /** |s A + t B|², from A.A, B.B and 2 A.B. */

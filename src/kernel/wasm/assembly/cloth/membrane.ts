@@ -4,11 +4,12 @@ import * as layout from "../../clothLayout";
 import { setPoint } from "../memory";
 import { add, div, lane0, lane1, lane2, lane3, lower, mul, splat, squares, sub, TINY, upper, xOf, zero } from "../vector";
 import { between, draw, particleIn, row } from "./batch";
+import { constants } from "./constants";
 import { Cloth } from "./state";
 
 /** Threads: each keeps its length, and gives way more easily when pushed, as a real one would by buckling. */
 @inline function links(cloth: Cloth, list: i32, stride: usize, isFine: bool): void {
-  const perH2 = splat(1 / (cloth.h * cloth.h)), tiny = splat(1e-9 * cloth.h);
+  const perH2 = constants().perH2, tiny = constants().tiny;
   for (let batch = cloth.list(list), end = batch + stride * cloth.size(list); batch < end; batch += stride) {
     const a0 = particleIn(batch, 0, 0), a1 = particleIn(batch, 0, 1), a2 = particleIn(batch, 0, 2), a3 = particleIn(batch, 0, 3);
     const b0 = particleIn(batch, 1, 0), b1 = particleIn(batch, 1, 1), b2 = particleIn(batch, 1, 2), b3 = particleIn(batch, 1, 3);
@@ -45,14 +46,14 @@ import { Cloth } from "./state";
  * Past a limit the threads jam, and the quad turns rigid.
  */
 @inline function shears(cloth: Cloth, isFine: bool): void {
-  const perH2 = splat(1 / (cloth.h * cloth.h)), tiny = splat(1e-27 * cloth.h);
+  const perH2 = constants().perH2, tiny = constants().tiny;
   let batch = cloth.list(layout.LIST_SHEARS);
   for (const end = batch + 16 * layout.SHEAR_ROWS * cloth.size(layout.LIST_SHEARS); batch < end; batch += 16 * layout.SHEAR_ROWS) {
     const p0 = diagonal(batch, 0, 0, isFine), p1 = diagonal(batch, 0, 1, isFine), p2 = diagonal(batch, 0, 2, isFine), p3 = diagonal(batch, 0, 3, isFine);
     const pp = squares(p0, p1, p2, p3);
     const q0 = diagonal(batch, 2, 0, isFine), q1 = diagonal(batch, 2, 1, isFine), q2 = diagonal(batch, 2, 2, isFine), q3 = diagonal(batch, 2, 3, isFine);
     const qq = squares(q0, q1, q2, q3);
-    const error = sub(mul(sub(pp, qq), splat(0.5)), row(batch, layout.SHEAR_REST));
+    const error = sub(mul(sub(pp, qq), constants().half), row(batch, layout.SHEAR_REST));
     const limit = row(batch, layout.SHEAR_LIMIT);
     const elastic = lower(upper(error, f32x4.neg(limit)), limit);
     // pull = elastic / (w + α / h²) + (error - elastic) / w
@@ -99,7 +100,7 @@ export function tuneCords(cloth: Cloth): void {
 
 /** No particle is farther from its nearest pin than the cloth between them is long. Kim et al. 2012, "Long Range Attachments". */
 export function solveAttachments(cloth: Cloth): void {
-  const isFine = cloth.isFine, tiny = splat(1e-27 * cloth.h);
+  const isFine = cloth.isFine, tiny = constants().tiny;
   let batch = cloth.list(layout.LIST_ATTACHMENTS);
   for (let left = cloth.size(layout.LIST_ATTACHMENTS); left > 0; left--, batch += 16 * layout.ATTACHMENT_ROWS) {
     const d0 = diagonal(batch, 0, 0, isFine), d1 = diagonal(batch, 0, 1, isFine), d2 = diagonal(batch, 0, 2, isFine), d3 = diagonal(batch, 0, 3, isFine);

@@ -1,6 +1,7 @@
 // What ties the cloth to its animated pose.
 import { travelOf } from "../contact/solve";
-import { addScaled, dot, least, scale, sub } from "../vector";
+import { addScaled, dot, least, mul, sub } from "../vector";
+import { constants } from "./constants";
 import { Cloth, particleAt } from "./state";
 
 /**
@@ -11,10 +12,10 @@ const GIVES_WAY: f32 = 0.002;
 const RETURN: f32 = 5;
 
 export function movePins(cloth: Cloth): void {
-  const perH: f32 = 1 / cloth.h, progress = cloth.progress, particles = cloth.particles;
+  const perH = constants().perH, progress = cloth.progress, particles = cloth.particles;
   for (let i = cloth.freeCount, count = cloth.count; i < count; i++) {
     const particle = particleAt(particles, i), offset = sub(particle.targetAt(progress), particle.base);
-    particle.velocity = scale(sub(offset, particle.offset), perH);
+    particle.velocity = mul(sub(offset, particle.offset), perH);
     particle.offset = particle.predicted = offset;
   }
 }

@@ -6,6 +6,7 @@ import { findSelfContacts } from "../self/find";
 import { solveSelfContacts } from "../self/solve";
 import { add, anyGreater, dot, least, lower, most, mul, scale, splat, sub, upper, xOf, yOf, zero, zOf } from "../vector";
 import { bend } from "./bending";
+import { constants, setConstants } from "./constants";
 import { findNormals, sumForces } from "./forces";
 import { moveOrigin } from "./frame";
 import { solveAttachments, solveMembrane, tuneCords } from "./membrane";
@@ -31,6 +32,7 @@ export function clothStep(cloth: Cloth, substeps: i32): void {
   const meetsItself = cloth.setting(layout.SETTING_SELF_DISTANCE) > 0;
   const bendInterval = cloth.setting(layout.SETTING_BEND_INTERVAL), bendsAsForce = bendInterval > 0.5 * h;
   const hold = least(inAir ? LONGEST_HOLD_IN_AIR : LONGEST_HOLD, bendsAsForce ? bendInterval : Infinity);
+  setConstants(h, cloth.setting(layout.SETTING_FRICTION));
   begin(cloth);
   tuneCords(cloth);
   if (inAir || hasBackstops) findNormals(cloth, inAir, hasBackstops);
@@ -75,7 +77,7 @@ export function clothStep(cloth: Cloth, substeps: i32): void {
 
 /** Turns the last substep's corrections into velocity, predicts the next, or both. */
 @inline function integrate(cloth: Cloth, finishes: bool, predicts: bool): void {
-  const h = splat(cloth.h), perH = splat(1 / cloth.h), particles = cloth.particles;
+  const h = constants().h, perH = constants().perH, particles = cloth.particles;
   for (let first = 0, count = cloth.freeCount; first < count; first += layout.PARTICLES_PER_BLOCK) {
     let at = changetype<usize>(particleAt(particles, first));
     for (const end = at + 16 * min(count - first, layout.PARTICLES_PER_BLOCK); at < end; at += 16) {

@@ -5,7 +5,7 @@ import { add, addScaled, clamp, dot, least, length, most, scale, sub } from "../
 import { closingSpeed, clusterAt, clusterCount, Extent, measureExtents, overlaps, reachOf, SPEED_MARGIN, wholeExtent } from "./extents";
 import { gatherColliders } from "./gather";
 import { rewindTo } from "./nearest";
-import { findPatchContacts } from "./patches";
+import { findPatchContacts, forgetThreads } from "./patches";
 import { sortTouches } from "./plain";
 import { Nearness, probe, View, viewOf } from "./probe";
 import { Contact, NO_CONTACT, slideOf, Touch } from "./records";
@@ -27,7 +27,10 @@ export function roundLength(cloth: Cloth, duration: f32): f32 {
   const meetsItself = cloth.setting(layout.SETTING_SELF_DISTANCE) > 0;
   if (cloth.size(layout.LIST_COLLIDERS) == 0 && !meetsItself) return LONGEST_ROUND;
   const whole = measureExtents(cloth);
-  if (duration > 0) gatherColliders(cloth, duration);
+  if (duration > 0) {
+    gatherColliders(cloth, duration);
+    forgetThreads();
+  }
   let fastest: f32 = meetsItself ? length(sub(whole.maxVelocity, whole.minVelocity)) : 0;
   for (let k = 0; k < cloth.size(layout.LIST_COLLIDERS); k++) {
     const view = viewOf(cloth, tieAt(cloth, k));

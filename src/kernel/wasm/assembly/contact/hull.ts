@@ -1,6 +1,7 @@
 // A mesh collider's surface, in chunks. A chunk is skinned and its tree refitted only in frames when cloth is near it,
 // and its tree is not even built before then. Most of a body is never near a skirt.
 import { allocate, create, intAt, item, pointAt, release, reserve, setInt, setPoint } from "../memory";
+import { listCorners } from "../mesh/corners";
 import { Skin, skinPoint } from "../mesh/skin";
 import { treeCreate } from "../spatial/build";
 import { allocateBoxes, FAR, Tree, treeDestroy, treeRefit } from "../spatial/tree";
@@ -82,7 +83,8 @@ export function hullCreate(rest: usize, pointCount: i32, triangles: usize, trian
   cut(hull, centres, seen, 0, triangleCount, skin ? max(CHUNK_SIZE, triangleCount / CHUNK_SIZE) : triangleCount);
   release(centres);
   release(seen);
-  listCorners(hull);
+  hull.cornerStarts = listCorners(triangles, 3, triangleCount, pointCount);
+  hull.corners = hull.cornerStarts + 4 * (pointCount + 1);
   if (skin) hullMeasureRest(hull);
   return hull;
 }
@@ -141,18 +143,6 @@ function addChunk(hull: Hull, seen: usize, first: i32, end: i32): void {
   setInt(seen, member, mark);
   setInt((chunk.members = reserve(chunk.members, 4 * (count + 1))), count, member);
   return count + 1;
-}
-
-function listCorners(hull: Hull): void {
-  const triangles = hull.whole.triangles, count = 3 * hull.whole.triangleCount;
-  const starts = (hull.cornerStarts = allocate(4 * (hull.pointCount + 1))), corners = (hull.corners = allocate(4 * count));
-  for (let corner = 0; corner < count; corner++) setInt(starts, intAt(triangles, corner), intAt(starts, intAt(triangles, corner)) + 1);
-  for (let point = 1; point <= hull.pointCount; point++) setInt(starts, point, intAt(starts, point) + intAt(starts, point - 1));
-  for (let corner = count - 1; corner >= 0; corner--) {
-    const point = intAt(triangles, corner), at = intAt(starts, point) - 1;
-    setInt(starts, point, at);
-    setInt(corners, at, corner);
-  }
 }
 
 /** Call when the skin's rest shape has changed. */
@@ -251,7 +241,6 @@ export function hullDestroy(hull: Hull): void {
   release(hull.whole.pointsBefore);
   release(changetype<usize>(hull.whole));
   release(hull.cornerStarts);
-  release(hull.corners);
   release(hull.across);
   release(hull.chunks);
   release(hull.chunkOfTriangle);

@@ -36,6 +36,8 @@ const SMOOTH: f32 = 0.6;
   c: i32;
 }
 
+const THREAD_SLOTS = 512;
+const THREADS = memory.data(16 * THREAD_SLOTS, 16);
 const SEARCH = memory.data(offsetof<Search>(), 16);
 const PAST = memory.data(offsetof<Memory>(), 16);
 /** Three for corners that are not near, one per halving, and one for the last probe. */
@@ -95,8 +97,19 @@ function isThreaded(search: Search, a: i32, b: i32): bool {
   if (cloth.particle(pin).inverseMass > 0) return false;
   if (cornerGap(search, pin) < 0) return true;
   if (!collider.isMesh) return false;
+  // The answer holds for the whole step, and the same few edges ask in every round.
+  const slot = THREADS + 16 * ((31 * pin + a + b) & (THREAD_SLOTS - 1)), key = i32x4(pin, a + b, changetype<i32>(collider), 0);
+  const known = v128.load(slot);
+  if ((i32x4.bitmask(i32x4.eq(known, key)) & 7) == 7) return i32x4.extract_lane(known, 3) != 0;
   const from = cloth.particle(pin).target, edge = sub(cloth.particle(a + b - pin).target, from), now = collider.now;
-  return isInWay(search.view.tie, sub(from, cloth.local(now.x, now.y, now.z)), normalize(edge), length(edge));
+  const crosses = isInWay(search.view.tie, sub(from, cloth.local(now.x, now.y, now.z)), normalize(edge), length(edge));
+  v128.store(slot, i32x4.replace_lane(key, 3, i32(crosses)));
+  return crosses;
+}
+
+/** Call at the start of each step. */
+export function forgetThreads(): void {
+  memory.fill(THREADS, 0, 16 * THREAD_SLOTS);
 }
 
 @inline function isNear(cloth: Cloth, index: i32): bool {

@@ -1,4 +1,5 @@
 // The common contact, four at a time: one plane, of a body that has no mass. solve.ts does the same for any other.
+import { constants } from "../cloth/constants";
 import { Cloth, Particle } from "../cloth/state";
 import { item, reserve, setFloat, setInt } from "../memory";
 import { add, div, dot, dots, lower, mul, splat, sub, upper, ws, xOf, xs, yOf, ys, zero, zOf, zs } from "../vector";
@@ -53,8 +54,8 @@ export function sortTouches(cloth: Cloth): void {
   return add(sub(particle.offset, particle.predicted), mul(particle.velocity, h));
 }
 
-export function solvePlains(cloth: Cloth, friction: f32): void {
-  const h = splat(cloth.h), grips = splat(friction), tiny = splat(1e-27 * cloth.h), none = zero();
+export function solvePlains(cloth: Cloth): void {
+  const h = constants().h, grips = constants().friction, tiny = constants().tiny, none = zero();
   for (let k = 0, count = cloth.plainCount; k < count; k++) {
     const plains = item<Plains>(cloth.plains, k), a = plains.a, b = plains.b, c = plains.c, d = plains.d;
     const nX = plains.normalX, nY = plains.normalY, nZ = plains.normalZ, ease = lower(plains.recovery, plains.ease);

@@ -22,7 +22,7 @@ export function solveContacts(cloth: Cloth): void {
     if (collider.inverseMass > 0) collider.setback = addScaled(collider.setback, collider.recoil, h);
   }
   for (let k = 0; k < cloth.patchCount; k++) solvePatch(item<PatchContact>(cloth.patchContacts, k), h, friction);
-  solvePlains(cloth, friction);
+  solvePlains(cloth);
   for (let k = 0; k < cloth.otherCount; k++) {
     const touch = changetype<Touch>(intAt(cloth.others, k)), first = touch.first, second = touch.second, particle = first.particle;
     const firstEase = advance(first, h);

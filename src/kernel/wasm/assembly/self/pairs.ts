@@ -1,7 +1,7 @@
 // The cloth's contacts with itself in this round and the last. The last round's say which side each pair belongs on.
 import { Particle } from "../cloth/state";
 import { create, intAt, item, release, reserve, setInt } from "../memory";
-import { add, lane0, lane1, lane2, lane3, mul } from "../vector";
+import { add, lane0, lane1, lane2, lane3, mul, wOf, zero } from "../vector";
 import { Grid, gridRelease } from "./grid";
 
 /** A vertex and a face, or two edges, kept `gap` apart along `normal`. */
@@ -17,8 +17,13 @@ import { Grid, gridRelease } from "./grid";
   recovery: f32;
   /** 1 / Σ weight² × inverse mass; 0 for a pair that is only remembered. */
   mass: f32;
-  /** The next pair in the same slot, plus one. */
-  next: i32;
+  padding: i32;
+}
+
+/** What is remembered of a Pair. The fourth lane of `normal` is the next in the same slot, plus one. */
+@unmanaged export class Past {
+  normal: v128;
+  particles: v128;
 }
 
 @inline export function weigh(weights: v128, a: v128, b: v128, c: v128, d: v128): v128 {
@@ -27,8 +32,10 @@ import { Grid, gridRelease } from "./grid";
 
 @unmanaged export class Pairs {
   grid: Grid;
-  /** A Sweep per particle, and a Quartet per four faces. */
-  sweeps: usize;
+  /** As groups.ts describes them. */
+  groups: usize;
+  members: usize;
+  neighbours: usize;
   quartets: usize;
   now: usize;
   count: i32;
@@ -45,7 +52,9 @@ export function pairsCreate(): Pairs {
 
 export function pairsRelease(pairs: Pairs): void {
   gridRelease(pairs.grid);
-  release(pairs.sweeps);
+  release(pairs.groups);
+  release(pairs.members);
+  release(pairs.neighbours);
   release(pairs.quartets);
   release(pairs.now);
   release(pairs.last);
@@ -58,29 +67,33 @@ export function pairsRelease(pairs: Pairs): void {
   return <i32>(mixed >> 10) & pairs.mask;
 }
 
+@inline function keyOf(a: Particle, b: Particle, c: Particle, d: Particle): v128 {
+  return i32x4(changetype<i32>(a), changetype<i32>(b), changetype<i32>(c), changetype<i32>(d));
+}
+
 /** Files this round's pairs away as the last round's. */
 export function pairsTurnOver(pairs: Pairs): void {
-  const spare = pairs.last;
-  pairs.last = pairs.now;
-  pairs.now = spare;
+  pairs.last = reserve(pairs.last, pairs.count * offsetof<Past>());
   pairs.mask = (1 << (32 - clz(pairs.count))) - 1;
   pairs.slots = reserve(pairs.slots, 4 * (pairs.mask + 1));
   memory.fill(pairs.slots, 0, 4 * (pairs.mask + 1));
   for (let i = 0; i < pairs.count; i++) {
-    const pair = item<Pair>(pairs.last, i), slot = slotOf(pairs, pair.a, pair.b, pair.c, pair.d);
-    pair.next = intAt(pairs.slots, slot);
+    const pair = item<Pair>(pairs.now, i), past = item<Past>(pairs.last, i), slot = slotOf(pairs, pair.a, pair.b, pair.c, pair.d);
+    past.normal = f32x4.replace_lane(pair.normal, 3, <f32>intAt(pairs.slots, slot));
+    past.particles = keyOf(pair.a, pair.b, pair.c, pair.d);
     setInt(pairs.slots, slot, i + 1);
   }
   pairs.count = 0;
 }
 
-export function pairsRecall(pairs: Pairs, a: Particle, b: Particle, c: Particle, d: Particle): Pair | null {
+/** The pair's normal in the last round; zero if it was not one. */
+export function pairsRecall(pairs: Pairs, a: Particle, b: Particle, c: Particle, d: Particle): v128 {
   for (let at = intAt(pairs.slots, slotOf(pairs, a, b, c, d)); at; ) {
-    const pair = item<Pair>(pairs.last, at - 1);
-    if (pair.a == a && pair.b == b && pair.c == c && pair.d == d) return pair;
-    at = pair.next;
+    const past = item<Past>(pairs.last, at - 1);
+    if (i32x4.all_true(i32x4.eq(past.particles, keyOf(a, b, c, d)))) return f32x4.replace_lane(past.normal, 3, 0);
+    at = <i32>wOf(past.normal);
   }
-  return null;
+  return zero();
 }
 
 export function pairsAdd(pairs: Pairs, a: Particle, b: Particle, c: Particle, d: Particle): Pair {

@@ -1,0 +1,31 @@
+// V8 moves arithmetic that a loop does not change, divisions included, back inside the loop. It leaves loads alone.
+import { splat } from "../vector";
+
+/** Numbers of the step in hand, each in all four lanes. */
+@unmanaged export class Constants {
+  h: v128;
+  perH: v128;
+  perH2: v128;
+  half: v128;
+  /** Keeps a division finite. */
+  tiny: v128;
+  friction: v128;
+  /** For the hinges: 1 / duration², and the least compliance that is stable, per unit of inverse mass. */
+  perHold2: v128;
+  leastCompliance: v128;
+}
+
+const CONSTANTS = memory.data(offsetof<Constants>(), 16);
+
+@inline export function constants(): Constants {
+  return changetype<Constants>(CONSTANTS);
+}
+
+export function setConstants(h: f32, friction: f32): void {
+  constants().h = splat(h);
+  constants().perH = splat(1 / h);
+  constants().perH2 = splat(1 / (h * h));
+  constants().half = splat(0.5);
+  constants().tiny = splat(1e-24);
+  constants().friction = splat(friction);
+}
