@@ -15,7 +15,7 @@ const sum = (values) => values.reduce((a, b) => a + b, 0);
 /** As in the race: the plays take short turns, and each frame counts at its fastest showing. A play is made afresh each round. */
 async function meanFrames(plays, frames = FRAMES) {
   const best = plays.map(() => Array(frames).fill(Infinity));
-  for (const round of rounds({ most: 6, seconds: 20 })) {
+  for (const round of rounds({ most: 6, seconds: 10 })) {
     const running = plays.map((play) => play(round));
     for (let first = 0; first < frames; first += 10) {
       for (const [i, { frame }] of running.entries()) for (let f = first; f < first + 10; f++) best[i][f] = Math.min(best[i][f], await frame());
@@ -84,7 +84,7 @@ async function onWorkers(context) {
   await pause(2000);
   // The pause lets every answer come back, so that no frame is cheap for having nothing to send.
   const sprintAway = () => (away.rewind(), { frame: () => pause(80).then(() => away.frame()) });
-  const [ours, peer] = await meanFrames([sprintAway, sprintOn(inPage)], 40);
+  const [ours, peer] = await meanFrames([sprintAway, sprintOn(inPage)], 30);
   return { ours, peer, against: "the page", faults: [...away.faults(), ...(onWorker() ? [] : ["a worker was lost"])] };
 }
 

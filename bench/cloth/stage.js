@@ -11,7 +11,7 @@ import "@babylonjs/loaders/glTF/2.0/index.js";
 import { ClothBehavior } from "babylon-drape";
 import { time, timeAsync } from "../harness/timing.js";
 
-Logger.LogLevels = Logger.ErrorLogLevel;
+Logger.LogLevels = Logger.ErrorLogLevel | Logger.WarningLogLevel;
 
 export class Stage {
   cloths = [];

@@ -30,4 +30,3 @@ export * from "./garment/capsules.js";
 export * from "./garment/freedom.js";
 export * from "./mesh/shading.js";
 export * from "./garment/proxy.js";
-export * from "./worker/clothFrame.js";

@@ -84,6 +84,19 @@ test("with distance a garment fades to the GPU's skinning, and back, without a j
   expect(greatest(levels.slice(1).map((level, i) => Math.abs(level - levels[i])))).toBeLessThan(0.05);
 });
 
+test("a copy of a figure, turned and moved, shares its measurements and moves as the original does", () => {
+  const scene = makeScene();
+  const { root, dress } = createFigure(scene);
+  const copy = root.clone("copy");
+  copy.position.x = 3;
+  copy.rotation.y = 1;
+  const dresses = [dress, copy.getChildMeshes().find(({ source }) => source === dress)];
+  const cloths = dresses.map((mesh) => mesh.addBehavior(new ClothBehavior({ proxy: "auto" })).behaviors[0]);
+  render(scene, 30);
+  expect(cloths[1].work.garment.outfit.freedom).toBe(cloths[0].work.garment.outfit.freedom);
+  expect(average(shifts(...cloths.map((cloth) => cloth.bake().positions)))).toBeLessThan(0.002);
+});
+
 test("a budget is met by taking from the farthest, and what is no longer needed is given back", () => {
   const scene = makeScene();
   const cloths = [0, 10, 20, 30].map((z) => {

@@ -103,6 +103,23 @@ test("long-range attachments hold a long strip to its length with few substeps",
   expect(lengthWith(false)).toBeGreaterThan(2.05);
 });
 
+test("a tether that is shortened brings the cloth in without throwing it", () => {
+  const mesh = square(5, 0.5);
+  const cloth = makeCloth(mesh, { ...IN_VACUUM, maxDistance: 0.5 });
+  cloth.run(1);
+  cloth.setOptions({ maxDistance: 0.2 });
+  animate(cloth, 0.5, () => {}, () => expect(centreOf(cloth.positions)[1]).toBeCloseTo(-0.2, 3));
+});
+
+test("a load stretches a fine curtain little more at the default substeps than its fabric would", () => {
+  const cloth = makeCloth(curtain(61, 1), { pins: firstIndices(61), longRangeAttachments: false, fabric: { density: 0.2, stretchStiffness: 500 } });
+  cloth.run(4);
+  // By its links alone a particle of mass m is no stiffer than m / h², which is 51 N/m here.
+  const stretch = -cloth.positions.at(-3 * 30 - 2) - 1;
+  expect(stretch).toBeGreaterThan((0.2 * G) / (2 * 500));
+  expect(stretch).toBeLessThan((0.2 * G) / (2 * 150));
+});
+
 test("a swing is the same 10 km from the origin, and at twice the frame rate", () => {
   const swing = (shift, rate) => {
     const mesh = grid(9, 9, (u, v) => [shift + u / 2, 0, v / 2]);

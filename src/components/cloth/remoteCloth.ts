@@ -2,10 +2,9 @@
 //
 // The worker answers a frame late, with each particle's offset from its target. Those are added to the targets of the
 // frame being drawn, so the pins, whose offsets are zero, always meet their bones.
-import {
-  type BodyRecipe, CLOTH_PARAMETERS, ClothFrame, type ClothRequest, type ClothSolver, type ColliderBody, HAS_OVERFLOWED, IS_ASLEEP,
-  MeshBody, type PrimitiveBody, QUALITY, RESTARTS, SECONDS, type SolverSettings,
-} from "../../kernel/core.js";
+import { CLOTH_PARAMETERS, type ClothSolver, type ColliderBody, MeshBody, type PrimitiveBody, type SolverSettings } from "../../kernel/core.js";
+// eslint-disable-next-line no-restricted-imports -- through core.js, it would be in every page that has cloth
+import { type BodyRecipe, ClothFrame, type ClothRequest, HAS_OVERFLOWED, IS_ASLEEP, QUALITY, RESTARTS, SECONDS } from "../../kernel/worker/clothFrame.js";
 import { type Affine, compose, identity, invert } from "../affine.js";
 import { type Hosted, hostOnWorker } from "../workers/hosting.js";
 import type { Stride } from "./stride.js";

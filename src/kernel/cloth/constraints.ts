@@ -13,7 +13,6 @@ import { Particles } from "./particles.js";
 import { aroundEdges, faceRecords, isPinnedFace, type Pattern } from "./pattern.js";
 
 const { abs, max, min, sqrt } = Math;
-const { LIMP } = layout;
 
 /** A particle among tiny faces weighs at least this share of the mean, or its neighbours could not pull through it. */
 const MIN_MASS_SHARE = 0.15;
@@ -180,7 +179,7 @@ export class Constraints {
       );
       memory[links.wordOf(i, layout.LINK_REST)] = length;
       memory[links.wordOf(i, layout.LINK_COMPLIANCE)] = 1 / (stretchStiffness * shape);
-      memory[links.wordOf(i, layout.LINK_SLACK_COMPLIANCE)] = min(LIMP, 1 / (buckling * shape));
+      memory[links.wordOf(i, layout.LINK_SLACK_COMPLIANCE)] = min(layout.LIMP, 1 / (buckling * shape));
     }
   }
 
@@ -195,7 +194,7 @@ export class Constraints {
       const q = distanceBetween(rest, members[4 * i + 2], members[4 * i + 3]);
       const area = max(this.areaAt(sources[i], 0) + this.areaAt(sources[i], 1), 1e-12);
       memory[shears.wordOf(i, layout.SHEAR_REST)] = (p * p - q * q) / 2;
-      memory[shears.wordOf(i, layout.SHEAR_COMPLIANCE)] = min(LIMP, (4 * area) / shearStiffness);
+      memory[shears.wordOf(i, layout.SHEAR_COMPLIANCE)] = min(layout.LIMP, (4 * area) / shearStiffness);
       memory[shears.wordOf(i, layout.SHEAR_LIMIT)] = 2 * area * JAMMING_ANGLE;
     }
   }
@@ -232,7 +231,7 @@ export class Constraints {
       const sound = min(one, other) > 1e-3 * length * length;
       memory[hinges.wordOf(i, layout.HINGE_COSINE)] = sound ? cos / (one * other) : 0;
       memory[hinges.wordOf(i, layout.HINGE_SINE)] = sound && !(cos > 0 && abs(sin) < FLAT * one * other) ? sin / (one * other) || 1e-9 : 0;
-      memory[hinges.wordOf(i, layout.HINGE_COMPLIANCE)] = sound ? min(LIMP, 1 / stiffness) : LIMP;
+      memory[hinges.wordOf(i, layout.HINGE_COMPLIANCE)] = sound ? min(layout.LIMP, 1 / stiffness) : layout.LIMP;
       // A tip's weight is one over its height, and the edge's ends share the opposite by leverage.
       let [onStart, onEnd] = [0, 0];
       for (let side = 0; side < 2; side++) {

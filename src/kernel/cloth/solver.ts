@@ -343,6 +343,7 @@ export class ClothSolver {
       memory[particles.wordOf(particle) + layout.PARTICLE_MAX_DISTANCE] = this.limits.maxDistance[point];
       memory[particles.wordOf(particle) + layout.PARTICLE_BACKSTOP] = this.limits.backstop[point];
     });
+    wasm().clothTighten(this.address);
   }
 
   private measure(): void {

@@ -39,6 +39,7 @@ export interface Exports extends ClippingExports, FitExports {
   clothRead(cloth: Address, out: Address): void;
   clothSetOrigin(cloth: Address, keepInPlace: boolean): void;
   clothTurn(cloth: Address, matrix: Address): void;
+  clothTighten(cloth: Address): void;
   clothKick(cloth: Address): void;
   clothRestart(cloth: Address): void;
   clothStep(cloth: Address, substeps: number): void;

@@ -12,6 +12,7 @@ export { clothKick, clothRestart, clothSetOrigin, clothTurn } from "./cloth/fram
 export { clothArrange, clothMoveTo, clothReachPose, clothRead, clothTakePose } from "./cloth/points";
 export { clothCreate, clothDestroy, clothSetList } from "./cloth/state";
 export { clothReadContacts } from "./contact/solve";
+export { clothTighten } from "./cloth/pose";
 export { clothStep } from "./cloth/step";
 export {
   colliderBeginMove, colliderCreate, colliderDestroy, colliderEndMove, colliderMeasureRest, colliderPose, colliderRest,

@@ -42,3 +42,9 @@ export function solveTethers(cloth: Cloth): void {
     if (squared > limit * limit) particle.offset = addScaled(particle.offset, back, 1 - limit / sqrt(squared));
   }
 }
+
+/** Between steps, brings the particles within tethers that have been shortened, and gives them no speed. */
+export function clothTighten(cloth: Cloth): void {
+  cloth.progress = 0;
+  solveTethers(cloth);
+}
