@@ -155,7 +155,10 @@ function* move(task: Task, before: Float32Array, smooth: Smoother, settings: Cli
   const allowances = allowancesOf(larger(seenAtRest, seenMoving), task.slack, lengths);
   const [caps, guessCaps] = [1, firstGuess > 1 ? GUESS_SHARE : 1].map((share) =>
     smaller(limits, lowerEnvelope(mover, larger(before, allowances.map((allowance) => share * allowance)), CLIFF)));
-  return smaller(total, smooth(before, larger(smaller(given, caps), smaller(guessed, guessCaps)), caps));
+  const held = smaller(total, smooth(before, larger(smaller(given, caps), smaller(guessed, guessCaps)), caps));
+  mover.pose(0, held, -1, letOuts[0]);
+  const onLip = lipExposureOf(mover, task.poseCovers(0, "total"), newIn(held, before), total);
+  return larger(before, smaller(held, allowancesOf(onLip, task.slack, lengths)));
 }
 
 /** Where a whole limb passes through a garment, thinning it would only move the line at which it does, so it is left alone. */
