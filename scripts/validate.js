@@ -1,6 +1,6 @@
 // Runs the laboratory tests on dist/, and rewrites the plots and the table of docs/validation.md.
 import { readFileSync, writeFileSync } from "node:fs";
-import { ClothSim } from "../dist/kernel.js";
+import { ClothSim } from "../dist/kernel/index.js";
 import { average } from "../test/support/geometry.js";
 import {
   CANTILEVER,

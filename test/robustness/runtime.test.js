@@ -280,7 +280,7 @@ test(`${MINUTES} minutes of dancing end as calm as they began`, async () => {
       if (frame > 125 * (bars - 3) + 1) travel += average(shifts(last, now));
       last = now;
     });
-    render(scene, 750);
+    render(scene, 250);
     const still = drawn(skirt);
     render(scene, 1);
     const restSpeed = average(shifts(still, drawn(skirt))) / 0.016;

@@ -48,7 +48,7 @@ export class Constraints {
   private readonly pattern: Pattern;
   private readonly pinned: Uint8Array;
   private readonly links: Batches;
-  private readonly cords: Cords;
+  private readonly cords: Cords | undefined;
   private readonly shears: Batches;
   private readonly hinges: Batches;
   private readonly attachments: Attachments | undefined;
@@ -57,7 +57,7 @@ export class Constraints {
   private readonly inverseMasses: Float32Array;
 
   /** Hands `cloth` its lists. What lies wholly among the pins is left out of them. */
-  constructor(cloth: Address, pattern: Pattern, rest: Float32Array, pinned: Uint8Array, attached: boolean) {
+  constructor(cloth: Address, pattern: Pattern, rest: Float32Array, pinned: Uint8Array, attached: boolean, corded: boolean) {
     const { arena } = this;
     const { count, triangles, edges, isDiagonal } = (this.pattern = pattern);
     this.pinned = pinned;
@@ -70,7 +70,7 @@ export class Constraints {
     const hinges = aroundEdges(pattern, pinned, 4, (edge) => edges.sides[2 * edge + 1] >= 0);
     const particles = (this.particles = new Particles(cloth, rest, pinned, links.members, hinges.members));
     this.links = new Batches(arena, particles, layout.LINK_ROWS, links);
-    this.cords = new Cords(arena, particles, this.links, rest, triangles, pinned);
+    this.cords = corded ? new Cords(arena, particles, this.links, rest, triangles, pinned) : undefined;
     this.shears = new Batches(arena, particles, layout.SHEAR_ROWS, shears);
     this.hinges = new Batches(arena, particles, layout.HINGE_ROWS, hinges);
     this.attachments = attached ? new Attachments(arena, particles, links, shears, rest, pinned) : undefined;
@@ -81,7 +81,7 @@ export class Constraints {
       wasm().clothSetList(cloth, which, batches?.address ?? 0, batches?.batchCount ?? 0);
     wasm().clothSetList(cloth, layout.LIST_FACES, arena.ints(faces), faces.length / layout.FACE_WORDS);
     setBatches(layout.LIST_LINKS, this.links);
-    setBatches(layout.LIST_CORDS, this.cords.batches);
+    setBatches(layout.LIST_CORDS, this.cords?.batches);
     setBatches(layout.LIST_SHEARS, this.shears);
     setBatches(layout.LIST_HINGES, this.hinges);
     setBatches(layout.LIST_ATTACHMENTS, this.attachments?.batches);
@@ -91,7 +91,7 @@ export class Constraints {
   measure(rest: Float32Array, fabric: Fabric, gravity: number): number {
     this.measureParticles(rest, fabric);
     this.measureLinks(rest, fabric);
-    this.cords.measure(rest, this.inverseMasses);
+    this.cords?.measure(rest, this.inverseMasses);
     this.measureShears(rest, fabric);
     this.attachments?.measure(rest, (fabric.density * gravity) / fabric.stretchStiffness);
     return 1 / (BENDS_PER_RADIAN * this.measureHinges(rest, fabric));

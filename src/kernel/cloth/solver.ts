@@ -68,6 +68,7 @@ export class ClothSolver {
   private edge: number;
   private quality = 1;
   private windy = false;
+  private isTethered = false;
   /** The strength of gravity that the attachments allow for. */
   private measuredGravity = 0;
   private targetsMoved = false;
@@ -140,10 +141,11 @@ export class ClothSolver {
     const pinsChanged = !this.constraints || maxDistance.some((limit, point) => (limit === 0) !== (pinned[point] === 1));
     maxDistance.forEach((limit, point) => (pinned[point] = Number(limit === 0)));
     const isLimit = (limit: number, point: number): boolean => limit < Infinity && !pinned[point];
-    this.setSetting(layout.SETTING_HAS_TETHERS, Number(maxDistance.some(isLimit)));
+    const wasTethered = this.isTethered;
+    this.setSetting(layout.SETTING_HAS_TETHERS, Number((this.isTethered = maxDistance.some(isLimit))));
     this.setSetting(layout.SETTING_HAS_BACKSTOPS, Number(backstop.some(isLimit)));
     this.sleep.setTethers(maxDistance);
-    if (pinsChanged) this.rebuild();
+    if (pinsChanged || this.isTethered !== wasTethered) this.rebuild();
     else this.writeLimits();
   }
 
@@ -330,7 +332,8 @@ export class ClothSolver {
 
   private rebuild(): void {
     this.constraints?.dispose();
-    this.constraints = new Constraints(this.address, this.pattern, this.rest, this.pinned, this.settings.longRangeAttachments);
+    // Tethered cloth is stretched by its pose and its wearer, and must give: with cords, a narrow skirt rides up in a walk.
+    this.constraints = new Constraints(this.address, this.pattern, this.rest, this.pinned, this.settings.longRangeAttachments, !this.isTethered);
     this.ties.forget();
     this.writeLimits();
     this.measure();
