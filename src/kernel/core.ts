@@ -30,3 +30,4 @@ export * from "./garment/capsules.js";
 export * from "./garment/freedom.js";
 export * from "./mesh/shading.js";
 export * from "./garment/proxy.js";
+export * from "./garment/riders.js";

@@ -1,5 +1,5 @@
 import {
-  bindSurface, BoundSurface, finishWork, type Limits, TriangleTree, type MeshData, type SurfaceBinding, SurfaceDeform,
+  bindSurface, BoundSurface, finishWork, type Limits, TriangleTree, type MeshData, Riders, type SurfaceBinding, SurfaceDeform,
 } from "../../kernel/core.js";
 import type { Outfit } from "./outfit.js";
 import type { ProxyPlan } from "./proxyPlan.js";
@@ -65,8 +65,7 @@ export class ClothProxy {
   private readonly pointOfParticle: Uint32Array;
   private readonly toDrawn: BoundSurface;
   private readonly toProxy: BoundSurface | undefined;
-  private readonly weights: Float32Array;
-  private readonly leashes: Float32Array;
+  private readonly riders: Riders;
   private readonly particles: Float32Array;
   private readonly points: Float32Array;
 
@@ -76,12 +75,11 @@ export class ClothProxy {
     seats.set(mesh.indices, seat);
     this.mesh = mesh;
     this.particleOfPoint = seat.nearest;
-    this.leashes = seat.leashes;
     this.inset = seat.inset;
     this.pointOfParticle = own ? Uint32Array.from(own.points) : nearestPoints(drawn, mesh.positions).nearest;
     this.toDrawn = new BoundSurface(seat.binding);
     this.toProxy = own ? undefined : new SurfaceDeform(mesh, drawn);
-    this.weights = new Float32Array(seat.nearest.length);
+    this.riders = new Riders(seat.nearest, seat.leashes, mesh.positions.length / 3, CLEARANCE * plan.edge);
     this.particles = new Float32Array(mesh.positions.length);
     this.points = new Float32Array(own ? 0 : drawn.positions.length);
   }
@@ -93,12 +91,14 @@ export class ClothProxy {
       maxDistance: Float32Array.from(pointOfParticle, (point) => maxDistance[point]),
       backstop: Float32Array.from(pointOfParticle, (point) => backstop[point]),
     };
+    const weights = new Float32Array(particleOfPoint.length);
     particleOfPoint.forEach((particle, point) => {
       const rides = !plan.own || plan.own.rides[point] === 1;
       if (explicit && rides && maxDistance[point] === 0) limits.maxDistance[particle] = 0;
       const freedom = rides && !explicit ? limits.maxDistance[particle] : maxDistance[point];
-      this.weights[point] = Math.min(1, freedom / (CHANGE_OVER * plan.edge * scale));
+      weights[point] = Math.min(1, freedom / (CHANGE_OVER * plan.edge * scale));
     });
+    this.riders.weights.write(weights);
     return limits;
   }
 
@@ -110,38 +110,14 @@ export class ClothProxy {
     return particles;
   }
 
-  /**
-   * Writes the drawn mesh's shape: `skinned` where it is carried, and following `particles` where it hangs. A lining, or a
-   * hem that reaches past the proxy, is kept out of the surface that its particle is near, as given by `contacts`.
-   */
+  /** Writes the drawn mesh's shape: `skinned` where it is carried, and following `particles` where it hangs. */
   spread(particles: Float32Array, contacts: Float32Array, skinned: Float32Array, out: Float32Array, scale: number): void {
-    const { weights, leashes, particleOfPoint } = this;
-    const clearance = CLEARANCE * this.plan.edge * Math.abs(scale);
     evaluateScaled(this.toDrawn, particles, this.particles, out, scale);
-    for (let point = 0, i = 0; point < weights.length; point++, i += 3) {
-      const near = 3 * particleOfPoint[point];
-      const plane = 4 * particleOfPoint[point];
-      let x = out[i] - particles[near];
-      let y = out[i + 1] - particles[near + 1];
-      let z = out[i + 2] - particles[near + 2];
-      // Past the proxy's border a binding extrapolates, and a face that folds there would throw out a spike.
-      const squared = x * x + y * y + z * z;
-      const leash = leashes[point] * scale;
-      const share = squared > leash * leash ? Math.sqrt((leash * leash) / squared) : 1;
-      const weight = weights[point];
-      x = skinned[i] + weight * (particles[near] + share * x - skinned[i]);
-      y = skinned[i + 1] + weight * (particles[near + 1] + share * y - skinned[i + 1]);
-      z = skinned[i + 2] + weight * (particles[near + 2] + share * z - skinned[i + 2]);
-      const rise = (x - particles[near]) * contacts[plane] + (y - particles[near + 1]) * contacts[plane + 1] + (z - particles[near + 2]) * contacts[plane + 2];
-      const depth = Math.min(clearance - contacts[plane + 3], 0) - rise;
-      const push = depth > 0 && weight > 0 ? depth * Math.min(1, 4 * weight) : 0;
-      out[i] = x + push * contacts[plane];
-      out[i + 1] = y + push * contacts[plane + 1];
-      out[i + 2] = z + push * contacts[plane + 2];
-    }
+    this.riders.place(particles, contacts, skinned, out, scale);
   }
 
   dispose(): void {
+    this.riders.dispose();
     this.toDrawn.dispose();
     this.toProxy?.dispose();
   }

@@ -63,7 +63,8 @@ export class BoneCapsules extends SceneCollider {
     for (let i = 0; i < this.capsules.length; i++) {
       const { source, joint, fitted, ends, body } = this.capsules[i];
       const { mesh, skeleton } = sources[source];
-      if (!this.canStandAt(compose(skeleton!.getTransformMatrices(mesh), lastWorldOf(mesh, this.world), matrix, 16 * joint))) return false;
+      if (i === 0 || source !== this.capsules[i - 1].source) lastWorldOf(mesh, this.world);
+      if (!this.canStandAt(compose(skeleton!.getTransformMatrices(mesh), this.world, matrix, 16 * joint))) return false;
       const scale = Math.cbrt(Math.abs(determinant(matrix)));
       transformDoubles(matrix, ends, 0, posedEnds, 0);
       transformDoubles(matrix, ends, 3, posedEnds, 3);

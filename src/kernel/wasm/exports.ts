@@ -23,6 +23,10 @@ export interface Exports extends ClippingExports, FitExports {
   skinCreate(rest: Address, starts: Address, joints: Address, weights: Address, jointCount: number): Address;
   skinPacked(skin: Address, count: number, matrices: Address, out: Address): void;
   skinPoints(rest: Address, count: number, starts: Address, joints: Address, weights: Address, matrices: Address, out: Address): void;
+  placeRiders(
+    count: number, nearest: Address, leashes: Address, weights: Address, particles: Address, contacts: Address,
+    skinned: Address, followed: Address, sizes: Address,
+  ): void;
   findFrames(points: Address, corners: Address, cornerCount: number, frames: Address, frameCount: number, facing: number): void;
   measureVertices(vertices: Address, count: number, frames: Address): void;
   shadeVertices(

@@ -1,10 +1,10 @@
 // A collider's two poses.
 import * as layout from "../../clothLayout";
-import { create, release } from "../memory";
+import { create, pointAt, release } from "../memory";
 import { Skin } from "../mesh/skin";
 import { FAR } from "../spatial/tree";
-import { add, dot, length, lower, most, point, scale, splat, sub, upper, zero } from "../vector";
-import { boundChunk, Hull, hullCreate, hullDestroy, hullMeasureRest, hullTurnOver } from "./hull";
+import { add, dot, length, lower, most, point, splat, sub, upper, zero } from "../vector";
+import { Hull, hullCreate, hullDestroy, hullMeasureRest, hullTurnOver, moveOfChunk } from "./hull";
 
 /** Field order follows POSE_* in clothLayout.ts. */
 @unmanaged export class Pose {
@@ -22,7 +22,7 @@ import { boundChunk, Hull, hullCreate, hullDestroy, hullMeasureRest, hullTurnOve
   /** For a collider with mass: the velocity that cloth has given it during this move, and how far that has taken it. */
   recoil: v128;
   setback: v128;
-  /** The box round both poses, each relative to its own origin. */
+  /** For primitives: the box round both poses, each relative to its own origin. */
   min: v128;
   max: v128;
   /** Between the poses, every point of the surface moves by `drift`, give or take `spread`. */
@@ -91,9 +91,8 @@ export function colliderPose(collider: Collider, skinned: bool, mirrored: bool):
 export function colliderEndMove(collider: Collider): void {
   const now = collider.now, before = collider.before;
   collider.drift = point(<f32>(now.x - before.x), <f32>(now.y - before.y), <f32>(now.z - before.z));
-  if (collider.isMesh) {
-    measureMesh(collider);
-  } else if (collider.shape == layout.SHAPE_CAPSULE) {
+  if (collider.isMesh) return measureMesh(collider);
+  if (collider.shape == layout.SHAPE_CAPSULE) {
     const radius = splat(most(most(now.radius, now.radiusB), most(before.radius, before.radiusB)));
     collider.min = sub(lower(zero(), lower(now.vector, before.vector)), radius);
     collider.max = add(upper(zero(), upper(now.vector, before.vector)), radius);
@@ -110,21 +109,17 @@ export function colliderEndMove(collider: Collider): void {
   collider.travel = collider.spread + length(collider.drift);
 }
 
+/** Only how far it goes, and that roughly: each cloth measures the chunks that are near it, perhaps on another thread. */
 function measureMesh(collider: Collider): void {
   const hull = collider.hull;
-  let min = splat(FAR), max = splat(-FAR), low = min, high = max;
-  for (let c = 0; c < hull.chunkCount; c++) {
-    const chunk = hull.chunk(c);
-    boundChunk(hull, chunk);
-    min = lower(min, chunk.min);
-    max = upper(max, chunk.max);
-    low = lower(low, chunk.minMove);
-    high = upper(high, chunk.maxMove);
+  let farthest: f32 = 0;
+  for (let i = 0, count = hull.isSkinned ? hull.chunkCount : hull.pointCount; i < count; i++) {
+    const move = add(collider.drift, hull.isSkinned ? moveOfChunk(hull, hull.chunk(i)) : sub(pointAt(hull.whole.points, i), pointAt(hull.whole.pointsBefore, i)));
+    farthest = most(farthest, dot(move, move));
   }
-  collider.min = min;
-  collider.max = max;
-  collider.drift = add(collider.drift, scale(add(low, high), 0.5));
-  collider.spread = 0.5 * length(sub(high, low));
+  hull.boundedAt = -1;
+  // Joints are given only when they have moved, though a chunk may have turned on the spot.
+  collider.travel = sqrt(farthest) + (hull.isSkinned ? 1e-9 : 0);
 }
 
 /** Ends the move: the collider stands at its latest pose. `jumped` says that no cloth has stepped through the move. */

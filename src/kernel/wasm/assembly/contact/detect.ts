@@ -15,6 +15,8 @@ import { Memory, tieAt } from "./tie";
 /** A contact plane stands in for a surface of this radius while the cloth slides up to this far over it. */
 const TIGHT_RADIUS: f32 = 0.05;
 const SLIDE_PER_ROUND: f32 = 0.012;
+/** Cloth that keeps a wider gap than this can do with rougher planes. */
+const USUAL_THICKNESS: f32 = 0.009;
 const LONGEST_ROUND: f32 = 1.0 / 60;
 /** Cloth is also moved without velocity, when it is eased out. In m/s. */
 const CREEP: f32 = 0.1;
@@ -31,6 +33,8 @@ export function roundLength(cloth: Cloth, duration: f32): f32 {
     gatherColliders(cloth, duration);
     forgetThreads();
   }
+  const slack = meetsItself ? <f32>1 : clamp(cloth.setting(layout.SETTING_THICKNESS) / USUAL_THICKNESS, 1, 2);
+  const shortest = least(slack * cloth.setting(layout.SETTING_SHORTEST_ROUND), LONGEST_ROUND);
   let fastest: f32 = meetsItself ? length(sub(whole.maxVelocity, whole.minVelocity)) : 0;
   for (let k = 0; k < cloth.size(layout.LIST_COLLIDERS); k++) {
     const view = viewOf(cloth, tieAt(cloth, k));
@@ -43,9 +47,9 @@ export function roundLength(cloth: Cloth, duration: f32): f32 {
       const speed = closingSpeed(clusterAt(cloth, index), view) / leeway;
       if (speed > fastest && mayTouch(cloth, clusterAt(cloth, index), view, LONGEST_ROUND)) fastest = speed;
     }
-    if (fastest * cloth.setting(layout.SETTING_SHORTEST_ROUND) > SLIDE_PER_ROUND) break;
+    if (fastest * shortest > SLIDE_PER_ROUND) break;
   }
-  return clamp(SLIDE_PER_ROUND / fastest, cloth.setting(layout.SETTING_SHORTEST_ROUND), LONGEST_ROUND);
+  return clamp(SLIDE_PER_ROUND / fastest, shortest, LONGEST_ROUND);
 }
 
 /** Finds the contacts that may act in the next `duration` seconds. Call `roundLength` first. */

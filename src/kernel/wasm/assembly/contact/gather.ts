@@ -5,7 +5,7 @@ import { reserve, setInt } from "../memory";
 import { FAR } from "../spatial/tree";
 import { add, addScaled, anyGreater, length, lower, scale, splat, sub, upper, zero } from "../vector";
 import { clusterAt, clusterCount, Extent, SPEED_MARGIN, wholeExtent } from "./extents";
-import { poseChunk } from "./hull";
+import { boundChunk, poseChunk } from "./hull";
 import { LOOK_AHEAD } from "./probe";
 import { clearMemories, Tie, tieAt } from "./tie";
 
@@ -33,6 +33,7 @@ function gatherChunks(cloth: Cloth, tie: Tie, duration: f32): void {
   tie.chunkCount = 0;
   for (let c = 0; c < hull.chunkCount; c++) {
     const chunk = hull.chunk(c);
+    if (hull.boundedAt != hull.version) boundChunk(hull, chunk);
     if (!isNear(cloth, add(chunk.min, low), add(chunk.max, high), duration)) continue;
     poseChunk(hull, chunk);
     // Now its true box is known.
@@ -45,6 +46,7 @@ function gatherChunks(cloth: Cloth, tie: Tie, duration: f32): void {
     minMove = lower(minMove, chunk.minMove);
     maxMove = upper(maxMove, chunk.maxMove);
   }
+  hull.boundedAt = hull.version;
   tie.min = min;
   tie.max = max;
   if (!collider.moving || tie.chunkCount == 0) return;

@@ -43,8 +43,9 @@ import { add, lane0, lane1, lane2, lower, mul, scale, splat, sub, transformDirec
   chunks: usize;
   chunkCount: i32;
   chunkOfTriangle: usize;
-  /** Counts the poses. */
+  /** Counts the poses, and names the one that the chunks' bounds are of. */
   version: i32;
+  boundedAt: i32;
   /** Null if its points are always given; otherwise they may be given or skinned, pose by pose. */
   skin: Skin | null;
   isSkinned: bool;
@@ -171,6 +172,12 @@ export function hullTurnOver(hull: Hull): void {
 
 @inline function spanOf(x: v128, y: v128, z: v128, half: v128): v128 {
   return add(add(mul(f32x4.abs(x), lane0(half)), mul(f32x4.abs(y), lane1(half))), mul(f32x4.abs(z), lane2(half)));
+}
+
+/** How far the first of a skinned chunk's joints has taken its centre. */
+@inline export function moveOfChunk(hull: Hull, chunk: Chunk): v128 {
+  const at = 64 * intAt(chunk.members, chunk.pointCount), now = hull.matrices + at, before = hull.matricesBefore + at;
+  return sub(add(transformDirection(now, chunk.centre), pointAt(now, 3)), add(transformDirection(before, chunk.centre), pointAt(before, 3)));
 }
 
 /** A skinned point is a blend of its images under its joints, so their images of the chunk's box bound it. */
