@@ -1,15 +1,14 @@
 // A cloth's drawn shape as morph data: what the mesh's own skinning, in the present pose, takes to where the cloth is.
 import type { Mesh } from "@babylonjs/core/Meshes/mesh.js";
 import { MorphTarget } from "@babylonjs/core/Morph/morphTarget.js";
-import { MorphTargetManager } from "@babylonjs/core/Morph/morphTargetManager.js";
 import { describe, DrapeError } from "../../kernel/core.js";
 import { axisDot, determinant, identity, invert, transformDirection, transformPoint } from "../affine.js";
 import { slotOf } from "../clipping/clippingFixBehavior.js";
 import { ClothBehavior } from "../cloth/clothBehavior.js";
 import { meshesAt } from "../mesh/findMeshes.js";
 import { authoredOf, bindingOf, DRAWN, setAuthoredMorphs } from "../mesh/meshBinding.js";
-import { authoredUnder, layerFrom } from "../mesh/meshLayer.js";
-import { BUFFER_OF_MORPH, MORPH_KINDS, MorphCopy, type MorphKind, targetsOf } from "../mesh/morphCopy.js";
+import { layerFrom } from "../mesh/meshLayer.js";
+import { BUFFER_OF_MORPH, MORPH_KINDS, type MorphKind, ownManagerOf, targetsOf } from "../mesh/morphCopy.js";
 import { blendedJoints, morphed, SHAPE_KINDS, unmorphed } from "./posing.js";
 
 export type Shape = Partial<Record<MorphKind, Float32Array>>;
@@ -88,17 +87,4 @@ export function addTargets(mesh: Mesh, shapes: Shape[], nameOf: (index: number) 
   setAuthoredMorphs(mesh, manager);
   if (fix) fix.enabled = true;
   return targets;
-}
-
-/** Clones share a manager, and must not get the new targets. */
-function ownManagerOf(mesh: Mesh): MorphTargetManager {
-  const manager = authoredOf(mesh).morphTargetManager, scene = mesh.getScene();
-  if (!manager) return new MorphTargetManager(scene, mesh.name);
-  if (!scene.meshes.some((other) =>
-    other !== mesh && !other.isAnInstance && authoredUnder(other, -Infinity).morphTargetManager === manager)) {
-    return manager;
-  }
-  const copy = new MorphCopy(mesh, manager, (_, data) => new Float32Array(data));
-  mesh.onDisposeObservable.addOnce(() => copy.dispose());
-  return copy.manager;
 }

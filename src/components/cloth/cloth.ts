@@ -2,19 +2,17 @@ import type { Bone } from "@babylonjs/core/Bones/bone.js";
 import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
 import { Logger } from "@babylonjs/core/Misc/logger.js";
 import type { Scene } from "@babylonjs/core/scene.js";
-import { describe, DrapeError, type Limits, type MeshData, type SolverSettings } from "../../kernel/core.js";
-import { determinant, invert, transformPoint } from "../affine.js";
+import { describe, DrapeError, type SolverSettings } from "../../kernel/core.js";
+import { determinant, transformPoint } from "../affine.js";
 import { type LiveCloth, liveCloths } from "../colliders/liveCloths.js";
 import { PosedSurface } from "../mesh/posedSurface.js";
 import { SurfaceWriter } from "../mesh/surfaceWriter.js";
 import { drapeSettingsOf } from "../sceneSettings.js";
 import { type Client, Scheduler } from "../scheduler.js";
 import type { VectorLike } from "../vectors.js";
-import { worldOf } from "../world.js";
 import type { ClothBehaviorOptions, ExplicitPins } from "./clothOptions.js";
 import { ClothProxy } from "./clothProxy.js";
 import { settingsOf, Weather } from "./clothSettings.js";
-import { type ClothStats, type ClothView, measureStrain, viewOf } from "./clothView.js";
 import { Detail } from "./detail.js";
 import { type Cut, Garment } from "./garment.js";
 import { checkPoint, type Grab, type Hold, holderOf } from "./holds.js";
@@ -47,19 +45,19 @@ export class Cloth implements Client, LiveCloth {
   private readonly subject: string;
   private readonly scene: Scene;
   private readonly scheduler: Scheduler;
-  private readonly garment: Garment;
+  readonly garment: Garment;
   private readonly surroundings: Surroundings;
   private readonly weather = new Weather();
-  private readonly stopwatch = new Stopwatch();
+  readonly stopwatch = new Stopwatch();
   private readonly watcher: PoseWatcher;
   private readonly inertia: Inertia;
   private readonly writer: SurfaceWriter;
-  private readonly detail: Detail;
-  private readonly stride: Stride;
-  private readonly rest: Float32Array;
-  private simulation!: Simulation;
+  readonly detail: Detail;
+  readonly stride: Stride;
+  readonly rest: Float32Array;
+  simulation!: Simulation;
   private options: Options;
-  private cut: Cut;
+  cut: Cut;
   private scale = 1;
   private pending: "start" | "teleport" | undefined = "start";
   /** The drawn shape that a new simulation starts from, in place of the pose. */
@@ -67,7 +65,6 @@ export class Cloth implements Client, LiveCloth {
   private isDrawn = false;
   private updatedAt = -1;
   private warned = false;
-  private view: ClothView | undefined;
 
   constructor(node: TransformNode, options: Options, subject: string) {
     // Everything that can be refused comes before anything is allocated or changed.
@@ -131,36 +128,6 @@ export class Cloth implements Client, LiveCloth {
       this.simulation.solver.settle(seconds);
       this.draw();
     });
-  }
-
-  get stats(): ClothStats {
-    const { driver, limits } = this.simulation;
-    return {
-      particles: limits.maxDistance.reduce((count, limit) => count + Number(limit > 0), 0),
-      contacts: this.simulation.touching().length,
-      stretch: measureStrain(this.rest, this.points, this.garment.triangles, new Float32Array(this.rest.length / 3)),
-      asleep: driver.isAsleep || this.detail.isUnseen,
-      quality: this.detail.level,
-      onWorker: driver.isOnWorker,
-      milliseconds: this.stopwatch.read(),
-    };
-  }
-
-  inspect(): ClothView {
-    const { garment } = this;
-    const strain = new Float32Array(garment.surface.pointCount);
-    measureStrain(this.rest, this.points, garment.triangles, strain);
-    const { unitsPerMetre } = drapeSettingsOf(this.scene);
-    return (this.view = viewOf(this.simulation, this.stride, unitsPerMetre, this.perVertex(strain), this.view));
-  }
-
-  limits(): Limits {
-    const { maxDistance, backstop } = this.cut.limits;
-    return { maxDistance: this.perVertex(maxDistance), backstop: this.perVertex(backstop) };
-  }
-
-  private perVertex(values: Float32Array): Float32Array {
-    return Float32Array.from(this.garment.surface.welded.pointOfVertex, (point) => values[point]);
   }
 
   /** Follows a frame in which the scene moved on by `sceneTime`, and `dt` passes for the cloth. */
@@ -263,16 +230,10 @@ export class Cloth implements Client, LiveCloth {
     return this.simulation.holdPoints(points, holder);
   }
 
-  bake(node: TransformNode): MeshData {
-    const { surface } = this.garment;
+  /** Where its points are drawn, relative to the pose's origin. */
+  drawnPoints(): Float32Array {
     if (this.isDormant && this.posed.update()) this.points.set(this.posed.points);
-    const toLocal = invert(worldOf(node));
-    transformPoint(toLocal, this.posed.origin, 0, toLocal, 12);
-    const positions = new Float32Array(3 * surface.vertexCount);
-    surface.welded.pointOfVertex.forEach((point, vertex) =>
-      transformPoint(toLocal, this.points, 3 * point, positions, 3 * vertex),
-    );
-    return { positions, indices: surface.triangles.slice() };
+    return this.points;
   }
 
   dispose(): void {

@@ -12,7 +12,7 @@ import {
   type Limit,
   type Pins,
 } from "./clothOptions.js";
-import type { ClothStats, ClothView } from "./clothView.js";
+import { type ClothStats, type ClothView, limitsOf, shapeOf, statsOf, viewOf } from "./clothView.js";
 import type { Grab, Hold } from "./holds.js";
 
 const SECONDS = CLOTH_BEHAVIOR_PARAMETERS.settleTime;
@@ -53,6 +53,7 @@ export class ClothBehavior extends DrapeBehavior<ClothBehaviorOptions, Cloth> {
   declare lodSize: number;
   declare worker: boolean;
   private isPaused = false;
+  private view: ClothView | undefined;
 
   static {
     this.defineOptions(this.prototype, CLOTH_BEHAVIOR_PARAMETERS);
@@ -75,7 +76,7 @@ export class ClothBehavior extends DrapeBehavior<ClothBehaviorOptions, Cloth> {
 
   /** Live figures; undefined while it is not running. */
   get stats(): ClothStats | undefined {
-    return this.work?.stats;
+    return this.work && statsOf(this.work);
   }
 
   /** Lets `seconds` pass for this cloth alone, paused or not. */
@@ -92,12 +93,12 @@ export class ClothBehavior extends DrapeBehavior<ClothBehaviorOptions, Cloth> {
 
   /** The simulation as it stands, for drawing overlays. */
   inspect(): ClothView {
-    return this.running("inspect").inspect();
+    return (this.view = viewOf(this.running("inspect"), this.view));
   }
 
   /** Each drawn vertex's `maxDistance` and `backstop` in metres, with "auto" and the pins worked in. */
   limits(): Limits {
-    return this.running("read").limits();
+    return limitsOf(this.running("read"));
   }
 
   /** Puts the cloth back on its skinned shape, at rest, and lets go of any hold. */
@@ -129,7 +130,7 @@ export class ClothBehavior extends DrapeBehavior<ClothBehaviorOptions, Cloth> {
 
   /** The cloth as it is drawn now, in the space of the node it is on, with the mesh's own faces and vertex order. */
   bake(): MeshData {
-    return this.running("bake").bake(this.attachedNode!);
+    return shapeOf(this.running("bake"), this.attachedNode!);
   }
 
   protected override check(options: ClothBehaviorOptions): void {

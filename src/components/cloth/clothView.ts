@@ -1,9 +1,11 @@
 // What tools may see of a running cloth. None of it is worked out until it is asked for.
-import { distanceBetween, nextCorner, pickPoints } from "../../kernel/core.js";
+import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
+import { distanceBetween, type Limits, type MeshData, nextCorner, pickPoints } from "../../kernel/core.js";
+import { invert, transformPoint } from "../affine.js";
 import type { ColliderView } from "../colliders/sceneCollider.js";
-import type { Simulation } from "./simulation.js";
+import { unitsPerMetreOf, worldOf } from "../world.js";
+import type { Cloth } from "./cloth.js";
 import type { StageTimes } from "./stopwatch.js";
-import type { Stride } from "./stride.js";
 
 export interface ClothStats {
   /** Those that are simulated, and not pinned. */
@@ -38,10 +40,11 @@ export interface ClothView {
   strain: Float32Array;
 }
 
-/** Writes each point's strain, and returns the mean size of the edges'. */
-export function measureStrain(rest: Float32Array, points: Float32Array, triangles: Uint32Array, out: Float32Array): number {
+/** Each point's strain, and the mean size of the edges'. */
+function strainOf(cloth: Cloth): { strains: Float32Array; mean: number } {
+  const [{ rest, garment: { triangles } }, points] = [cloth, cloth.drawnPoints()];
+  const strains = new Float32Array(rest.length / 3);
   let sum = 0;
-  out.fill(0);
   for (let corner = 0; corner < triangles.length; corner++) {
     const a = triangles[corner];
     const b = triangles[nextCorner(corner)];
@@ -49,17 +52,48 @@ export function measureStrain(rest: Float32Array, points: Float32Array, triangle
     if (!Number.isFinite(strain)) continue;
     const size = Math.abs(strain);
     sum += size;
-    if (size > Math.abs(out[a])) out[a] = strain;
-    if (size > Math.abs(out[b])) out[b] = strain;
+    if (size > Math.abs(strains[a])) strains[a] = strain;
+    if (size > Math.abs(strains[b])) strains[b] = strain;
   }
-  return sum / triangles.length;
+  return { strains, mean: sum / triangles.length };
+}
+
+const perVertex = ({ garment }: Cloth, values: Float32Array): Float32Array =>
+  Float32Array.from(garment.surface.welded.pointOfVertex, (point) => values[point]);
+
+export function statsOf(cloth: Cloth): ClothStats {
+  const { simulation, detail, stopwatch } = cloth;
+  return {
+    particles: simulation.limits.maxDistance.reduce((count, limit) => count + Number(limit > 0), 0),
+    contacts: simulation.touching().length,
+    stretch: strainOf(cloth).mean,
+    asleep: simulation.driver.isAsleep || detail.isUnseen,
+    quality: detail.level,
+    onWorker: simulation.driver.isOnWorker,
+    milliseconds: stopwatch.read(),
+  };
+}
+
+export function limitsOf(cloth: Cloth): Limits {
+  const { maxDistance, backstop } = cloth.cut.limits;
+  return { maxDistance: perVertex(cloth, maxDistance), backstop: perVertex(cloth, backstop) };
+}
+
+/** The drawn shape, in a node's space. */
+export function shapeOf(cloth: Cloth, node: TransformNode): MeshData {
+  const [{ surface }, points] = [cloth.garment, cloth.drawnPoints()];
+  const toLocal = invert(worldOf(node));
+  transformPoint(toLocal, cloth.posed.origin, 0, toLocal, 12);
+  const positions = new Float32Array(3 * surface.vertexCount);
+  surface.welded.pointOfVertex.forEach((point, vertex) => transformPoint(toLocal, points, 3 * point, positions, 3 * vertex));
+  return { positions, indices: surface.triangles.slice() };
 }
 
 /** It reuses the arrays of `last` that fit. */
-export function viewOf(
-  simulation: Simulation, { targets, origin }: Stride, unitsPerMetre: number, strain: Float32Array, last?: ClothView,
-): ClothView {
+export function viewOf(cloth: Cloth, last?: ClothView): ClothView {
+  const { simulation, garment, stride: { targets, origin } } = cloth;
   const { proxy, limits } = simulation;
+  const unitsPerMetre = unitsPerMetreOf(garment.wearerMesh);
   const inScene = (values: Float32Array, arePlaces: boolean, reused?: Float32Array): Float32Array => {
     const out = reused?.length === values.length ? reused : new Float32Array(values.length);
     for (let i = 0; i < out.length; i++) out[i] = unitsPerMetre * (values[i] + (arePlaces ? origin[i % 3] : 0));
@@ -77,6 +111,6 @@ export function viewOf(
     contacts: pickPoints(particles, touching),
     contactNormals: new Float32Array(3 * touching.length).map((_, i) => planes[4 * touching[(i / 3) | 0] + (i % 3)]),
     colliders: simulation.colliders.view(unitsPerMetre),
-    strain,
+    strain: perVertex(cloth, strainOf(cloth).strains),
   };
 }

@@ -1,8 +1,7 @@
 import type { Mesh } from "@babylonjs/core/Meshes/mesh.js";
 import { MorphTarget } from "@babylonjs/core/Morph/morphTarget.js";
-import { MorphTargetManager } from "@babylonjs/core/Morph/morphTargetManager.js";
-import { authoredUnder, refreshBounds } from "../mesh/meshLayer.js";
-import { BUFFER_OF_MORPH, MORPH_KINDS, MorphCopy, targetsOf } from "../mesh/morphCopy.js";
+import { refreshBounds } from "../mesh/meshLayer.js";
+import { BUFFER_OF_MORPH, MORPH_KINDS, ownManagerOf, targetsOf } from "../mesh/morphCopy.js";
 import { asMorphData, type Reshaped } from "./reshaper.js";
 
 /** Adds a target that takes a mesh, with no Behavior drawing it, to its fitted shape. */
@@ -23,17 +22,4 @@ export function addFitAsMorphTarget({ source, after }: Reshaped, name: string): 
   mesh.morphTargetManager = manager;
   refreshBounds(mesh);
   return target;
-}
-
-/** Clones share a manager, and must not get the new target. */
-function ownManagerOf(mesh: Mesh): MorphTargetManager {
-  const { morphTargetManager: manager } = mesh;
-  if (!manager) return new MorphTargetManager(mesh.getScene());
-  const isShared = mesh.getScene().meshes.some(
-    (other) => other !== mesh && !other.isAnInstance && authoredUnder(other, -Infinity).morphTargetManager === manager,
-  );
-  if (!isShared) return manager;
-  const copy = new MorphCopy(mesh, manager, (_, data) => new Float32Array(data));
-  mesh.onDisposeObservable.addOnce(() => copy.dispose());
-  return copy.manager;
 }

@@ -1,6 +1,8 @@
 import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
 import { MorphTarget } from "@babylonjs/core/Morph/morphTarget.js";
 import { MorphTargetManager } from "@babylonjs/core/Morph/morphTargetManager.js";
+import { authoredOf } from "./meshBinding.js";
+import { authoredUnder } from "./meshLayer.js";
 
 export const MORPH_KINDS = ["Positions", "Normals", "Tangents", "UVs", "UV2s", "Colors"] as const;
 
@@ -49,6 +51,18 @@ export class MorphCopy {
     for (const observer of this.observers.splice(0)) observer.remove();
     this.manager.dispose();
   }
+}
+
+/** The manager to add a mesh's new targets to. Clones share one, and must not get them. */
+export function ownManagerOf(mesh: AbstractMesh): MorphTargetManager {
+  const [manager, scene] = [authoredOf(mesh).morphTargetManager, mesh.getScene()];
+  if (!manager) return new MorphTargetManager(scene, mesh.name);
+  const sharesIt = (other: AbstractMesh): boolean =>
+    other !== mesh && !other.isAnInstance && authoredUnder(other, -Infinity).morphTargetManager === manager;
+  if (!scene.meshes.some(sharesIt)) return manager;
+  const copy = new MorphCopy(mesh, manager, (_, data) => new Float32Array(data));
+  mesh.onDisposeObservable.addOnce(() => copy.dispose());
+  return copy.manager;
 }
 
 /** A manager with another's settings, and the given targets. */
