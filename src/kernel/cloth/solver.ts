@@ -56,11 +56,12 @@ export class ClothSolver {
   /** The index in `floats()` of the settings. */
   private readonly words: number;
   private readonly pose: Port;
+  /** These two share their memory. */
   private readonly points: Port;
+  private readonly contacts: Port;
   private readonly sleep = new Sleep();
   private readonly rest: Float32Array;
   private readonly pinned: Uint8Array;
-  private contacts: Port | undefined;
   private constraints!: Constraints;
   private limits: Limits;
   private settings: SolverSettings;
@@ -85,7 +86,8 @@ export class ClothSolver {
     this.fabric = resolveFabric(settings.fabric);
     this.words = arena.words(layout.SETTING_WORDS) >>> 2;
     this.pose = new Port(arena, rest.length);
-    this.points = new Port(arena, rest.length);
+    this.contacts = new Port(arena, 4 * count);
+    this.points = new Port(this.contacts.address, rest.length);
     this.edge = meanEdge(rest, triangles);
     this.address = wasm().clothCreate(count, 4 * this.words, this.pose.address);
     this.ties = new Ties(this.address);
@@ -196,7 +198,6 @@ export class ClothSolver {
 
   /** Writes four numbers per point: the way out of the nearest collider, and its distance. All are 0 if none is near. */
   readContacts(out: Float32Array): void {
-    this.contacts ??= new Port(this.arena, out.length);
     wasm().clothReadContacts(this.address, this.contacts.address);
     this.contacts.read(out);
   }
