@@ -269,7 +269,8 @@ export class Cloth implements Client, LiveCloth {
 
   private settings(proxy: ClothProxy | undefined): SolverSettings {
     const scale = Math.abs(this.scale);
-    return settingsOf(this.options, this.weather, this.garment.size(this.cut, scale), (proxy?.inset ?? 0) * scale);
+    const size = this.garment.size(this.cut, scale);
+    return { ...settingsOf(this.options, this.weather, size, (proxy?.inset ?? 0) * scale), isProxy: Boolean(proxy && size) };
   }
 
   /** Stands the cloth on the mesh's present pose. False if that is not finite. */

@@ -131,7 +131,7 @@ export class RemoteCloth {
   private tellSolver(): void {
     const { recipe, revision } = this.solver;
     // A Behavior's settings carry its other options along, and those may be meshes or functions.
-    const own = Object.entries(recipe.settings).filter(([name]) => name in CLOTH_PARAMETERS && !PER_VERTEX.includes(name));
+    const own = Object.entries(recipe.settings).filter(([name]) => name === "isProxy" || (name in CLOTH_PARAMETERS && !PER_VERTEX.includes(name)));
     this.hosted!.post({ kind: "solver", recipe: { ...recipe, settings: Object.fromEntries(own) as SolverSettings } });
     this.solverRevision = revision;
   }

@@ -22,6 +22,8 @@ const SHORTEST_STEP = 1e-5;
 /** At full quality, contacts are found up to this often a second. At the lowest, this share of the substeps is left. */
 const ROUNDS_PER_SECOND = 240;
 const FEWEST_SUBSTEPS = 0.25;
+/** What is drawn over a proxy is kept out of colliders once more, so the proxy's own contacts may be rougher. */
+const ROUNDS_FOR_PROXY = 120;
 const SELF_DISTANCE_PER_EDGE = 0.3;
 const WIDEST_SELF_DISTANCE = 0.01;
 
@@ -32,7 +34,7 @@ export interface Limits {
 }
 
 type Unset = "friction" | "selfDistance";
-export type SolverSettings = Required<Omit<ClothSettings, Unset>> & Pick<ClothSettings, Unset>;
+export type SolverSettings = Required<Omit<ClothSettings, Unset>> & Pick<ClothSettings, Unset> & { isProxy?: boolean };
 
 export interface SolverRecipe {
   rest: Float32Array;
@@ -133,7 +135,7 @@ export class ClothSolver {
   /** From 1 down to 0. It saves time by fewer substeps in `advance`, and by finding contacts less often. */
   setQuality(quality: number): void {
     this.quality = quality;
-    floats()[this.words + layout.SETTING_SHORTEST_ROUND] = 1 / max(STEPS_PER_SECOND, quality * ROUNDS_PER_SECOND);
+    floats()[this.words + layout.SETTING_SHORTEST_ROUND] = 1 / max(STEPS_PER_SECOND, quality * (this.settings.isProxy ? ROUNDS_FOR_PROXY : ROUNDS_PER_SECOND));
   }
 
   setLimits(limits: Limits): void {

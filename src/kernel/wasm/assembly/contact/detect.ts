@@ -15,8 +15,6 @@ import { Memory, tieAt } from "./tie";
 /** A contact plane stands in for a surface of this radius while the cloth slides up to this far over it. */
 const TIGHT_RADIUS: f32 = 0.05;
 const SLIDE_PER_ROUND: f32 = 0.012;
-/** Cloth that keeps a wider gap than this can do with rougher planes. */
-const USUAL_THICKNESS: f32 = 0.009;
 const LONGEST_ROUND: f32 = 1.0 / 60;
 /** Cloth is also moved without velocity, when it is eased out. In m/s. */
 const CREEP: f32 = 0.1;
@@ -33,8 +31,7 @@ export function roundLength(cloth: Cloth, duration: f32): f32 {
     gatherColliders(cloth, duration);
     forgetThreads();
   }
-  const slack = meetsItself ? <f32>1 : clamp(cloth.setting(layout.SETTING_THICKNESS) / USUAL_THICKNESS, 1, 2);
-  const shortest = least(slack * cloth.setting(layout.SETTING_SHORTEST_ROUND), LONGEST_ROUND);
+  const shortest = cloth.setting(layout.SETTING_SHORTEST_ROUND);
   let fastest: f32 = meetsItself ? length(sub(whole.maxVelocity, whole.minVelocity)) : 0;
   for (let k = 0; k < cloth.size(layout.LIST_COLLIDERS); k++) {
     const view = viewOf(cloth, tieAt(cloth, k));
