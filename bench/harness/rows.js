@@ -32,7 +32,7 @@ export async function runRow({ run, models = [], ...row }, context) {
 export const meetsTarget = ({ figure, atLeast = -Infinity, atMost = Infinity }) => figure >= atLeast && figure <= atMost;
 
 const short = (value) => String(Number(value.toPrecision(value < 1 ? 2 : 3)));
-const withUnit = (value, unit) => (unit ? `${short(value)} ${unit}` : `${short(value)}×`);
+const withUnit = (value, unit) => (unit ? `${Math.round(value)} ${unit}` : `${short(value)}×`);
 
 export const figureOf = ({ figure, unit }) => withUnit(figure, unit);
 
