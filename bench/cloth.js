@@ -42,7 +42,7 @@ async function againstJolt(model, context) {
     return timed(cloth, cloth.frame);
   };
   const [ours, peer] = await meanFrames([sprintOn(stage), drape]);
-  return { ours, peer, against: "Jolt", faults: stage.faults() };
+  return { ours, peer, against: "Jolt", faults: stage.faults(), note: stage.stageShares() };
 }
 
 function drapeOf(side, options, width = 1) {

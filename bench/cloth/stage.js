@@ -55,6 +55,17 @@ export class Stage {
     return this.lastFrame;
   }
 
+  /** Where the first cloth's time goes, over some seconds of frames. */
+  stageShares() {
+    const totals = {};
+    for (let frame = 0; frame < 300; frame++) {
+      this.frame();
+      for (const [name, ms] of Object.entries(this.cloths[0].cloth.stats.milliseconds)) totals[name] = (totals[name] ?? 0) + ms;
+    }
+    const all = Object.values(totals).reduce((a, b) => a + b);
+    return Object.entries(totals).map(([name, ms]) => `${name} ${Math.round((100 * ms) / all)}%`).join(", ");
+  }
+
   /** A cloth that does nothing would be very quick. */
   faults() {
     const stretches = this.cloths.map(({ cloth }) => cloth.stats).map(({ contacts, stretch }) => (contacts > 0 ? stretch : NaN));

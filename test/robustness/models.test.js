@@ -24,7 +24,7 @@ const pathOf = (file) => sharedPath(`models/${file}`);
 const OBJ = { pluginExtension: ".obj", pluginOptions: { obj: { skipMaterials: true } } };
 const MODES = "gltf/MeshPrimitiveModes.gltf";
 /** Solids of many loose parts make no sense as cloth. They stay finite, but their parts drift and edges between them grow. */
-const NOT_CLOTH = /Spellbook|Wand|Staff|Crossbow|Knife|Throwable|Rogue_(Arm|Leg)|Boots|Hair/;
+const NOT_CLOTH = /Spellbook|Wand|Staff|Crossbow|Knife|Throwable|Rogue_(Arm|Leg)|Hair/;
 const FILES = (hasShared ? readdirSync(pathOf(""), { recursive: true }) : ["each model.glb"])
   .filter((file) => /\.(glb|gltf|obj)$/.test(file) && file !== MODES)
   .filter((file) => isLong || !hasShared || statSync(pathOf(file)).size < 60_000);
