@@ -217,6 +217,17 @@ describe.each([NaN, Infinity])("%d at run time", (bad) => {
     expect(await shapeWith(bad)).toEqual(await shapeWith(0));
   });
 
+  test.each(["wind", "gravity"])("in the %s resets the cloth once, which then swings as a new one does", (option) => {
+    const [expected, scene] = [swungAlone(), makeScene()];
+    const [cloth] = addSwinging(scene).behaviors;
+    const vector = (cloth[option] = Vector3.FromArray(cloth[option]));
+    render(scene, 17);
+    vector.y = bad;
+    render(scene, 30);
+    expect(furthest(drawn(cloth.attachedNode), expected)).toBeLessThan(1e-6);
+    expect(logged).toEqual([expect.stringMatching(/"swinging".*not finite.*reset/)]);
+  });
+
   let untroubled;
   test.each(Object.entries(FAULTS))("%s is reported once, reaches no buffer and no other cloth, and passes", async (_, [name, strike]) => {
     const outcome = ({ scene, part, bystander }) => {

@@ -317,7 +317,9 @@ export class Cloth implements Client, LiveCloth {
   private followWeather(): void {
     const weather = this.weather.follow(this.options, this.scene);
     if (weather === "changed") this.simulation.solver.setWeather(this.weather.gravity, this.weather.wind);
-    else if (weather === "invalid") this.warn("the wind or gravity was edited to a value out of range, which is ignored.");
+    if (weather !== "invalid") return;
+    this.warn("the wind or gravity is not finite, or is out of range, so the cloth was reset.");
+    this.pending = "start";
   }
 
   private warn(message: string): void {

@@ -29,16 +29,22 @@ export interface GarmentSize {
 export class Weather {
   readonly gravity = new Float64Array(3);
   readonly wind = new Float64Array(3);
+  private isInvalid = false;
 
+  /** "invalid" comes once, when they go out of range. The last good values hold until they are mended. */
   follow({ gravity, wind }: Required<ClothBehaviorOptions>, scene: Scene): "same" | "changed" | "invalid" {
     const shared = sceneWindOf(scene);
     let changed = false;
     for (let k = 0; k < 3; k++) {
       const speed = componentOf(wind, k) + componentOf(shared, k);
-      if (!(abs(speed) <= 2 * CLOTH_PARAMETERS.wind.max! && abs(componentOf(gravity, k)) <= CLOTH_PARAMETERS.gravity.max!))
+      if (!(abs(speed) <= 2 * CLOTH_PARAMETERS.wind.max! && abs(componentOf(gravity, k)) <= CLOTH_PARAMETERS.gravity.max!)) {
+        if (this.isInvalid) return "same";
+        this.isInvalid = true;
         return "invalid";
+      }
       changed ||= speed !== this.wind[k] || componentOf(gravity, k) !== this.gravity[k];
     }
+    this.isInvalid = false;
     for (let k = 0; k < 3; k++) {
       this.wind[k] = componentOf(wind, k) + componentOf(shared, k);
       this.gravity[k] = componentOf(gravity, k);
