@@ -9,9 +9,10 @@ import {
   MAX_TREE_VERTICES,
   type ParameterTable,
 } from "../../kernel/core.js";
+import { TARGET_PREFIX } from "../clipping/meshFix.js";
 import { DrapeBehavior, type Running } from "../drapeBehavior.js";
 import { meshesOf } from "../mesh/findMeshes.js";
-import { authoredOf } from "../mesh/meshBinding.js";
+import { MeshSource } from "../mesh/meshSource.js";
 import { Surface } from "../mesh/surface.js";
 import { Scheduler } from "../scheduler.js";
 import { unitsPerMetreOf } from "../world.js";
@@ -36,23 +37,29 @@ export const COLLIDER_PARAMETERS: ParameterTable<ColliderBehaviorOptions> = {
   }),
 };
 
+/** An order over every fit, and under what is drawn. */
+const UNDER_FIX = Number.MAX_VALUE;
+
 /** How to make a collider of a node's meshes. They are checked now, so that `create` does not fail in mid-frame. */
 export function requestFor(node: Node, kind: ColliderKind, subject: string): ColliderRequest {
   const surface = new Surface(meshesOf(node, subject), subject, MAX_TREE_VERTICES);
-  const [source] = surface.sources;
   const thin = surface.sources.find(({ mesh }) => mesh.hasThinInstances)?.mesh;
   if (thin) {
     throw new DrapeError("INVALID_MESH", `${subject}: "${thin.name}" has thin instances, which cannot collide. Use instances or shapes.`);
   }
-  const { morphTargetManager, geometry } = authoredOf(source.mesh);
-  const rigid = surface.sources.length === 1 && !source.skeleton;
+  const [first] = surface.sources;
+  const rigid = surface.sources.length === 1 && !first.skeleton;
   if (!rigid && kind !== "auto" && kind !== "mesh") {
     throw new DrapeError(
       "INVALID_OPTION",
       `${subject}: a ${kind} cannot follow a mesh that is skinned or in several parts. Use the shape "mesh".`,
     );
   }
-  const keepsShape = rigid && !morphTargetManager && !geometry!.isVertexBufferUpdatable("position");
+  // A clipping fix may come before the collider or after it, so it has no say in the shape. Its targets follow the mesh's own.
+  const source = rigid ? new MeshSource(first.mesh, subject, MAX_TREE_VERTICES, UNDER_FIX) : first;
+  const { morphTargetManager: morphs, geometry } = source.authored;
+  const hasOwnMorphs = morphs?.numTargets && !morphs.getTarget(0).name?.startsWith(TARGET_PREFIX);
+  const keepsShape = rigid && !hasOwnMorphs && !geometry!.isVertexBufferUpdatable("position");
   const chosen = kind === "auto" ? (keepsShape && recognise(source)) || "mesh" : kind;
   const create = (): SceneCollider => {
     if (chosen !== "mesh") return FittedPrimitive.around(source, chosen);

@@ -1,14 +1,14 @@
 import { Vector3 } from "@babylonjs/core/Maths/math.vector.js";
 import { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
 import {
-  ClothBehavior, ColliderBehavior, DrapeError, drapeBehaviorsOf, drapeSettingsOf, parseDrapeAsync, ReprojectBehavior, sceneWindOf,
-  serializeDrape, ShrinkwrapBehavior,
+  ClothBehavior, ColliderBehavior, DrapeError, drapeBehaviorsOf, drapeSettingsOf, fixClippingAsync, parseDrapeAsync, ReprojectBehavior,
+  sceneWindOf, serializeDrape, ShrinkwrapBehavior,
 } from "babylon-drape";
 import { MultiresSculpt } from "babylon-drape/kernel";
 import fc from "fast-check";
 import { readFileSync } from "node:fs";
 import { drawn, makeScene, meshOf, render } from "../../support/scene.js";
-import { ball, cuboid, curtain, firstIndices } from "../../support/shapes.js";
+import { ball, cuboid, curtain, firstIndices, square } from "../../support/shapes.js";
 import { expectRefusal } from "../clipping/support.js";
 import { behaviorOn, buildStudio, gapBetween, listOf, motionOf, painted, tune } from "./studio.js";
 
@@ -248,4 +248,33 @@ test("a damaged file gives a DrapeError or a scene that runs, and reaches no pro
     expect(prototypes()).toEqual(pristine);
   }), { seed: Number(process.env.FUZZ_SEED ?? 6), numRuns: Number(process.env.FUZZ_RUNS ?? 150) });
   expect([...outcomes]).toEqual(expect.arrayContaining([undefined, "INVALID_FILE", "MESH_CHANGED", "INVALID_OPTION"]));
+});
+
+describe.each([
+  ["an automatic collider", (ball) => (ball.addBehavior(new ColliderBehavior()), "auto")],
+  ["a box", (ball) => (ball.addBehavior(new ColliderBehavior({ shape: "box" })), "auto")],
+  ["its own triangles", (ball) => (ball.addBehavior(new ColliderBehavior({ shape: "mesh" })), "auto")],
+  ["a listed collider", (ball) => [ball]],
+])("a ball with a clipping fix, as %s,", (_, makeCollider) => {
+  function build() {
+    const scene = makeScene();
+    meshOf("Ball", ball(0.2, [0, 0, 0], 12), scene);
+    meshOf("Cover", ball(0.19, [0, 0, 0], 12), scene);
+    meshOf("Sheet", square(9, 0.6, 0.23), scene).position.x = 0.02;
+    return scene;
+  }
+
+  test.each(["before", "after"])("moves cloth the same on reloading, if it was fixed %s", async (when) => {
+    const [tuned, fresh] = [build(), build()];
+    const [core, cover, sheet] = tuned.meshes;
+    const fixAsync = () => fixClippingAsync([core, cover], { poses: 0 });
+    if (when === "before") await fixAsync();
+    sheet.addBehavior(new ClothBehavior({ colliders: makeCollider(core) }));
+    if (when === "after") await fixAsync();
+    expect(core.morphTargetManager.numTargets).toBe(1);
+    await parseDrapeAsync(fresh, serializeDrape(tuned));
+    const motion = motionOf(tuned, ["Sheet"], 30);
+    expect(gapBetween(motion, motionOf(fresh, ["Sheet"], 30))).toBe(0);
+    expect(motion[0][3 * 40 + 1]).toBeGreaterThan(0.15); // its middle lies on the ball
+  });
 });
