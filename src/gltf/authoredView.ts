@@ -7,6 +7,7 @@ import type { SubMesh } from "@babylonjs/core/Meshes/subMesh.js";
 import type { MorphTargetManager } from "@babylonjs/core/Morph/morphTargetManager.js";
 import type { Scene } from "@babylonjs/core/scene.js";
 import { slotOf } from "../components/clipping/clippingFixBehavior.js";
+import { undoCpuSkinning } from "../components/mesh/cpuSkinning.js";
 import { isMeshWithVertices, ownerOf } from "../components/mesh/findMeshes.js";
 import { authoredUnder, layerFrom } from "../components/mesh/meshLayer.js";
 import { targetsOf } from "../components/mesh/morphCopy.js";
@@ -50,6 +51,7 @@ export function showAuthored(scene: Scene): () => void {
 }
 
 function showMesh(mesh: AbstractMesh): (() => void)[] {
+  undoCpuSkinning(mesh);
   const geometry = inFloats(authoredUnder(mesh, -Infinity).geometry!);
   if (geometry === mesh.geometry && !slotOf(mesh)) return [];
   return shadow(mesh, {

@@ -54,7 +54,7 @@ export function meshOf(name, { positions, indices }, scene) {
 /** A mesh's vertices as they would be drawn, in its own space: morphed and skinned by Babylon's own code. */
 export function drawnLocally(mesh) {
   mesh.skeleton?.prepare(true);
-  return mesh.getPositionData(Boolean(mesh.skeleton) && mesh.numBoneInfluencers > 0, true);
+  return mesh.getPositionData(Boolean(mesh.skeleton) && mesh.numBoneInfluencers > 0 && mesh.computeBonesUsingShaders, true);
 }
 
 /** The same in the world. */

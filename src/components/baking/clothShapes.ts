@@ -8,7 +8,7 @@ import { ClothBehavior } from "../cloth/clothBehavior.js";
 import { meshesAt } from "../mesh/findMeshes.js";
 import { authoredOf, bindingOf, DRAWN, setAuthoredMorphs } from "../mesh/meshBinding.js";
 import { layerFrom } from "../mesh/meshLayer.js";
-import { BUFFER_OF_MORPH, MORPH_KINDS, type MorphKind, ownManagerOf, targetsOf } from "../mesh/morphCopy.js";
+import { BUFFER_OF_MORPH, checkMorphable, MORPH_KINDS, type MorphKind, ownManagerOf, targetsOf } from "../mesh/morphCopy.js";
 import { blendedJoints, morphed, SHAPE_KINDS, unmorphed } from "./posing.js";
 
 export type Shape = Partial<Record<MorphKind, Float32Array>>;
@@ -32,6 +32,7 @@ export function meshesToMorph(cloth: ClothBehavior, count: number, subject: stri
     );
   }
   for (const mesh of meshes) {
+    checkMorphable(mesh, subject);
     if (layerFrom(mesh, -Infinity)!.order < DRAWN) {
       const fault = `the cloth on "${mesh.name}" is built on a fit, and the mesh's own vertices cannot morph to it`;
       throw new DrapeError(

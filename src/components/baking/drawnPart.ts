@@ -3,6 +3,7 @@ import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
 import {
   type Affine, affineOf, compose, determinant, identity, invert, transformDirection, transformPoint, transpose,
 } from "../affine.js";
+import { undoCpuSkinning } from "../mesh/cpuSkinning.js";
 import { ownerOf } from "../mesh/findMeshes.js";
 import { blendedJoints, morphed } from "./posing.js";
 
@@ -19,6 +20,7 @@ export interface DrawnPart {
 
 export function drawnPartOf(mesh: AbstractMesh, origin: ArrayLike<number>, sideOrientation: number): DrawnPart {
   const owner = ownerOf(mesh);
+  undoCpuSkinning(owner);
   const world = affineOf(mesh.computeWorldMatrix(true).m), isMirrored = determinant(world) < 0;
   const [positions, normals, tangents] = (["Positions", "Normals", "Tangents"] as const).map((kind) => morphed(owner, kind));
   const jointsAt = blendedJoints(mesh, owner), [matrix, inverse, forNormals]: Affine[] = [identity(), identity(), identity()];

@@ -4,6 +4,7 @@ import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
 import { checkIndices, DrapeError, isList, type ParameterTable } from "../../kernel/core.js";
 import { DrapeBehavior, type Running } from "../drapeBehavior.js";
 import { meshesOf } from "../mesh/findMeshes.js";
+import { checkMorphable } from "../mesh/morphCopy.js";
 import { FixedMesh } from "./fixedMesh.js";
 import { emptyFix, type MeshFix } from "./meshFix.js";
 import type { ClippingSearchArguments } from "./options.js";
@@ -43,7 +44,7 @@ export function excludedOf({ behavior, firstVertex, vertexCount }: Slot, all = b
 }
 
 export function checkFixable(mesh: AbstractMesh, subject: string): void {
-  if (!mesh.isAnInstance) return;
+  if (!mesh.isAnInstance) return checkMorphable(mesh, subject);
   throw new DrapeError(
     "INVALID_MESH", `${subject}: "${mesh.name}" is an instance, which cannot have morph targets of its own. Use a clone.`,
   );

@@ -4,6 +4,7 @@ import type { Mesh } from "@babylonjs/core/Meshes/mesh.js";
 import { MorphTarget } from "@babylonjs/core/Morph/morphTarget.js";
 import { MorphTargetManager } from "@babylonjs/core/Morph/morphTargetManager.js";
 import { weld } from "../../kernel/core.js";
+import { undoCpuSkinning } from "../mesh/cpuSkinning.js";
 import { authoredOf, setAuthoredMorphs } from "../mesh/meshBinding.js";
 import { managerLike, targetsOf } from "../mesh/morphCopy.js";
 import { type Correction, shareOf, TARGET_PREFIX } from "./meshFix.js";
@@ -80,6 +81,7 @@ export class CorrectionTargets {
    * its correction adds to those before it that are on.
    */
   private share(): void {
+    undoCpuSkinning(this.mesh);
     const base = authoredOf(this.mesh).geometry!.getVerticesData("position")!;
     const sums = new Map<string, Float32Array>();
     let changed = false;

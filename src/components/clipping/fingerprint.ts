@@ -1,4 +1,5 @@
 import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
+import { undoCpuSkinning } from "../mesh/cpuSkinning.js";
 import { authoredOf } from "../mesh/meshBinding.js";
 
 const { imul } = Math;
@@ -22,6 +23,7 @@ const SHAPING = ["position", "matricesIndices", "matricesWeights", "matricesIndi
 
 /** Stands for a mesh's own vertices, faces and skin weights. */
 export function fingerprintOf(mesh: AbstractMesh): number {
+  undoCpuSkinning(mesh);
   const { geometry } = authoredOf(mesh);
   return hashOf([geometry?.getIndices(), ...SHAPING.map((kind) => geometry?.getVerticesData(kind))]);
 }

@@ -2,6 +2,7 @@ import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
 import type { Mesh } from "@babylonjs/core/Meshes/mesh.js";
 import { Logger } from "@babylonjs/core/Misc/logger.js";
 import type { Observer } from "@babylonjs/core/Misc/observable.js";
+import { isSkinnedOnCpu } from "../mesh/cpuSkinning.js";
 import { authoredOf } from "../mesh/meshBinding.js";
 import { type Client, Scheduler } from "../scheduler.js";
 import { CorrectionTargets } from "./correctionTargets.js";
@@ -13,6 +14,8 @@ import { isOpaque } from "./opacity.js";
 const hides = (garment: AbstractMesh): boolean =>
   isOn(garment) && isOpaque(garment) && authoredOf(garment).geometry === (garment as Mesh).geometry;
 
+const never = (): boolean => false;
+
 /** Draws one mesh with the parts of its fix that the garments now shown call for. */
 export class FixedMesh implements Client {
   /** Before cloth, which reads the morph targets. */
@@ -22,6 +25,7 @@ export class FixedMesh implements Client {
   private readonly hider: FaceHider;
   private fix = emptyFix();
   private excluded: number[] = [];
+  private hasWarned = false;
   private hiding: boolean[] = [];
   private observers: Pick<Observer<unknown>, "remove">[] = [];
 
@@ -52,7 +56,8 @@ export class FixedMesh implements Client {
 
   update(): void {
     const { hiding, fix: { hidings } } = this;
-    this.targets.wear(isOn);
+    const canMorph = this.canMorph();
+    this.targets.wear(canMorph ? isOn : never);
     let changed = this.hider.isStale;
     for (let i = 0; i < hidings.length; i++) {
       const now = hidings[i].worn.every(hides);
@@ -63,6 +68,18 @@ export class FixedMesh implements Client {
     const masks = hidings.filter((_, i) => hiding[i]).map(({ hidden }) => hidden.slice());
     for (const mask of masks) for (const vertex of this.excluded) mask[vertex] = 0;
     this.hider.hide(masks);
+  }
+
+  /** Babylon may fall back to skinning on the CPU at any time. The fix then waits for the GPU. */
+  private canMorph(): boolean {
+    const { mesh } = this;
+    if (!isSkinnedOnCpu(mesh)) return true;
+    if (!this.hasWarned) {
+      const fault = "the mesh is skinned on the CPU now, and Babylon cannot morph such a mesh, so it is not fixed";
+      Logger.Warn(`ClippingFixBehavior on "${mesh.name}": ${fault}. Set its computeBonesUsingShaders to true.`);
+    }
+    this.hasWarned = true;
+    return false;
   }
 
   /** A fit that is added or removed later may give the mesh other vertices. The fix then waits for its own to come back. */

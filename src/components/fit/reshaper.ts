@@ -1,6 +1,7 @@
 import type { Mesh } from "@babylonjs/core/Meshes/mesh.js";
 import { type Influences, Shading, type VertexBuffers } from "../../kernel/core.js";
 import { type Affine, identity, invert, transformDoubles, transpose } from "../affine.js";
+import { isSkinnedOnCpu, undoCpuSkinning } from "../mesh/cpuSkinning.js";
 import { buffersOf, geometryWith, MeshLayer } from "../mesh/meshLayer.js";
 import type { MeshSource } from "../mesh/meshSource.js";
 import { MorphCopy, type MorphKind, withoutHandedness } from "../mesh/morphCopy.js";
@@ -41,6 +42,7 @@ export class Reshaper {
     const { surface } = (this.shape = shape);
     this.live = live;
     this.parts = surface.sources.map((source, s) => {
+      undoCpuSkinning(source.mesh);
       const [before, after] = [0, 1].map(() => buffersOf(source.authored.geometry!, surface.firstVertices[s]));
       return { source, before, after, shifts: new Float32Array(source.base.length) };
     });
@@ -65,7 +67,7 @@ export class Reshaper {
       shading.write(this.matrices[s], after);
       for (let i = 0; i < positions.length; i++) positions[i] = from[i] + shifts[i];
       this.findBounds(s, points);
-      this.layers[s]?.write(after);
+      if (this.layers[s]) write(this.layers[s], after);
     }
   }
 
@@ -158,6 +160,15 @@ export class Reshaper {
       }
     }
   }
+}
+
+/** Skinning on the CPU starts each frame from its own copy of the top layer's vertices. */
+function write(layer: MeshLayer, buffers: VertexBuffers): void {
+  const { mesh, geometry } = layer;
+  layer.write(buffers);
+  if (!isSkinnedOnCpu(mesh) || mesh.geometry !== geometry) return;
+  mesh.setPositionsForCPUSkinning()!.set(buffers.positions);
+  if (buffers.normals) mesh.setNormalsForCPUSkinning()!.set(buffers.normals);
 }
 
 const determinants = new Float64Array(2);

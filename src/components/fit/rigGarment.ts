@@ -7,6 +7,7 @@ import { MorphTargetManager } from "@babylonjs/core/Morph/morphTargetManager.js"
 import { flipTriangles, pickPoints, type SkinTransferResult } from "../../kernel/core.js";
 import { type Affine, affineOf, compose, determinant, identity, invert, transformDirection, transformPoint, transpose } from "../affine.js";
 import { TARGET_PREFIX } from "../clipping/meshFix.js";
+import { undoCpuSkinning } from "../mesh/cpuSkinning.js";
 import { fillModeOf, TRIANGLE_LIST } from "../mesh/faces.js";
 import { isMeshWithVertices } from "../mesh/findMeshes.js";
 import { authoredUnder, buffersOf, dress, geometryWith, refreshBounds } from "../mesh/meshLayer.js";
@@ -72,6 +73,7 @@ type Convert = (kind: MorphKind, data: ArrayLike<number>) => Float32Array;
 
 function movedGeometry(source: MeshSource, matrix: Affine, convert: Convert): Geometry {
   const mesh = source.mesh as Mesh;
+  undoCpuSkinning(mesh);
   const { positions, normals, tangents, ...rest } = buffersOf(mesh.geometry!, 0);
   const isMirrored = determinant(matrix) < 0;
   const geometry = geometryWith(mesh, mesh.geometry!, {

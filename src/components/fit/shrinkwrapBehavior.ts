@@ -10,6 +10,7 @@ import {
   type ShrinkwrapOptions,
 } from "../../kernel/core.js";
 import { layerFrom } from "../mesh/meshLayer.js";
+import { checkMorphable } from "../mesh/morphCopy.js";
 import { pendingUnder, restack, STAGES } from "../mesh/stack.js";
 import { countVertices } from "../mesh/surface.js";
 import type { VectorLike } from "../vectors.js";
@@ -78,6 +79,7 @@ export class ShrinkwrapBehavior extends FitBehavior<ShrinkwrapBehaviorOptions, W
     if (meshes.some((mesh) => layerFrom(mesh, -Infinity)!.order < order)) {
       throw refuse("It is built on another fit, and the mesh's own vertices cannot morph to it. Keep or remove that fit first.");
     }
+    for (const mesh of meshes) checkMorphable(mesh, subject);
     const { parts } = work.result!.reshaper;
     let targets: MorphTarget[] = [];
     restack(meshes, order, () => {

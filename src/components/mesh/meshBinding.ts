@@ -30,6 +30,7 @@ export class MeshBinding extends MeshLayer {
     const geometry = geometryWith(mesh, mesh.geometry!, buffers, true);
     super(mesh, DRAWN, { geometry, numBoneInfluencers: 0, morphTargetManager: null });
     this.buffers = buffers;
+    mesh.applySkeleton = () => mesh; // skinning on the CPU takes no notice of numBoneInfluencers
     // A clone would draw this mesh's cloth, unskinned. It gets no morph targets here, because for a clone that has
     // some, instantiateModelsToScene reads the original's, which has none just now.
     this.onCloned = mesh.onClonedObservable.add((clone) => this.dressAsUnder(clone as Mesh, null));
@@ -37,6 +38,7 @@ export class MeshBinding extends MeshLayer {
 
   override release(): void {
     this.onCloned.remove();
+    delete (this.mesh as Partial<Mesh>).applySkeleton;
     super.release();
   }
 

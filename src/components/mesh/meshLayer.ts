@@ -7,6 +7,7 @@ import { SubMesh } from "@babylonjs/core/Meshes/subMesh.js";
 import type { Observer } from "@babylonjs/core/Misc/observable.js";
 import type { MorphTargetManager } from "@babylonjs/core/Morph/morphTargetManager.js";
 import { DrapeError, type VertexBuffers } from "../../kernel/core.js";
+import { undoCpuSkinning } from "./cpuSkinning.js";
 import { fillModeOf, ownerOf, TRIANGLE_LIST } from "./faces.js";
 import { copyGeometry, readBuffer } from "./vertexBuffers.js";
 
@@ -78,6 +79,7 @@ export function refreshBounds(mesh: AbstractMesh): void {
 
 /** Changes geometry and morphs at one stroke: Babylon drops morph targets whose vertex count is not the geometry's. */
 export function dress(mesh: Mesh, { geometry, numBoneInfluencers, morphTargetManager }: Look): void {
+  undoCpuSkinning(mesh);
   mesh.geometry?.releaseForMesh(mesh);
   Object.assign(mesh, { numBoneInfluencers, morphTargetManager });
   geometry.applyToMesh(mesh);
@@ -108,7 +110,7 @@ export class MeshLayer {
   readonly fillMode: number;
   /** Counts the uploads. */
   version = 0;
-  private readonly geometry: Geometry;
+  readonly geometry: Geometry;
   private readonly drawingUnder: Pick<Mesh, "isUnIndexed" | "overrideRenderingFillMode">;
   private readonly boundsUnder: BoundingInfo;
   private readonly bounds: BoundingInfo;

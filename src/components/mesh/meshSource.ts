@@ -1,11 +1,13 @@
 import type { Bone } from "@babylonjs/core/Bones/bone.js";
 import type { Skeleton } from "@babylonjs/core/Bones/skeleton.js";
 import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
+import type { Mesh } from "@babylonjs/core/Meshes/mesh.js";
 import { checkPositions } from "../../kernel/core.js";
 import { type Affine, compose, identity, invert } from "../affine.js";
 import { TARGET_PREFIX } from "../clipping/meshFix.js";
 import { worldOf } from "../world.js";
 import { type Carrier, carrierOf, restPoseOf } from "./bones.js";
+import { isSkinnedOnCpu, undoCpuSkinning } from "./cpuSkinning.js";
 import { type DecodedMesh, decodeMesh } from "./decodedMesh.js";
 import { DRAWN } from "./meshBinding.js";
 import { type Authored, authoredUnder } from "./meshLayer.js";
@@ -37,6 +39,7 @@ export class MeshSource {
   constructor(mesh: AbstractMesh, subject: string, maxVertices: number, under = DRAWN) {
     this.mesh = mesh;
     this.under = under;
+    undoCpuSkinning(mesh);
     this.seenGeometry = this.authored.geometry;
     const about = `${subject}, mesh "${mesh.name}"`;
     const { positions, triangles, skinning } = (this.decoded = decodeMesh(mesh, under, about, maxVertices));
@@ -70,6 +73,7 @@ export class MeshSource {
   }
 
   attribute(kind: "normal" | "tangent"): ArrayLike<number> | undefined {
+    undoCpuSkinning(this.mesh);
     const { geometry } = this.authored; // none once the mesh is disposed, which work in slices may meet
     return geometry ? readBuffer(geometry, kind, kind === "normal" ? 3 : 4) : undefined;
   }
@@ -135,7 +139,9 @@ export class MeshSource {
   refreshVertices(): boolean {
     const geometry = this.authored.geometry;
     const mayDiffer = geometry !== this.seenGeometry || geometry?.isVertexBufferUpdatable("position");
-    const data = mayDiffer ? geometry?.getVerticesData("position") : null;
+    const mesh = this.mesh as Mesh;
+    const isOverwritten = isSkinnedOnCpu(mesh) && geometry === mesh.geometry;
+    const data = !mayDiffer ? null : isOverwritten ? mesh.setPositionsForCPUSkinning() : geometry?.getVerticesData("position");
     this.seenGeometry = geometry;
     const { base } = this;
     if (data?.length !== base.length) return false;

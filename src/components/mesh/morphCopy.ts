@@ -1,6 +1,8 @@
 import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
 import { MorphTarget } from "@babylonjs/core/Morph/morphTarget.js";
 import { MorphTargetManager } from "@babylonjs/core/Morph/morphTargetManager.js";
+import { DrapeError } from "../../kernel/core.js";
+import { isSkinnedOnCpu } from "./cpuSkinning.js";
 import { authoredOf } from "./meshBinding.js";
 import { authoredUnder } from "./meshLayer.js";
 
@@ -51,6 +53,13 @@ export class MorphCopy {
     for (const observer of this.observers.splice(0)) observer.remove();
     this.manager.dispose();
   }
+}
+
+/** Babylon morphs after it has skinned on the CPU, so a target would drag such a mesh back to its bind pose. */
+export function checkMorphable(mesh: AbstractMesh, subject: string): void {
+  if (!isSkinnedOnCpu(mesh)) return;
+  const fault = `"${mesh.name}" is skinned on the CPU, and Babylon cannot morph such a mesh`;
+  throw new DrapeError("INVALID_MESH", `${subject}: ${fault}. Set its computeBonesUsingShaders to true.`);
 }
 
 /** The manager to add a mesh's new targets to. Clones share one, and must not get them. */

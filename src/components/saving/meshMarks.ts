@@ -1,6 +1,7 @@
 // What is kept of a mesh to notice that it has changed. Saved files hold these numbers: the sums must not change.
 import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
 import { hashOf } from "../clipping/fingerprint.js";
+import { undoCpuSkinning } from "../mesh/cpuSkinning.js";
 import { authoredUnder } from "../mesh/meshLayer.js";
 import type { SavedMesh } from "./format.js";
 
@@ -16,6 +17,7 @@ export interface MeshMarks extends Required<SavedMesh> {
 
 /** Of the mesh as it was authored, under any Behavior. */
 export function marksOf(mesh: AbstractMesh): MeshMarks {
+  undoCpuSkinning(mesh);
   const geometry = authoredUnder(mesh, -Infinity).geometry!;
   const positions = geometry.getVerticesData("position") ?? [];
   const vertices = geometry.getTotalVertices();
