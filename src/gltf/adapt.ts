@@ -1,7 +1,9 @@
 // Carries saved options and fixes over to meshes that the exporter has split into primitives, reordered or mirrored.
 import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
+import { Logger } from "@babylonjs/core/Misc/logger.js";
 import { EncodeArrayBufferToBase64 } from "@babylonjs/core/Misc/stringTools.js";
 import type { Fix } from "../components/saving/fixes.js";
+import type { KeptHold } from "../components/saving/holds.js";
 import { KINDS, listMeaningOf, type Options, parametersOf } from "../components/saving/kinds.js";
 import { type Snapshot, verticesOf } from "../components/saving/snapshot.js";
 import { readTypedArray } from "../components/saving/values.js";
@@ -17,15 +19,39 @@ export function withoutSides(snapshot: Snapshot, subject: string): Snapshot {
   return { ...snapshot, options: { ...snapshot.options, pins: verticesOf(pins, node, subject) } };
 }
 
-export function adapt(snapshot: Snapshot, loaded: Loaded, subject: string): Snapshot {
-  const { type, node, options, fix } = snapshot;
-  return { ...snapshot, options: renumbered(type, options, loaded.get(node)!), fix: fix && adaptFix(fix, loaded, subject) };
+/** Leaves out the holds whose holder is no node of the file. The exporter may negate x in a holder's own space. */
+export function withExportedHolds(
+  snapshot: Snapshot, isExported: (node: TransformNode) => boolean, mirrored: ReadonlySet<object>, subject: string,
+): Snapshot {
+  const holds = snapshot.holds.flatMap((hold) => {
+    if (hold.bone === undefined && isExported(hold.node)) {
+      return { ...hold, places: hold.places.map((value, i) => (i % 3 === 0 && mirrored.has(hold.node) ? 0 - value : value)) };
+    }
+    const holder = `${hold.bone === undefined ? "" : "a bone of "}"${hold.node.name}"`;
+    Logger.Warn(`${subject}: "${snapshot.node.name}" is pinned to ${holder}, which is left out. It is saved without that hold.`);
+    return [];
+  });
+  return { ...snapshot, holds };
 }
 
-function renumbered(type: string, options: Options, { parts, savedVertices }: LoadedNode): Options {
+export function adapt(snapshot: Snapshot, loaded: Loaded, subject: string): Snapshot {
+  const { type, node, options, fix, holds } = snapshot, { parts, savedVertices } = loaded.get(node)!;
+  const adapted = { ...snapshot, fix: fix && adaptFix(fix, loaded, subject) };
   const sources = parts.flatMap(({ mesh, firstVertex }) =>
     Array.from({ length: mesh.getTotalVertices() }, (_, i) => firstVertex + i));
-  if (sources.length === savedVertices && sources.every((source, vertex) => source === vertex)) return options;
+  if (sources.length === savedVertices && sources.every((source, vertex) => source === vertex)) return adapted;
+  return { ...adapted, options: renumbered(type, options, sources, savedVertices), holds: holds.map((hold) => renumberedHold(hold, sources)) };
+}
+
+/** `sources` gives the saved vertex behind each loaded one. */
+function renumberedHold(hold: KeptHold, sources: number[]): KeptHold {
+  const rows = new Map(hold.vertices.map((vertex, row) => [vertex, row]));
+  const vertices = sources.flatMap((source, vertex) => (rows.has(source) ? vertex : []));
+  const places = vertices.map((vertex) => 3 * rows.get(sources[vertex])!).flatMap((at) => hold.places.slice(at, at + 3));
+  return { ...hold, vertices, places };
+}
+
+function renumbered(type: string, options: Options, sources: number[], savedVertices: number): Options {
   const table = parametersOf(KINDS.get(type)!.make({}));
   return Object.fromEntries(Object.entries(options).map(([name, value]) => {
     const meaning = isList(value) && listMeaningOf(table[name]), list = value as number[];

@@ -2,6 +2,7 @@
 import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
 import type { Scene } from "@babylonjs/core/scene.js";
 import { membersOn, STAGES } from "../components/mesh/stack.js";
+import { rememberHolds } from "../components/saving/holds.js";
 
 /** Runs `action` with the meshes and their skeletons in the scene's lists. No one is told, and no frame is drawn. */
 export function asIfInScene(scene: Scene, meshes: AbstractMesh[], action: () => void): void {
@@ -18,16 +19,22 @@ export function asIfInScene(scene: Scene, meshes: AbstractMesh[], action: () => 
 }
 
 /** Keeps the meshes' cloth from running, and their colliders from being felt, in frames in which they are not in the scene. */
-export function restWhileOutOfScene(scene: Scene, meshes: AbstractMesh[]): void {
+export function restWhileOutOfScene(scene: Scene, meshes: AbstractMesh[], behaviors: object[]): void {
   const isIn = (mesh: AbstractMesh): boolean => scene.meshes.includes(mesh);
   const isDisposed = (mesh: AbstractMesh): boolean => mesh.isDisposed();
   let isRunning = true;
+  let putHoldsBack: () => void;
   const observer = scene.onBeforeAnimationsObservable.add(() => {
     if (meshes.every(isDisposed)) return observer.remove();
     if (meshes.some(isIn) === isRunning) return;
     isRunning = !isRunning;
     const members = membersOn(meshes).filter(({ order }) => order >= STAGES.last).sort((a, b) => a.order - b.order);
-    if (isRunning) for (const member of members) member.resume();
-    else for (const member of members.reverse()) member.pause();
+    if (isRunning) {
+      for (const member of members) member.resume();
+      putHoldsBack();
+    } else {
+      putHoldsBack = rememberHolds(behaviors);
+      for (const member of members.reverse()) member.pause();
+    }
   });
 }

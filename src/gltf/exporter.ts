@@ -8,9 +8,10 @@ import type { IGLTFExporterExtensionV2 } from "@babylonjs/serializers/glTF/2.0/g
 import type { INode } from "babylonjs-gltf2interface";
 import { isNode } from "../components/fit/fitOptions.js";
 import { isMeshWithVertices, meshesAt } from "../components/mesh/findMeshes.js";
+import { holdsOf } from "../components/saving/holds.js";
 import { snapshotsOf, writeSaved } from "../components/saving/serialize.js";
 import { behaviorsIn, isAlive } from "../components/saving/snapshot.js";
-import { withoutSides } from "./adapt.js";
+import { withExportedHolds, withoutSides } from "./adapt.js";
 import { authoredPartsOf, exportedMorphsOf, isSplit, showAuthored } from "./authoredView.js";
 import { type DrapeExtension, type ExportedMesh, EXTENSION_NAME } from "./extension.js";
 import { jointsOf, writeJoints, writePlace } from "./figures.js";
@@ -59,9 +60,10 @@ export class DrapeExporterExtension implements IGLTFExporterExtensionV2 {
   async preGenerateBinaryAsync(): Promise<void> {
     this.read(false);
     const { scene, nodeNumbers } = this;
-    const isExported = (node: TransformNode): boolean =>
-      isAlive(node) && [node, ...meshesAt(node)].every((one) => nodeNumbers.has(one));
+    const isInFile = (node: TransformNode): boolean => [node, ...meshesAt(node)].every((one) => nodeNumbers.has(one));
+    const isExported = (node: TransformNode): boolean => isAlive(node) && isInFile(node);
     const snapshots = snapshotsOf(scene, isExported, SUBJECT)
+      .map((snapshot) => withExportedHolds(snapshot, isInFile, this.mirrored, SUBJECT))
       .map((snapshot) => (this.mirrored.has(snapshot.node) ? withoutSides(snapshot, SUBJECT) : snapshot));
     if (snapshots.length === 0) return;
     const { saved, nodes } = writeSaved(scene, snapshots, isExported, SUBJECT);
@@ -83,7 +85,8 @@ export class DrapeExporterExtension implements IGLTFExporterExtensionV2 {
     const behaviors = behaviorsIn(this.scene).filter(({ node }) => options.shouldExportNode(node));
     const used = behaviors.flatMap(({ behavior, node }) =>
       [node, ...Object.keys(behavior.parameters).map((name) => behavior[name as keyof typeof behavior])].flat());
-    const nodes = (used as unknown[]).filter(isNode);
+    const holders = behaviors.flatMap(({ behavior }) => holdsOf(behavior)).map(({ node }) => node);
+    const nodes = [...(used as unknown[]).filter(isNode), ...holders];
     // A model's root is dropped as a rule, but may carry a Behavior or be a target.
     if (nodes.some((node) => !node.parent && !isMeshWithVertices(node))) options.removeNoopRootNodes = false;
     this.joints = jointsOf(nodes.flatMap(meshesAt));

@@ -76,8 +76,8 @@ async function dressAsync({ gltf, babylonScene: scene, _assetContainer }: GLTFLo
   }
   const meshes = gltfNodes.flatMap((node) => node._primitiveBabylonMeshes ?? []);
   const around = _assetContainer ? (attach: () => void) => asIfInScene(scene, meshes, attach) : undefined;
-  await restoreAsync(scene, contents, SUBJECT, { areMeshesRewritten: true, around });
-  if (_assetContainer) restWhileOutOfScene(scene, meshes);
+  const behaviors = await restoreAsync(scene, contents, SUBJECT, { areMeshesRewritten: true, around });
+  if (_assetContainer) restWhileOutOfScene(scene, meshes, behaviors);
 }
 
 /** The restored fix makes targets of its own, which switch with the garments. Returns a function that undoes this. */

@@ -224,10 +224,11 @@ export class Cloth implements Client, LiveCloth {
 
   pinTo(pins: ExplicitPins, node: TransformNode | Bone): Hold {
     const { surface } = this.garment;
-    const points = Array.from(resolvePins(pins, surface, this.subject), (vertex) => surface.welded.pointOfVertex[vertex]);
+    const vertices = Array.from(resolvePins(pins, surface, this.subject));
+    const points = vertices.map((vertex) => surface.welded.pointOfVertex[vertex]);
     const holder = holderOf(node, this.scheduler, this.subject);
     if (this.pending === "start") this.placeOnPose();
-    return this.simulation.holdPoints(points, holder);
+    return Object.assign(this.simulation.holdPoints(points, holder), { vertices, node });
   }
 
   /** Where its points are drawn, relative to the pose's origin. */

@@ -20,11 +20,14 @@ export interface Grab extends Hold {
 /** What holds the points: it writes its matrix to the world, or returns false if it is gone. */
 export type Holder = (matrix: Affine) => boolean;
 
-interface Held {
+export interface Held extends Hold {
   particles: number[];
   /** In the holder's space. */
   places: Float64Array;
   holder: Holder;
+  /** What `pinTo` was given, with a vertex for each particle. A grab has neither. */
+  vertices?: number[];
+  node?: TransformNode | Bone;
 }
 
 /** A point of the scene, in metres. */
@@ -57,7 +60,7 @@ export function holderOf(node: TransformNode | Bone, scheduler: Scheduler, subje
 
 /** The holds on one cloth. A held particle is a pin whose target is its holder's. */
 export class Holds {
-  private readonly held: Held[] = [];
+  readonly held: Held[] = [];
   private readonly matrix = identity();
   private readonly onChange: () => void;
 
@@ -72,7 +75,7 @@ export class Holds {
   /** Holds particles where they are now. `positions` are relative to `origin`. */
   add(particles: number[], positions: Float32Array, origin: ArrayLike<number>, holder: Holder): Hold {
     const places = new Float64Array(3 * particles.length);
-    const held = { particles, places, holder };
+    const held: Held = { particles, places, holder, release: () => this.release(held) };
     if (holder(this.matrix)) {
       const toHolder = invert(this.matrix);
       particles.forEach((particle, i) =>
@@ -87,7 +90,7 @@ export class Holds {
       this.held.push(held);
       this.onChange();
     }
-    return { release: () => this.release(held) };
+    return held;
   }
 
   /** Lets go of everything, without telling the owner. */

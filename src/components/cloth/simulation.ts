@@ -20,7 +20,7 @@ export class Simulation {
   limits: Limits;
   /** The mesh's size relative to its bind space; negative if it is mirrored. */
   scale = 1;
-  private readonly holds = new Holds(() => this.applyLimits());
+  readonly holds = new Holds(() => this.applyLimits());
   private readonly stride: Stride;
   private contacts: Float32Array | undefined;
   private readonly particles: Float32Array;
@@ -99,7 +99,7 @@ export class Simulation {
   /** Holds the particles that stand for some of the drawn points. */
   holdPoints(points: number[], holder: Holder): Hold {
     return this.holds.add(
-      [...new Set(points.map((point) => this.proxy?.particleOfPoint[point] ?? point))],
+      points.map((point) => this.proxy?.particleOfPoint[point] ?? point),
       this.readParticles(),
       this.stride.origin,
       holder,

@@ -39,15 +39,19 @@ function writeScene(code: CodeWriter, scene: Scene): void {
   for (const snapshot of snapshotsOf(scene, isAlive, SUBJECT)) writeBehavior(code, snapshot);
 }
 
-function writeBehavior(code: CodeWriter, { type, node, enabled, options, fix }: Snapshot): void {
+function writeBehavior(code: CodeWriter, { type, node, enabled, options, fix, holds }: Snapshot): void {
   const kept = Object.fromEntries(Object.entries(options).filter(([, value]) => code.canWrite(value)));
   const isOn = enabled && Object.keys(kept).length === Object.keys(options).length;
   const given = isOn ? kept : { ...kept, enabled: false };
   const owner = code.value(node);
   const made = `new ${code.use(`${type}Behavior`)}(${Object.keys(given).length > 0 ? code.value(given) : ""})`;
-  if (KINDS.get(type)!.phase === PHASES.fit && isOn) {
+  if (isOn && (KINDS.get(type)!.phase === PHASES.fit || holds.length > 0)) {
     const name = code.newName(type);
     code.line(`const ${name} = ${made};`, `${owner}.addBehavior(${name}, true);`, `await ${name}.whenReadyAsync();`);
+    for (const hold of holds) {
+      const holder = code.value(hold.node) + (hold.bone === undefined ? "" : `.skeleton!.bones[${hold.bone}]!`);
+      code.line(`${code.use("pinToPlaces")}(${name}, ${code.value(hold.vertices)}, ${holder}, ${code.value(hold.places)});`);
+    }
   } else {
     code.line(`${owner}.addBehavior(${made}, true);`);
   }

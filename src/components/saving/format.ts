@@ -1,6 +1,7 @@
 // The saved format, which docs/saving.md describes. Files of version 1 must open for ever: add, and never change a meaning.
 import { describe, DrapeError, isVector } from "../../kernel/core.js";
 import type { SavedClippingFix } from "../clipping/savedFix.js";
+import { FARTHEST_PLACE, type KeptHold } from "./holds.js";
 
 export const FORMAT = "babylon-drape/scene";
 export const VERSION = 1;
@@ -44,7 +45,10 @@ export interface SavedBehavior {
   options: SavedOptions;
   /** `meshes` gives the node for each of the fix's own list. */
   fix?: { meshes: number[]; saved: SavedClippingFix };
+  holds?: SavedHold[];
 }
+
+export type SavedHold = Omit<KeptHold, "node"> & { node: number };
 
 /** Plain JSON. Nodes and shapes are referred to by their place in their lists. */
 export interface SavedDrape {
@@ -153,9 +157,12 @@ const nodeChecks = ({ name, kind, parents, meshes, position, twin }: SavedNode):
 });
 
 function behaviorChecks(
-  { type, node, enabled, options, fix }: SavedBehavior, nodeCount: number,
+  { type, node, enabled, options, fix, holds }: SavedBehavior, nodeCount: number,
 ): Record<keyof SavedBehavior, boolean> {
   const isNodeNumber = (value: unknown): boolean => isIndexBelow(value, nodeCount);
+  const isHold = (hold: SavedHold): boolean =>
+    isRecord(hold) && isNodeNumber(hold.node) && (hold.bone === undefined || isIndexBelow(hold.bone, Infinity)) &&
+    isListOf(hold.vertices, Number.isInteger) && isVector(hold.places, 3 * hold.vertices.length, FARTHEST_PLACE);
   return {
     type: typeof type === "string",
     node: isNodeNumber(node),
@@ -163,5 +170,6 @@ function behaviorChecks(
     options: isRecord(options),
     fix: fix === undefined || (isListOf(fix?.meshes, isNodeNumber) && isListOf(fix.saved?.meshes, isRecord) &&
       fix.meshes.length === fix.saved.meshes.length && isListOf(fix.saved.fixes, isRecord)),
+    holds: holds === undefined || (type === "Cloth" && isListOf(holds, isHold)),
   };
 }

@@ -7,6 +7,7 @@ import { meshesAt } from "../mesh/findMeshes.js";
 import type { AnyDrapeBehavior } from "../registry.js";
 import { applyFix, withMeshes } from "./fixes.js";
 import { damaged, type SavedDrape } from "./format.js";
+import { putHolds, rememberHolds } from "./holds.js";
 import { KINDS, type Options, parametersOf, phaseOf, PHASES } from "./kinds.js";
 import { SAVED_SETTINGS, setSettings, settingsOf } from "./settings.js";
 import { behaviorsIn, checkScene, type Placed, type Snapshot } from "./snapshot.js";
@@ -32,7 +33,7 @@ export function readContents(saved: SavedDrape, nodes: readonly (TransformNode |
   const settings = reader.readOptions(saved.settings);
   checkKnown(Object.keys(settings), SAVED_SETTINGS, "scene setting", subject);
   checkOptions(SAVED_SETTINGS, settings, subject);
-  const snapshots = saved.behaviors.flatMap(({ type, node, enabled, options, fix }): Snapshot[] => {
+  const snapshots = saved.behaviors.flatMap(({ type, node, enabled, options, fix, holds = [] }): Snapshot[] => {
     checkKnown([type], Object.fromEntries(KINDS), "Behavior", subject);
     checkKnown(Object.keys(options), parametersOf(KINDS.get(type)!.make({})), `${type} option`, subject);
     if (fix && type !== "ClippingFix") throw damaged(subject, `a ${type} has a clipping fix`);
@@ -44,6 +45,7 @@ export function readContents(saved: SavedDrape, nodes: readonly (TransformNode |
       enabled: enabled && kept.length === all.length,
       options: Object.fromEntries(kept),
       fix: fix && withMeshes(fix.saved, fix.meshes.map((number) => nodes[number] as AbstractMesh | undefined)),
+      holds: holds.flatMap(({ vertices, places, node: holder, bone }) => (nodes[holder] ? { vertices, places, node: nodes[holder], bone } : [])),
     }];
   });
   return { settings, snapshots, shapes: reader.shapes };
@@ -64,14 +66,16 @@ export async function restoreAsync(
   const made = snapshots.map((snapshot) => ({ ...snapshot, behavior: make(snapshot) }));
   const replaced = rivalsOf(scene, snapshots);
   const settingsBefore = settingsOf(scene);
+  const putHoldsBack = rememberHolds(replaced.map(({ behavior }) => behavior));
   const attachAsync = async (these: typeof made): Promise<void> => {
     const attach = (): void => {
-      for (const { behavior, node, fix } of these) {
+      for (const { behavior, node, fix, holds } of these) {
         if (node.isDisposed()) {
           throw new DrapeError("DISPOSED", `${subject}: "${node.name}" was disposed meanwhile. Load it again.`);
         }
         node.addBehavior(behavior, true);
         if (fix) applyFix(node, fix, areMeshesRewritten, subject);
+        if (behavior.enabled) putHolds(behavior, holds);
       }
     };
     checkScene(scene, subject);
@@ -89,6 +93,7 @@ export async function restoreAsync(
     for (const { behavior, node } of made.reverse()) node.removeBehavior(behavior);
     setSettings(scene, settingsBefore);
     await putBackAsync(replaced);
+    putHoldsBack();
     throw error;
   }
 }

@@ -49,7 +49,7 @@ function writeOptions(writer: ValueWriter, options: Options): SavedOptions {
   return Object.fromEntries(written.filter(([, value]) => value !== GONE));
 }
 
-function writeBehavior(writer: ValueWriter, { type, node, enabled, options, fix }: Snapshot, subject: string): SavedBehavior {
+function writeBehavior(writer: ValueWriter, { type, node, enabled, options, fix, holds }: Snapshot, subject: string): SavedBehavior {
   const saved: SavedBehavior = { type, node: writer.numberOf(node), enabled, options: writeOptions(writer, options) };
   // A list of colliders does without one of them. A fit cannot do without its target.
   const isWhole = Object.keys(saved.options).length === Object.keys(options).length;
@@ -59,5 +59,6 @@ function writeBehavior(writer: ValueWriter, { type, node, enabled, options, fix 
   }
   saved.enabled &&= isWhole;
   if (fix) saved.fix = { meshes: fix.meshes.map((mesh) => writer.numberOf(mesh)), saved: fix.saved };
+  if (holds.length > 0) saved.holds = holds.map((hold) => ({ ...hold, node: writer.numberOf(hold.node) }));
   return saved;
 }

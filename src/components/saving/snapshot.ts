@@ -10,6 +10,7 @@ import { meshesAt } from "../mesh/findMeshes.js";
 import { Surface } from "../mesh/surface.js";
 import { type AnyDrapeBehavior, drapeBehaviorsOf } from "../registry.js";
 import { type Fix, fixAt } from "./fixes.js";
+import { holdsOf, type KeptHold } from "./holds.js";
 import { changedOptions, KINDS, listMeaningOf, type Options, parametersOf, phaseOf } from "./kinds.js";
 
 export interface Snapshot {
@@ -19,6 +20,7 @@ export interface Snapshot {
   /** Those that differ from their defaults, with vertices in place of a predicate. */
   options: Options;
   fix?: Fix;
+  holds: KeptHold[];
 }
 
 export const isAlive = (node: TransformNode): boolean => !node.isDisposed() && meshesAt(node).length > 0;
@@ -59,7 +61,7 @@ export function snapshotOf({ behavior, node }: Placed, includes: (node: Transfor
   const hasFailed = behavior.enabled && behavior.error !== undefined;
   if (hasFailed) Logger.Warn(`${subject}: a ${behavior.name}Behavior that is not running is saved as disabled. ${behavior.error}`);
   const fix = behavior.name === "ClippingFix" ? fixAt(node, includes) : undefined;
-  return { type: behavior.name, node, enabled: behavior.enabled && !hasFailed, options, fix };
+  return { type: behavior.name, node, enabled: behavior.enabled && !hasFailed, options, fix, holds: holdsOf(behavior) };
 }
 
 export function verticesOf(pins: ExplicitPins, node: TransformNode, subject: string): number[] {

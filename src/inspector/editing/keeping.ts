@@ -3,6 +3,7 @@ import type { AnimationGroup } from "@babylonjs/core/Animations/animationGroup.j
 import { bakeToMesh, bakeToMorphTarget, recordClothAsync, type RecordClothOptions } from "../../components/baking/index.js";
 import type { ClothBehavior } from "../../components/cloth/clothBehavior.js";
 import { drapeBehaviorsOf } from "../../components/registry.js";
+import { rememberHolds } from "../../components/saving/holds.js";
 import { parseDrapeAsync, serializeDrape } from "../../components/saving/index.js";
 import { setSettings, settingsOf } from "../../components/saving/settings.js";
 import type { AnyBehavior } from "./behaviors.js";
@@ -27,10 +28,12 @@ export function loadAsync(editor: Editor, file: Blob): Promise<void> {
   const { all } = drapeBehaviorsOf(scene);
   const remember = (): (() => void) => {
     const [nodes, settings] = [new Map(all.map((behavior) => [behavior, behavior.attachedNode!])), settingsOf(scene)];
+    const putHoldsBack = rememberHolds(all);
     return () => {
       for (const behavior of [...all].reverse()) if (!nodes.has(behavior)) detach(behavior);
       setSettings(scene, settings);
       for (const [behavior, node] of nodes) if (!behavior.attachedNode && !node.isDisposed()) attach(behavior, node);
+      putHoldsBack();
     };
   };
   return editor.attemptAsync(

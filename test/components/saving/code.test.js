@@ -1,3 +1,4 @@
+import { Bone } from "@babylonjs/core/Bones/bone.js";
 import { ClothBehavior, drapeAsCode, serializeDrape, ShrinkwrapBehavior } from "babylon-drape";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { execFileSync } from "node:child_process";
@@ -5,7 +6,7 @@ import { join, resolve } from "node:path";
 import { expectDrapeError } from "../../support/errors.js";
 import { makeScene, meshOf } from "../../support/scene.js";
 import { curtain } from "../../support/shapes.js";
-import { buildStudio, gapBetween, motionOf, tune } from "./studio.js";
+import { behaviorOn, buildStudio, gapBetween, motionOf, tune } from "./studio.js";
 
 // Inside the project, so that the code's imports resolve.
 mkdirSync("build", { recursive: true });
@@ -36,8 +37,23 @@ export async function applyDrapeAsync(scene: Scene): Promise<void> {
   expectDrapeError(() => drapeAsCode(flag), "INVALID_ARGUMENT", "Behavior or a Scene");
 });
 
-test("a scene's code gives the same settings and motion", async () => {
-  const tuned = await tune(buildStudio()), coded = await run("studio", drapeAsCode(tuned), buildStudio());
+/** The tuned studio, with a corner of the flag held by a node and one of the banner by a bone that no node drives. */
+async function tuneWithHolds() {
+  const scene = await tune(buildWithBone());
+  behaviorOn(scene, "Flag").pinTo([6], scene.getTransformNodeByName("shoulder"));
+  behaviorOn(scene, "Banner").pinTo([48], scene.skeletons[0].bones.at(-1));
+  return scene;
+}
+
+function buildWithBone() {
+  const scene = buildStudio();
+  new Bone("peg", scene.skeletons[0]);
+  return scene;
+}
+
+test("a scene's code gives the same settings, holds and motion", async () => {
+  const tuned = await tuneWithHolds(), coded = await run("studio", drapeAsCode(tuned), buildWithBone());
+  expect(serializeDrape(coded).behaviors.flatMap(({ holds }) => holds ?? [])).toHaveLength(2);
   expect(serializeDrape(coded)).toEqual(serializeDrape(tuned));
   expect(gapBetween(motionOf(tuned), motionOf(coded))).toBe(0);
 });
@@ -63,7 +79,7 @@ test("any name stays text, and equal names are told apart", async () => {
 });
 
 test("the code passes the strict type check", async () => {
-  writeFileSync(join(folder, "typed.ts"), drapeAsCode(await tune(buildStudio())));
+  writeFileSync(join(folder, "typed.ts"), drapeAsCode(await tuneWithHolds()));
   writeFileSync(join(folder, "tsconfig.json"), JSON.stringify({ extends: resolve("tsconfig.json"), include: ["*.ts"] }));
   expect(execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "--noEmit", "-p", folder], { encoding: "utf8" }))
     .toBe("");
