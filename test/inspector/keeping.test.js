@@ -1,5 +1,6 @@
 import { ClothBehavior, sceneWindOf, setSceneWind } from "babylon-drape";
-import { bakeMesh, loadAsync, recordAsync, save } from "../../src/inspector/editing/keeping.js";
+import { bakeMesh, bakeMorph, loadAsync, recordAsync, save } from "../../src/inspector/editing/keeping.js";
+import { addSlider } from "../components/clipping/support.js";
 import { greatest, shifts } from "../support/geometry.js";
 import { drawn, meshOf, render } from "../support/scene.js";
 import { curtain } from "../support/shapes.js";
@@ -46,4 +47,41 @@ test("a recording plays in the cloth's place, and undo gives back the cloth with
   cloth.gravity = [0, 0, 0];
   render(scene, 5);
   expect([cloth.enabled, swing() < 1e-4]).toEqual([true, true]);
+});
+
+test.each([0, 1])("undo takes a baked morph target off a mesh that has %d of its own, and redo brings its shape back", (own) => {
+  const { scene, editor, cloth, mesh } = openCurtain({ pins: "top", gravity: [0, 0, 9.81], enabled: false });
+  if (own) addSlider(mesh, "wide", ([x, y, z]) => [2 * x, y, z]);
+  const manager = mesh.morphTargetManager;
+  cloth.enabled = true;
+  render(scene, 20);
+  const swung = drawn(mesh);
+  bakeMorph(editor, cloth, cloth);
+  editor.undo();
+  cloth.enabled = false;
+  expect([mesh.morphTargetManager === manager, manager?.numTargets ?? 0, scene.morphTargetManagers.length]).toEqual([true, own, own]);
+  editor.redo();
+  mesh.morphTargetManager.getTarget(own).influence = 1;
+  expect(greatest(shifts(swung, drawn(mesh)))).toBeLessThan(1e-5);
+});
+
+test("undo takes a recording and its targets away, an earlier one stays whole, and redo plays it as before", async () => {
+  const { scene, editor, cloth, mesh } = openCurtain({ pins: "top", gravity: [0, 0, 9.81] });
+  const record = (name) => recordAsync(editor, cloth, { name, duration: 0.5, frameRate: 6 }, cloth);
+  const clips = () => scene.animationGroups.map(({ name, targetedAnimations }) => [name, targetedAnimations.length]);
+  const played = () => (render(scene, 20), drawn(mesh));
+  await record("first");
+  cloth.enabled = true;
+  await record("second");
+  const [both, shape] = [clips(), played()];
+  editor.undo();
+  expect(clips()).toEqual([["first", 4]]); // three spans, so four shapes
+  editor.redo();
+  expect([clips(), played(), cloth.enabled]).toEqual([both, shape, false]);
+  cloth.enabled = true;
+  expect(scene.animationGroups.filter(({ isPlaying }) => isPlaying)).toEqual([]);
+  editor.undo();
+  editor.undo();
+  cloth.enabled = false;
+  expect([clips(), mesh.morphTargetManager, scene.morphTargetManagers]).toEqual([[], null, []]);
 });

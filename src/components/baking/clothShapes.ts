@@ -1,6 +1,7 @@
 // A cloth's drawn shape as morph data: what the mesh's own skinning, in the present pose, takes to where the cloth is.
 import type { Mesh } from "@babylonjs/core/Meshes/mesh.js";
 import { MorphTarget } from "@babylonjs/core/Morph/morphTarget.js";
+import type { MorphTargetManager } from "@babylonjs/core/Morph/morphTargetManager.js";
 import { describe, DrapeError } from "../../kernel/core.js";
 import { axisDot, determinant, identity, invert, transformDirection, transformPoint } from "../affine.js";
 import { slotOf } from "../clipping/clippingFixBehavior.js";
@@ -67,25 +68,39 @@ export function shapeOf(mesh: Mesh): Shape {
 
 /** Adds a target for each shape, with no influence, to the mesh's own. They stay when its Behaviors go. */
 export function addTargets(mesh: Mesh, shapes: Shape[], nameOf: (index: number) => string): MorphTarget[] {
+  return editTargets(mesh, (manager) => {
+    const others = targetsOf(manager), { geometry } = authoredOf(mesh);
+    const kinds = MORPH_KINDS.filter((kind) => others.every((other) => other[`get${kind}`]()));
+    return shapes.map((shape, i) => {
+      const target = new MorphTarget(nameOf(i), 0, mesh.getScene());
+      for (const kind of kinds) {
+        const data = shape[kind] ?? (others.length > 0 && geometry!.getVerticesData(BUFFER_OF_MORPH[kind]));
+        if (data) target[`set${kind}`](data);
+      }
+      manager.addTarget(target);
+      return target;
+    });
+  });
+}
+
+/** Takes targets that {@link addTargets} made off their mesh, or puts them back. */
+export function keepTargets(mesh: Mesh, targets: readonly MorphTarget[], areKept: boolean): void {
+  if (mesh.isDisposed()) return;
+  editTargets(mesh, (manager) => targets.forEach((target) => (areKept ? manager.addTarget(target) : manager.removeTarget(target))));
+}
+
+function editTargets<T>(mesh: Mesh, edit: (manager: MorphTargetManager) => T): T {
   // A clipping fix keeps its targets last, and may have lent the mesh its manager.
   const fix = slotOf(mesh)?.drawn && slotOf(mesh)!.behavior;
   if (fix) fix.enabled = false;
-  const manager = ownManagerOf(mesh), others = targetsOf(manager), { geometry } = authoredOf(mesh);
-  const kinds = MORPH_KINDS.filter((kind) => others.every((other) => other[`get${kind}`]()));
+  const manager = ownManagerOf(mesh);
   manager.areUpdatesFrozen = true;
-  const targets = shapes.map((shape, i) => {
-    const target = new MorphTarget(nameOf(i), 0, mesh.getScene());
-    for (const kind of kinds) {
-      const data = shape[kind] ?? (others.length > 0 && geometry!.getVerticesData(BUFFER_OF_MORPH[kind]));
-      if (data) target[`set${kind}`](data);
-    }
-    manager.addTarget(target);
-    return target;
-  });
-  // A fixed count: the glTF loader's is now too low, and with none the shader is compiled again as influences come and go.
+  const result = edit(manager);
+  // A fixed count: the glTF loader's is now wrong, and with none the shader is compiled again as influences come and go.
   manager.numMaxInfluencers = manager.numTargets;
   manager.areUpdatesFrozen = false;
-  setAuthoredMorphs(mesh, manager);
+  setAuthoredMorphs(mesh, manager.numTargets > 0 ? manager : null);
+  if (manager.numTargets === 0) manager.dispose();
   if (fix) fix.enabled = true;
-  return targets;
+  return result;
 }

@@ -6,7 +6,7 @@ import type { MorphTarget } from "@babylonjs/core/Morph/morphTarget.js";
 import { TARGET_PREFIX } from "../clipping/meshFix.js";
 import { authoredOf } from "../mesh/meshBinding.js";
 import { targetsOf } from "../mesh/morphCopy.js";
-import { addTargets, type Shape } from "./clothShapes.js";
+import { addTargets, keepTargets, type Shape } from "./clothShapes.js";
 
 export interface Timing {
   /** One for each shape. A loop has one more, at which the first shape is shown again. */
@@ -46,6 +46,33 @@ export function makeFlipbook(name: string, shapes: Map<Mesh, Shape[]>, timing: T
     recordings.set(mesh, [...earlier, { group, timing, targets }]);
   }
   return group;
+}
+
+/** Takes a group that {@link makeFlipbook} made out of the scene, with its targets. Returns what puts all that back. */
+export function withdrawFlipbook(group: AnimationGroup, meshes: readonly Mesh[]): () => void {
+  const scene = meshes[0].getScene();
+  group.stop();
+  scene.removeAnimationGroup(group);
+  const undos = meshes.flatMap((mesh) => {
+    const all = recordings.get(mesh) ?? [], own = all.find((recording) => recording.group === group);
+    if (!own) return [];
+    const others = all.filter((recording) => recording !== own);
+    const silencers = others.flatMap((other) =>
+      other.group.targetedAnimations.filter(({ target }) => own.targets.includes(target)).map((track) => ({ ...track, of: other.group })));
+    for (const { of, animation } of silencers) of.removeTargetedAnimation(animation);
+    for (const target of own.targets) target.influence = 0;
+    keepTargets(mesh, own.targets, false);
+    recordings.set(mesh, others);
+    return () => {
+      keepTargets(mesh, own.targets, true);
+      for (const { of, animation, target } of silencers) of.addTargetedAnimation(animation, target);
+      recordings.set(mesh, [...recordings.get(mesh)!, own]);
+    };
+  });
+  return () => {
+    for (const undo of undos) undo();
+    scene.addAnimationGroup(group);
+  };
 }
 
 function addTrack(

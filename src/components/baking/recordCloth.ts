@@ -115,7 +115,7 @@ export async function recordClothAsync(
 }
 
 /** Disables a recorded cloth. If it is enabled again, it must not take a recorded shape for its rest shape. */
-function retire(cloth: ClothBehavior): void {
+export function retire(cloth: ClothBehavior): void {
   const meshes = meshesAt(cloth.attachedNode!) as Mesh[];
   cloth.enabled = false;
   const observer = cloth.onChangedObservable.add(() => {

@@ -1,7 +1,11 @@
 // Saving, loading, exporting and baking, as actions of an editor.
-import type { AnimationGroup } from "@babylonjs/core/Animations/animationGroup.js";
+import type { Mesh } from "@babylonjs/core/Meshes/mesh.js";
+import { keepTargets } from "../../components/baking/clothShapes.js";
+import { withdrawFlipbook } from "../../components/baking/flipbook.js";
 import { bakeToMesh, bakeToMorphTarget, recordClothAsync, type RecordClothOptions } from "../../components/baking/index.js";
+import { retire } from "../../components/baking/recordCloth.js";
 import type { ClothBehavior } from "../../components/cloth/clothBehavior.js";
+import { meshesAt } from "../../components/mesh/findMeshes.js";
 import { drapeBehaviorsOf } from "../../components/registry.js";
 import { rememberHolds } from "../../components/saving/holds.js";
 import { parseDrapeAsync, serializeDrape } from "../../components/saving/index.js";
@@ -58,7 +62,7 @@ export function exportAsync(editor: Editor, deliver: Deliver): Promise<void> {
       const { exportDrapeGlbAsync } = await import("../../gltf/index.js");
       const glb = await exportDrapeGlbAsync(editor.scene);
       deliver(glb, "scene.glb");
-      return `Exported ${(glb.size / 1e6).toFixed(1)} MB.`;
+      return `Exported ${(glb.size / 1e6).toFixed(1)} MB. It loads dressed in a page that imports "babylon-drape/gltf/loader".`;
     },
     false,
   );
@@ -75,30 +79,42 @@ export function bakeMesh(editor: Editor, behavior: AnyBehavior, thickness: numbe
 }
 
 export function bakeMorph(editor: Editor, cloth: ClothBehavior, owner: object): void {
-  editor.attempt(owner, () => `Added the morph target "${bakeToMorphTarget(cloth)[0].name}". It shows while the cloth is off.`);
+  editor.attempt(owner, () => {
+    const targets = bakeToMorphTarget(cloth), meshes = meshesAt(cloth.attachedNode!) as Mesh[];
+    const keep = (areKept: boolean) => () => meshes.forEach((mesh, i) => keepTargets(mesh, [targets[i]], areKept));
+    editor.history.record({ label: "bake to a morph target", undo: keep(false), redo: keep(true) });
+    return `Added the morph target "${targets[0].name}". To see it, switch the cloth off and raise its influence.`;
+  });
 }
 
-/** Plays the recording in place of the cloth and its clip. Undo goes back to those; the recording stays in the scene. */
+/** Plays the recording in place of the cloth and its clip. Undo goes back to those, and takes the recording away. */
 export function recordAsync(editor: Editor, cloth: ClothBehavior, options: RecordClothOptions, owner: object): Promise<void> {
   return editor.attemptAsync(owner, "Recording", async (running) => {
     const recording = await recordClothAsync(cloth, { ...options, ...running });
+    const meshes = meshesAt(cloth.attachedNode!) as Mesh[];
     const moved = new Set(recording.targetedAnimations.map(({ target }) => target));
     const rivals = editor.scene.animationGroups.filter(
       (clip) => clip !== recording && clip.isStarted && clip.targetedAnimations.some(({ target }) => moved.has(target)),
     );
-    const play = (starting: AnimationGroup[], stopping: AnimationGroup[], isSimulated: boolean): void => {
-      for (const clip of stopping) clip.stop();
-      for (const target of moved) if ("influence" in target && target.name.startsWith(recording.name)) target.influence = 0;
-      for (const clip of starting) clip.start(true);
-      cloth.enabled = isSimulated;
+    const play = (): void => {
+      for (const clip of rivals) clip.stop();
+      recording.start(true);
     };
-    const step = {
-      label: "play the recording",
-      undo: () => play(rivals, [recording], true),
-      redo: () => play([recording], rivals, false),
-    };
-    step.redo();
-    editor.history.record(step);
+    let putBack: () => void;
+    editor.history.record({
+      label: "record",
+      undo() {
+        putBack = withdrawFlipbook(recording, meshes);
+        for (const clip of rivals) clip.start(true);
+        cloth.enabled = true;
+      },
+      redo() {
+        retire(cloth);
+        putBack();
+        play();
+      },
+    });
+    play();
     return `Playing the new clip "${recording.name}", with the cloth off.`;
   });
 }
