@@ -14,6 +14,7 @@ import {
 import { BeakerRegular } from "@fluentui/react-icons";
 import type { ReactElement } from "react";
 import { drapeBehaviorsOf } from "../components/registry.js";
+import "../gltf/loader.js";
 import { type AnyBehavior, behaviorsFor, hasSurface, kindOf, KINDS } from "./editing/behaviors.js";
 import { pickDrawn, rayThrough } from "./editing/picking.js";
 import { Session } from "./editing/session.js";

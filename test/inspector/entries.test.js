@@ -10,26 +10,27 @@ const forPage = (answer) => (id) => (id === "page" ? answer : null);
 const plugins = [{ name: "page", resolveId: forPage("page"), load: forPage(process.argv[1]) }];
 const rollupOptions = { input: "page", external: /^(react|@)/, preserveEntrySignatures: "strict" };
 const { output } = await build({ configFile: false, logLevel: "silent", plugins, build: { write: false, rollupOptions } });
-console.log(JSON.stringify(output.map(({ fileName, isEntry, imports, dynamicImports }) =>
-  ({ fileName, isEntry, imports, dynamicImports }))));`;
+console.log(JSON.stringify(output.map(({ fileName, isEntry, imports, dynamicImports, code }) =>
+  ({ fileName, isEntry, imports, dynamicImports, registersLoader: /registerGLTFExtension/.test(code) }))));`;
 
-/** The panels' packages that Vite's bundle of a page loads at once, and those that it may load at all. */
+/** The panels' packages that Vite's bundle of a page loads at once, those that it may load at all, and whether it has our glTF extension. */
 function packagesOf(page) {
   const chunks = JSON.parse(execFileSync(process.execPath, ["--input-type=module", "--eval", BUNDLE, page], { encoding: "utf8" }));
   const reached = new Set([chunks.find(({ isEntry }) => isEntry).fileName]);
   for (const file of reached) for (const path of chunks.find(({ fileName }) => fileName === file)?.imports ?? []) reached.add(path);
   const ofPanels = (paths) => [...new Set(paths)].filter((path) => PANEL_PACKAGES.test(path));
-  return { atOnce: ofPanels(reached), ever: ofPanels(chunks.flatMap((chunk) => [...chunk.imports, ...chunk.dynamicImports])) };
+  const ever = ofPanels(chunks.flatMap((chunk) => [...chunk.imports, ...chunk.dynamicImports]));
+  return { atOnce: ofPanels(reached), ever, registersLoader: chunks.some((chunk) => chunk.registersLoader) };
 }
 
-test("all of babylon-drape, overlays included, pulls in neither React nor the Inspector", () => {
-  expect(packagesOf('export * from "/src/index.ts";').ever).toEqual([]);
+test("all of babylon-drape, overlays included, pulls in neither React, the Inspector nor the glTF loader", () => {
+  expect(packagesOf('export * from "/src/index.ts";')).toMatchObject({ ever: [], registersLoader: false });
 });
 
-test("showDrapeInspector loads them only when it is called", () => {
-  const { atOnce, ever } = packagesOf('export { showDrapeInspector } from "/src/inspector/index.ts";');
+test("showDrapeInspector loads them only when it is called, and registers the glTF extension", () => {
+  const { atOnce, ever, registersLoader } = packagesOf('export { showDrapeInspector } from "/src/inspector/index.ts";');
   expect(ever).toEqual(expect.arrayContaining(["react", "@babylonjs/inspector"]));
-  expect(atOnce).toEqual([]);
+  expect([atOnce, registersLoader]).toEqual([[], true]);
 });
 
 test("each package that the panels import is an optional peer", () => {
