@@ -20,5 +20,5 @@ export const galleryBuild = (outdir) => ({
   logLevel: "error",
 });
 
-/** The folders to serve. The page fetches each sample's source from the last. */
-export const galleryFolders = (outdir) => [outdir, here("examples/public"), here("examples")];
+/** The folders to serve. The page fetches each sample's source from the third, and the mesh decoders from the last. */
+export const galleryFolders = (outdir) => [outdir, here("examples/public"), here("examples"), here("node_modules/@babylonjs/core/assets")];

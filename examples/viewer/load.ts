@@ -1,7 +1,7 @@
 import type { AssetContainer } from "@babylonjs/core/assetContainer.js";
 import type { Scene } from "@babylonjs/core/scene.js";
 
-/** Reads .glb and .obj files into containers. Nothing is added to the scene, and nothing is fetched. */
+/** Reads .glb and .obj files into containers. Nothing is added to the scene, and no other host is asked for anything. */
 export async function loadFiles(files: readonly File[], scene: Scene, warn: (error: Error) => void): Promise<AssetContainer[]> {
   const containers: AssetContainer[] = [];
   try {

@@ -1,5 +1,6 @@
 import validator from "gltf-validator";
 import { readFileSync } from "node:fs";
+import { compressed } from "../support/compression.js";
 import { advance, capture, openSample, serveGallery } from "./galleryPage.js";
 import { makeGlb } from "./glb.js";
 import { describeInBrowser } from "./harness.js";
@@ -125,6 +126,17 @@ describeInBrowser("the gallery", (newPage) => {
     expect(mismatch(await look(page, yellow), rigid)).toBeLessThan(0.01);
   });
 
+  test("Draco and meshopt files look like the plain one, with nothing fetched from another host", async () => {
+    const [page, glb] = [await open("model"), makeGlb("Square")];
+    await drop(page, "plain.glb", glb);
+    const plain = await look(page, yellow);
+    for (const codec of ["draco", "meshopt"]) {
+      await drop(page, `${codec}.glb`, await compressed(glb, codec));
+      expect(await status(page)).toContain(`Loaded “${codec}.glb”`);
+      expect(mismatch(await look(page, yellow), plain)).toBeLessThan(0.01);
+    }
+  });
+
   test("a skinned mesh is picked where its clip has put it, before and after it becomes cloth", async () => {
     const page = await open("model");
     await page.setInputFiles("input[type=file]", { name: "squares.glb", mimeType: "model/gltf-binary", buffer: makeGlb("Square") });
@@ -204,7 +216,7 @@ describeInBrowser("the gallery", (newPage) => {
       [makeGlb("Square").subarray(0, 2000), /did not load\. \S/],
       [makeGlb("Square", (json) => (json.scenes[0].nodes = [2])), /no meshes/],
       [makeGlb("Square", (json) => (json.buffers[0].uri = "squares.bin")), /needs another file, squares\.bin/],
-      [makeGlb("Square", (json) => (json.extensionsRequired = ["KHR_draco_mesh_compression"])), /KHR_draco_mesh_compression/],
+      [makeGlb("Square", (json) => (json.extensionsRequired = ["KHR_texture_basisu"])), /KHR_texture_basisu/],
     ];
     for (const [bytes, words] of refusals) {
       await drop(page, "bad.glb", bytes);

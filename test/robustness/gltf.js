@@ -6,11 +6,12 @@ import "@babylonjs/loaders/glTF/2.0/Extensions/EXT_meshopt_compression.js";
 import "@babylonjs/loaders/glTF/2.0/Extensions/KHR_draco_mesh_compression.js";
 import "@babylonjs/loaders/glTF/2.0/Extensions/KHR_mesh_quantization.js";
 import "@babylonjs/loaders/glTF/2.0/glTFLoader.js";
-import { Document, Logger, NodeIO, VertexLayout } from "@gltf-transform/core";
-import { EXTMeshoptCompression, KHRDracoMeshCompression, KHRMeshQuantization } from "@gltf-transform/extensions";
+import { Document, Logger, VertexLayout } from "@gltf-transform/core";
+import { KHRMeshQuantization } from "@gltf-transform/extensions";
 import draco from "draco3dgltf";
-import { MeshoptDecoder, MeshoptEncoder } from "meshoptimizer";
+import { MeshoptDecoder } from "meshoptimizer";
 import { readFileSync } from "node:fs";
+import { compressWith, quietIo } from "../support/compression.js";
 
 DracoDecoder.DefaultConfiguration = {
   wasmUrl: "unused",
@@ -82,19 +83,12 @@ function documentOf({ meshes, joints, stage }, { quantized, sparse, sliders }) {
 /** `format` may set `interleaved`, `quantized`, `sparse`, `draco` and `meshopt`; and `sliders`, the meshes to get a morph target and its clip. */
 export async function glbOf(figure, format = {}) {
   const document = documentOf(figure, format);
-  const io = new NodeIO().registerExtensions([EXTMeshoptCompression, KHRDracoMeshCompression, KHRMeshQuantization]);
-  for (const logging of [io, document]) logging.setLogger(new Logger(Logger.Verbosity.ERROR));
+  const io = quietIo();
+  document.setLogger(new Logger(Logger.Verbosity.ERROR));
   io.setVertexLayout(format.interleaved ? VertexLayout.INTERLEAVED : VertexLayout.SEPARATE);
   if (format.quantized) document.createExtension(KHRMeshQuantization).setRequired(true);
-  if (format.draco) {
-    document.createExtension(KHRDracoMeshCompression).setRequired(true);
-    io.registerDependencies({ "draco3d.encoder": await draco.createEncoderModule() });
-  }
-  if (format.meshopt) {
-    await Promise.all([MeshoptEncoder.ready, MeshoptDecoder.ready]);
-    document.createExtension(EXTMeshoptCompression).setRequired(true);
-    io.registerDependencies({ "meshopt.encoder": MeshoptEncoder });
-  }
+  for (const codec of ["draco", "meshopt"]) if (format[codec]) await compressWith(codec, document, io);
+  await MeshoptDecoder.ready;
   return io.writeBinary(document);
 }
 
