@@ -9,18 +9,22 @@ const FUNCTIONS = {
   "configureDrape": ["components/sceneSettings", "SCENE_PARAMETERS"],
   "configureWorkers": ["components/workers/settings", "WORKER_PARAMETERS"],
   "fixClippingAsync and findClippingAsync": ["components/clipping/options", "CLIPPING_PARAMETERS"],
+  "guessLayerOrder": ["components/clipping/fixClipping", "ORDER_PARAMETERS"],
+  "transferSkinWeightsAsync": ["components/fit/transferSkinWeightsAsync", "TRANSFER_PARAMETERS"],
   "parseDrapeAsync": ["components/saving/parse", "PARSE_PARAMETERS"],
   "bakeToMesh": ["components/baking/bakeToMesh", "BAKE_PARAMETERS"],
   "recordClothAsync": ["components/baking/recordCloth", "RECORD_PARAMETERS"],
   "DrapeOverlay": ["components/overlays/drapeOverlay", "OVERLAY_PARAMETERS"],
+  "ClippingOverlay's properties": ["components/overlays/clippingOverlay", "CLIPPING_OVERLAY_PARAMETERS"],
   "A fabric's values": ["kernel/core", "FABRIC_PARAMETERS"],
 };
 const KERNEL = {
   "ClothSim": ["kernel/core", "CLOTH_PARAMETERS"],
+  "ClothSim's addCollider": ["kernel/core", "COLLIDER_BODY_PARAMETERS"],
   "shrinkwrap": ["kernel/core", "SHRINKWRAP_PARAMETERS"],
   "SurfaceDeform": ["kernel/core", "SURFACE_DEFORM_PARAMETERS"],
   "reproject": ["kernel/core", "REPROJECT_PARAMETERS"],
-  "transferSkinWeights and transferSkinWeightsAsync": ["kernel/core", "SKIN_TRANSFER_PARAMETERS"],
+  "transferSkinWeights": ["kernel/core", "SKIN_TRANSFER_PARAMETERS"],
   "solidify": ["kernel/fit/solidify", "SOLIDIFY_PARAMETERS"],
 };
 
@@ -58,12 +62,16 @@ const behaviors = Object.entries(drape).filter(([, value]) => value.prototype in
 const text = `${[
   "# Parameter reference",
   "`npm run reference` writes this page from the tables that also check the options and fill the Inspector's panels. " +
-    "`undefined` stands for an option's default. Lengths are in metres, whatever [the scene's units](limits.md#units).",
+    "`undefined` stands for an option's default. Lengths are in metres, whatever [the scene's units](limits.md#units). " +
+    "For panels of your own, the tables are each Behavior's `parameters`, `CLIPPING_PARAMETERS` and `OVERLAY_PARAMETERS`.",
   "## Behaviors",
   "Each option is also a property, and every Behavior takes `enabled`.",
   ...behaviors.flatMap(([name, Behavior]) => section(name, new Behavior().parameters)),
   "## Functions and scene settings",
   ...(await sections(FUNCTIONS)),
+  "### exportDrapeGlbAsync and showDrapeInspector",
+  "They take Babylon's own options: those of `GLTF2Export` and of `ShowInspector`. " +
+    "[Saving](saving.md#gltf) has the glTF loader extension's `enabled` and `onError`.",
   "## The kernel",
   ...(await sections(KERNEL)),
 ].join("\n\n")}\n`;

@@ -1,4 +1,6 @@
 // The manual stays true to the code.
+import * as drape from "babylon-drape";
+import * as kernel from "babylon-drape/kernel";
 import { spawnSync } from "node:child_process";
 import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -9,6 +11,18 @@ const runScript = (...args) => spawnSync(process.execPath, args, { encoding: "ut
 
 test("the parameter reference is what the tables give", () => {
   expect(runScript("scripts/reference.js", "--check")).toMatchObject({ stderr: "", status: 0 });
+});
+
+test("the manual names all that is exported, and the reference has a section for whatever takes options", () => {
+  const manual = PAGES.map((page) => readFileSync(page, "utf8")).join("\n");
+  const headings = readFileSync("docs/reference.md", "utf8").match(/^### .*/gm).join("\n");
+  const isIn = (text, name) => new RegExp(`\\b${name}\\b`).test(text);
+  const takesOptions = (value) => /^(?:(?:async )?function \w+|class[^]*?constructor)\([^)]*\boptions\b/.test(String(value));
+  const exported = Object.entries({ ...drape, ...kernel });
+  expect(exported.map(([name]) => name).filter((name) => !isIn(manual, name))).toEqual([]);
+  const configurable = exported.filter(([name, value]) => name !== "DrapeBehavior" && takesOptions(value)).map(([name]) => name);
+  expect(configurable).toEqual(expect.arrayContaining(["bakeToMesh", "parseDrapeAsync", "ClothSim"]));
+  expect(configurable.filter((name) => !isIn(headings, name))).toEqual([]);
 });
 
 test("every code sample compiles, and a wrong one beside them does not", () => {

@@ -1,7 +1,7 @@
 import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
 import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
 import {
-  checkIndices, checkOptions, CLIPPING_SETTINGS, DrapeError, finishWork, guessOrder, searchClipping, withDefaults,
+  checkIndices, checkOptions, DrapeError, finishWork, guessOrder, searchClipping, withDefaults,
 } from "../../kernel/core.js";
 import { pendingUnder, STAGES } from "../mesh/stack.js";
 import { abortedError, runInSlices, type SliceOptions } from "../runInSlices.js";
@@ -66,10 +66,12 @@ export async function findClippingAsync(layers: readonly ClippingLayer[], option
   return (await searchAsync(layers, options, false, "findClippingAsync")).report;
 }
 
+export const ORDER_PARAMETERS = { maxDepth: CLIPPING_PARAMETERS.maxDepth };
+
 /** The same meshes, innermost first, by which lies under which at rest. Those that do not meet keep their order. */
 export function guessLayerOrder<T extends TransformNode>(meshes: readonly T[], options: Pick<ClippingOptions, "maxDepth"> = {}): T[] {
   const subject = "guessLayerOrder";
-  checkOptions({ maxDepth: CLIPPING_SETTINGS.maxDepth }, options, subject);
+  checkOptions(ORDER_PARAMETERS, options, subject);
   const listed = listNodes(meshes, 0, subject).map((one, rank) => ({ ...one, rank }));
   if (listed.length === 0) return [];
   const { layers } = finishWork(readFigure(listed, { animationGroups: [], poses: 0, exclude: [] }, false, subject));

@@ -25,7 +25,7 @@ import { morphsOf, skinOf } from "./rigData.js";
 
 export interface TransferSkinWeightsOptions extends SkinTransferOptions, FitRunOptions {}
 
-const PARAMETERS: ParameterTable<TransferSkinWeightsOptions> = { ...SKIN_TRANSFER_PARAMETERS, ...FIT_RUN_PARAMETERS };
+export const TRANSFER_PARAMETERS: ParameterTable<TransferSkinWeightsOptions> = { ...SKIN_TRANSFER_PARAMETERS, ...FIT_RUN_PARAMETERS };
 
 /**
  * Gives a garment the skeleton of the body that wears it, with skin weights and morph targets that follow the body's.
@@ -46,7 +46,7 @@ export async function transferSkinWeightsAsync(
     throw new DrapeError("INVALID_ARGUMENT", `transferSkinWeightsAsync: it was given ${describe(node)}. Give two meshes.`);
   }
   const subject = `transferSkinWeightsAsync to "${garment.name}"`;
-  checkOptions(PARAMETERS, options, subject);
+  checkOptions(TRANSFER_PARAMETERS, options, subject);
   const { onProgress, signal, worker, ...settings } = options;
   const meshes = meshesOf(garment, subject);
   for (const mesh of meshes) checkNotInstanced(mesh, subject);

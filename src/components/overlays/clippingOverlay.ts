@@ -8,6 +8,7 @@ import { HeatMap } from "./heatMap.js";
 import { OverlayLayer } from "./overlayLayer.js";
 
 const HOTTEST = numberParameter({ default: 0.02, min: 1e-9, max: 1e9, unit: "m", help: "The depth that is drawn fully red." });
+export const CLIPPING_OVERLAY_PARAMETERS = { hottest: HOTTEST };
 const HIDDEN_OPACITY = 0.45;
 
 /**
