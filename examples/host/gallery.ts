@@ -6,6 +6,23 @@ import type { Sample } from "./sample.js";
 import { showSourceAsync } from "./source.js";
 import { Studio } from "./studio.js";
 
+/**
+ * The most that cloth simulates in a frame, in milliseconds. Where drawing takes longer, as with no GPU, the clips are slowed
+ * to match: the cloth would otherwise feel a walk as a sprint.
+ */
+const LONGEST_FRAME = 1000 / 15;
+
+function renderSlowed(scene: Scene, rate: number): void {
+  if (rate === 1) return scene.render();
+  const { animationTimeScale } = scene;
+  scene.animationTimeScale *= rate;
+  try {
+    scene.render();
+  } finally {
+    scene.animationTimeScale = animationTimeScale;
+  }
+}
+
 /** Shows one sample at a time, each in a new scene. */
 export class Gallery {
   scene?: Scene;
@@ -44,7 +61,7 @@ export class Gallery {
     const create = async (): Promise<void> => {
       const reopenWith = (next: File[]): void => this.show(sample.id, next);
       await Promise.all([
-        showSourceAsync(sample.id, signal),
+        showSourceAsync(sample, signal),
         sample.create({ scene, studio: new Studio(scene), panel, signal, files, reopenWith }),
       ]);
       if (!scene.isDisposed) await scene.whenReadyAsync(true);
@@ -54,10 +71,11 @@ export class Gallery {
 
   /** Renders in real time, and shows what a frame costs. */
   run(): void {
-    let frames = 0, busy = 0, since = performance.now();
+    let frames = 0, busy = 0, since = performance.now(), last = since;
     this._engine.runRenderLoop(() => {
       const start = performance.now();
-      this.scene?.render();
+      if (this.scene) renderSlowed(this.scene, Math.min(1, LONGEST_FRAME / (start - last)));
+      last = start;
       const end = performance.now();
       frames++;
       busy += end - start;

@@ -20,8 +20,10 @@ export interface Sample {
   id: string;
   title: string;
   hint: string;
-  /** The line that the sample is about. */
+  /** The lines that the sample is about. */
   code: string;
+  /** Another file under examples/ to show after its own, if that is where the package is used. */
+  moreSource?: string;
   /** Whether files dropped on the page open here, and not in "Your model". */
   opensFiles?: boolean;
   create(stage: Stage): void | Promise<void>;

@@ -1,4 +1,5 @@
 import { byId, element } from "./panel.js";
+import type { Sample } from "./sample.js";
 
 const TOKENS = {
   comment: /\/\/.*|\/\*\*.*|^\s*\*.*/,
@@ -26,14 +27,19 @@ function lineOf(line: string): HTMLElement {
   return made;
 }
 
+async function textOf(path: string): Promise<string> {
+  const response = await fetch(path).catch(() => undefined);
+  return response?.ok ? response.text() : "// The file could not be fetched.";
+}
+
 /** Shows a sample's own file, which the server hands out as it is, scrolled to where it first uses the package. */
-export async function showSourceAsync(id: string, signal: AbortSignal): Promise<void> {
+export async function showSourceAsync({ id, moreSource }: Sample, signal: AbortSignal): Promise<void> {
   const path = `samples/${id.replace(/-(\w)/g, (_, letter: string) => letter.toUpperCase())}.ts`, pane = byId("source-text");
   byId("source-name").textContent = `examples/${path}`;
   pane.replaceChildren();
-  const text = await fetch(path).then((response) => (response.ok ? response.text() : undefined), () => undefined);
+  const [own, more] = await Promise.all([textOf(path), moreSource && textOf(moreSource)]);
   if (signal.aborted) return;
-  pane.replaceChildren(...(text ?? "// The file could not be fetched.").trimEnd().split(/\r?\n/).map(lineOf));
+  pane.replaceChildren(...(more ? `${own}\n// examples/${moreSource}\n${more}` : own).trimEnd().split(/\r?\n/).map(lineOf));
   const first = pane.querySelector<HTMLElement>(".ours");
   pane.scrollTop = first ? first.offsetTop - pane.offsetTop - pane.clientHeight / 2 : 0;
 }

@@ -12,7 +12,7 @@ export const crowd: Sample = {
   title: "Crowd",
   hint: "Every dress is cloth of its own, simulated on a worker. " +
     "Past the budget for the page's own time, quality falls, for the smallest on screen first.",
-  code: "configureDrape(scene, { budget: 6 }); dress.addBehavior(new ClothBehavior({ worker: true }));",
+  code: "configureDrape(scene, { budget: 6 });\ndress.addBehavior(new ClothBehavior({ worker: true }));",
 
   create({ scene, studio, panel }) {
     configureDrape(scene, { budget: BUDGET });

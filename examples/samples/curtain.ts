@@ -63,7 +63,7 @@ export const curtain: Sample = {
     }, PointerEventTypes.POINTERTAP | PointerEventTypes.POINTERDOUBLETAP);
 
     scene.onAfterAnimationsObservable.add(() => {
-      const seconds = Math.min((scene.deltaTime ?? 0) / 1000, 1 / 15);
+      const seconds = (scene.deltaTime ?? 0) / 1000;
       if ((wait -= seconds) < 0) throwAt(new Vector3(0.45 * Math.sin(2.4 * thrown), 1.05 + 0.2 * Math.cos(3.7 * thrown), 0));
       for (const { mesh: { position }, collider, velocity } of balls) {
         collider.impulse.scaleAndAddToRef(1 / collider.mass, velocity).y -= GRAVITY * seconds;

@@ -12,7 +12,7 @@ export const dressUp: Sample = {
   id: "dress-up",
   title: "Dress up",
   hint: "A dress with no rig, cut for someone else. It is wrapped to her, takes her skin weights, and walks as cloth.",
-  code: "dress.addBehavior(wrap); await transferSkinWeightsAsync(body, dress); dress.addBehavior(new ClothBehavior());",
+  code: "dress.addBehavior(wrap);\nawait transferSkinWeightsAsync(body, dress);\ndress.addBehavior(new ClothBehavior());",
 
   async create({ scene, studio, panel }) {
     const model = createFigure(scene), { root, body, performer } = model;

@@ -40,7 +40,7 @@ export const ribbon: Sample = {
     };
     scene.onAfterAnimationsObservable.add(() => {
       if (cloth.pins !== "top") return;
-      strip.position.y -= LOWERING * Math.min((scene.deltaTime ?? 0) / 1000, 1 / 15);
+      strip.position.y -= (LOWERING * (scene.deltaTime ?? 0)) / 1000;
       if (strip.position.y + LENGTH < RELEASE_HEIGHT) cloth.pins = [];
     });
     start();

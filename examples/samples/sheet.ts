@@ -24,7 +24,7 @@ export const sheet: Sample = {
   id: "sheet",
   title: "OBJ cloth on a sphere",
   hint: "Two OBJ files, as Babylon loads them. Drag the sheet to pull it about, or the floor to look around. Esc drops it again.",
-  code: "sheet.addBehavior(new ClothBehavior()); ball.addBehavior(new ColliderBehavior());",
+  code: "sheet.addBehavior(new ClothBehavior());\nball.addBehavior(new ColliderBehavior());",
 
   async create({ scene, studio, panel, signal }) {
     studio.frame(new Vector3(0, 0.48, 0), 1.8);

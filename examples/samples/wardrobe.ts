@@ -57,6 +57,7 @@ export const wardrobe: Sample = {
   title: "Wardrobe",
   hint: "Clothes that were not made for each other. Compare before and after, take some off, or drop in a .glb of your own.",
   code: "await fixClippingAsync([body, leggings, shirt, jacket], { animationGroups });",
+  moreSource: "wardrobe/fittingRoom.ts",
   opensFiles: true,
 
   async create(stage) {

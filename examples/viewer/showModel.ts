@@ -54,7 +54,7 @@ async function toggle(panel: Panel, node: Node, Kind: typeof ClothBehavior | typ
   try {
     node.addBehavior(behavior, true);
     await behavior.whenReadyAsync();
-    panel.say(`“${node.name}” is ${what}. Click it again to turn it back.`);
+    panel.say(`“${node.name}” is ${what}.`);
   } catch (error) {
     node.removeBehavior(behavior);
     panel.complain(`“${node.name}” cannot be ${what}.`, error);
