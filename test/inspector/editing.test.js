@@ -3,13 +3,14 @@ import { ArcRotateCamera } from "@babylonjs/core/Cameras/arcRotateCamera.js";
 import { Ray } from "@babylonjs/core/Culling/ray.js";
 import { Quaternion, Vector3 } from "@babylonjs/core/Maths/math.vector.js";
 import { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
-import { CLIPPING_PARAMETERS, fixClippingAsync } from "babylon-drape";
+import { CLIPPING_PARAMETERS, configureDrape, fixClippingAsync } from "babylon-drape";
 import { SCENE_PARAMETERS } from "../../src/components/sceneSettings.js";
 import { behaviorsFor, distinctNames, garmentsIn, KINDS, nodeFor } from "../../src/inspector/editing/behaviors.js";
 import { formatNumber, parseNumber, shareOf, valueAt } from "../../src/inspector/editing/numbers.js";
 import { controlOf, groupsOf, sliderOf } from "../../src/inspector/editing/parameterLayout.js";
 import { pickDrawn } from "../../src/inspector/editing/picking.js";
 import { placed, placementOf } from "../../src/inspector/editing/shapes.js";
+import { unitsDoubtOf } from "../../src/inspector/editing/unitsDoubt.js";
 import { addClip, addSkeleton, ARM, bendOf, limbAndSleeve, skin, tube, waistOf } from "../components/clipping/support.js";
 import { apart, centreOf, greatest, pointOf, shifts } from "../support/geometry.js";
 import { drawn, makeScene, meshOf, render } from "../support/scene.js";
@@ -228,6 +229,8 @@ describe("clipping", () => {
     expect([job.options.animationGroups[0] === clip, job.layers.map(({ name }) => name)]).toEqual([true, ["Body", "Sleeve"]]);
     await job.findAsync();
     const [rest, [region]] = [drawn(body), job.regions];
+    const viewOf = () => [camera.alpha, camera.beta, camera.radius, ...camera.target.asArray()];
+    const view = viewOf();
     job.look(region);
     render(scene, 2);
     const posed = drawn(body);
@@ -239,7 +242,15 @@ describe("clipping", () => {
     expect(camera.radius).toBeLessThan(1.5);
     session.pressKey({ key: "Escape" });
     expect(greatest(shifts(rest, drawn(body)))).toBeLessThan(1e-6);
+    expect(viewOf()).toEqual(view);
   });
+});
+
+test("a cloth in centimetres is doubted until the scene's units say so", () => {
+  const { scene, mesh } = openCurtain({}, curtain(3, 100));
+  expect(unitsDoubtOf(mesh)).toMatch(/over 45 m.*units per metre/);
+  configureDrape(scene, { unitsPerMetre: 100 });
+  expect(unitsDoubtOf(mesh)).toBeUndefined();
 });
 
 test("a tap picks a skinned mesh where it is drawn", () => {

@@ -58,6 +58,7 @@ test.each([0, 1])("undo takes a baked morph target off a mesh that has %d of its
   const swung = drawn(mesh);
   bakeMorph(editor, cloth, cloth);
   editor.undo();
+  expect(editor.noticeOf(cloth)).toBeUndefined();
   cloth.enabled = false;
   expect([mesh.morphTargetManager === manager, manager?.numTargets ?? 0, scene.morphTargetManagers.length]).toEqual([true, own, own]);
   editor.redo();

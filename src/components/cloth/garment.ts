@@ -25,9 +25,9 @@ import { inSpaceOf, readOutfit } from "./readOutfit.js";
 import { meshesWornWith } from "./wearer.js";
 
 /** In metres. */
-const SMALLEST_LIKELY = 0.03;
+export const SMALLEST_LIKELY = 0.03;
 const TALLEST_LIKELY_WEARER = 20;
-const WIDEST_LIKELY_SHEET = 45;
+export const WIDEST_LIKELY_SHEET = 45;
 
 /** What a set of options makes of a garment: how far each point may go, and the mesh that is simulated. */
 export interface Cut {

@@ -18,7 +18,7 @@ import { checkOptions } from "../../kernel/core.js";
 import type { AnyBehavior } from "./behaviors.js";
 import type { Editor } from "./editor.js";
 import { guessLayers } from "./figureLayers.js";
-import { frameRegion } from "./framing.js";
+import { frameRegion, rememberView } from "./framing.js";
 import type { Viewport } from "./viewport.js";
 
 export const nodesOf = (layer: ClippingLayer): readonly TransformNode[] =>
@@ -134,7 +134,7 @@ export class ClippingJob {
     });
   }
 
-  /** Holds the figure in a region's worst pose and turns the camera to it; or, with none, lets it go. */
+  /** Holds the figure in a region's worst pose and turns the camera to it; or, with none, gives both back. */
   look(region: ClippingRegion | undefined): void {
     this.releasePose?.();
     this.releasePose = this.focus = undefined;
@@ -143,7 +143,8 @@ export class ClippingJob {
       const wasHeld = this.viewport.holdsClips;
       const release = showClippingPose(region.worstPose);
       this.viewport.holdsClips = true;
-      this.releasePose = () => (release(), (this.viewport.holdsClips = wasHeld));
+      const restoreView = rememberView(this.editor.scene);
+      this.releasePose = () => (release(), restoreView(), (this.viewport.holdsClips = wasHeld));
       this.focus = region;
       frameRegion(region);
     }

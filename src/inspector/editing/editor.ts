@@ -44,7 +44,9 @@ export class Editor {
   readonly history = new History();
   /** Something that a panel shows may have changed. */
   readonly onChangedObservable = new Observable<void>();
-  private readonly notices = new WeakMap<object, Notice>();
+  /** The Behavior that was added last, until its section has been brought into view. */
+  unseen: AnyBehavior | undefined;
+  private notices = new WeakMap<object, Notice>();
   private readonly tasks = new Map<object, Task>();
 
   constructor(scene: Scene) {
@@ -134,6 +136,7 @@ export class Editor {
   add(node: TransformNode, { Class, needs, title }: Kind, owner: object = node): AnyBehavior | undefined {
     const behavior = new Class({ enabled: !needs });
     const step = { label: `add ${title.toLowerCase()}`, undo: () => detach(behavior), redo: () => attach(behavior, node) };
+    this.unseen = behavior;
     return this.attempt(owner, () => (step.redo(), this.history.record(step))) ? behavior : undefined;
   }
 
@@ -145,15 +148,21 @@ export class Editor {
   }
 
   undo(): void {
-    this.attempt(this, () => this.history.undo());
+    this.travel("undo");
   }
 
   redo(): void {
-    this.attempt(this, () => this.history.redo());
+    this.travel("redo");
   }
 
   cancelTasks(): void {
     for (const task of this.tasks.values()) task.cancel?.();
+  }
+
+  /** What the panels said of earlier actions may no longer be true. */
+  private travel(way: "undo" | "redo"): void {
+    this.notices = new WeakMap();
+    this.attempt(this, () => this.history[way]());
   }
 }
 

@@ -1,6 +1,7 @@
 import type { ArcRotateCamera } from "@babylonjs/core/Cameras/arcRotateCamera.js";
 import type { TargetCamera } from "@babylonjs/core/Cameras/targetCamera.js";
 import { Matrix, Vector3 } from "@babylonjs/core/Maths/math.vector.js";
+import type { Scene } from "@babylonjs/core/scene.js";
 import type { ClippingRegion } from "../../components/clipping/report.js";
 import { DrawnSurface } from "../../components/overlays/drawnSurface.js";
 import { boundsOf, pickPoints } from "../../kernel/core.js";
@@ -10,6 +11,21 @@ const MARGIN = 2;
 const LEAST_CONTEXT = 0.25;
 /** Seen from straight above or below, a figure is hard to recognise. */
 const STEEPEST = 0.6;
+
+/** Returns a function that puts the active camera back where it is now. */
+export function rememberView({ activeCamera }: Scene): () => void {
+  const camera = activeCamera as TargetCamera | ArcRotateCamera | null;
+  if (!camera?.setTarget) return () => undefined;
+  if (!("setPosition" in camera)) {
+    const [position, rotation, rotationQuaternion] = [camera.position.clone(), camera.rotation.clone(), camera.rotationQuaternion?.clone()];
+    return () => void Object.assign(camera, { position, rotation, rotationQuaternion });
+  }
+  const { alpha, beta, radius, targetHost } = camera, target = camera.target.clone();
+  return () => {
+    camera.setTarget(targetHost ?? target, false, true);
+    Object.assign(camera, { alpha, beta, radius });
+  };
+}
 
 /** Turns the active camera to face a region, as its mesh is posed now. */
 export function frameRegion({ mesh, vertices }: Pick<ClippingRegion, "mesh" | "vertices">): void {

@@ -1,5 +1,5 @@
 import { CodeRegular, DeleteRegular } from "@fluentui/react-icons";
-import type { ComponentType, ReactElement } from "react";
+import { type ComponentType, type ReactElement, useEffect, useRef } from "react";
 import { type AnyBehavior, behaviorsFor, type Kind } from "../editing/behaviors.js";
 import { wordsOf } from "../editing/editor.js";
 import { ClippingPanel } from "./clippingPanel.js";
@@ -50,12 +50,23 @@ function Header({ behavior, kind }: { behavior: AnyBehavior; kind: Kind }): Reac
   const [enabled, error, name] = useLive(() => [behavior.enabled, behavior.error, behavior.attachedNode?.name] as const);
   const { copy, preview } = useCode(behavior, behavior);
   const title = kind.title.toLowerCase();
+  const top = useRef<HTMLDivElement>(null);
+  // Under a cloth's long section, a new one would come out of sight, and "Add" would seem to do nothing.
+  useEffect(() => {
+    if (editor.unseen !== behavior) return;
+    editor.unseen = undefined;
+    const sight = new IntersectionObserver(([{ isIntersecting, target }]) => {
+      if (!isIntersecting) target.scrollIntoView({ block: "center" });
+      sight.disconnect();
+    });
+    if (top.current) sight.observe(top.current);
+  }, [editor, behavior]);
   const enable = (on: boolean): unknown =>
     editor.set(behavior, { enabled: on }, { label: `switch ${title} ${on ? "on" : "off"}` });
   return (
     <>
       <WideRow label="Enabled">
-        <div className={styles.row}>
+        <div ref={top} className={styles.row}>
           <Flag label="Enabled" value={enabled} onChange={enable} />
           <span className={`${styles.grow} ${styles.ellipsis}`} title={name}>
             {name}

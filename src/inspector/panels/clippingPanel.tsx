@@ -97,6 +97,10 @@ function Search({ job }: { job: ClippingJob }): ReactElement {
   );
 }
 
+/** A fix may break one large region into many small ones, so their count does not tell how well it did. */
+const areaOf = (regions: readonly ClippingRegion[]): string =>
+  `${count(Math.round(1e4 * regions.reduce((sum, { depth, area }) => sum + (depth > 0 ? area : 0), 0)))} cm²`;
+
 function Regions({ job }: { job: ClippingJob }): ReactElement | null {
   const { editor } = useSession();
   const styles = useStyles();
@@ -125,6 +129,11 @@ function Regions({ job }: { job: ClippingJob }): ReactElement | null {
           onClick={act(() => (job.showsHeat = !showsHeat))}
         />
       </ButtonRow>
+      <WideRow label="Area">
+        <Caption1>
+          {areaOf(report.regions)} clipped{job.isFixed && `, and ${areaOf(report.remaining)} still does`}
+        </Caption1>
+      </WideRow>
       {showsHeat && <Legend label="Depth" ramp={RAMPS.fault} low="0" high="20 mm" />}
       <WideRow label="Regions">
         {regions.slice(0, listed).map((region, i) => (

@@ -2,6 +2,7 @@ import { ArrowResetRegular, NextRegular, PauseRegular } from "@fluentui/react-ic
 import type { ReactElement } from "react";
 import type { ClothBehavior } from "../../components/cloth/clothBehavior.js";
 import type { ClothStats } from "../../components/cloth/clothView.js";
+import { unitsDoubtOf } from "../editing/unitsDoubt.js";
 import { PaintRows } from "./brushPanel.js";
 import { FabricRows, ProxyRows } from "./clothRows.js";
 import { ColliderListRows } from "./colliderRows.js";
@@ -10,15 +11,17 @@ import { BakeRows } from "./keepRows.js";
 import { OverlayRows } from "./overlayRows.js";
 import { optionsOf, Parameters } from "./parameters.js";
 import { useLive, useSession } from "./session.js";
-import { count, percent } from "./status.js";
+import { count, Message, percent } from "./status.js";
 
 const OVERLAYS = ["colliders", "pins", "tethers", "proxy", "contacts", "strain"] as const;
 const SPECIAL_ROWS = { fabric: FabricRows, colliders: ColliderListRows, proxy: ProxyRows };
 
 export function ClothPanel({ behavior: cloth }: { behavior: ClothBehavior }): ReactElement {
   const { editor } = useSession();
+  const doubt = useLive(() => cloth.attachedNode && unitsDoubtOf(cloth.attachedNode));
   return (
     <>
+      {doubt && <Message intent="warning" text={doubt} />}
       <Transport cloth={cloth} />
       <Figures cloth={cloth} />
       <OverlayRows behavior={cloth} names={OVERLAYS} />
@@ -77,12 +80,13 @@ function figuresOf({ particles, contacts, stretch, asleep, quality, milliseconds
   ];
 }
 
-function Figures({ cloth }: { cloth: ClothBehavior }): ReactElement {
+function Figures({ cloth }: { cloth: ClothBehavior }): ReactElement | null {
   const styles = useStyles();
   const figures = useLive(() => {
     const { stats } = cloth;
     return stats ? figuresOf(stats) : [];
   });
+  if (figures.length === 0) return null;
   return (
     <WideRow label="Figures">
       <div className={styles.figures}>

@@ -59,6 +59,10 @@ export function Status({ owner, concerning }: { owner: object; concerning?: stri
   useEffect(() => {
     if (shown && shown !== atMount.current) place.current?.scrollIntoView({ block: "nearest" });
   }, [shown]);
+  const taskAtMount = useRef(task);
+  useEffect(() => {
+    if (task && !concerning && task !== taskAtMount.current) place.current?.scrollIntoView({ block: "nearest" });
+  }, [task, concerning]);
   return (
     <div ref={place}>
       {task && !concerning && <Progress label={task.label} done={done} onCancel={task.cancel} />}
