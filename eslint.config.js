@@ -33,7 +33,7 @@ export default tseslint.config(
     },
   },
   {
-    files: ["src/components/**", "src/gltf/**", "src/gltf/**", "src/index.ts"],
+    files: ["src/components/**", "src/gltf/**", "src/index.ts"],
     rules: forbid(barrel, panels, throughCore, { regex: "/inspector(/|$)", message: "Components must work without the Inspector." }),
   },
   { files: ["src/inspector/**"], rules: forbid(barrel, throughCore) },

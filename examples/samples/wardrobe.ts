@@ -6,7 +6,7 @@ import { createFigure } from "../figure/figure.js";
 import { paintFigure } from "../figure/materials.js";
 import type { Sample, Stage } from "../host/sample.js";
 import { namesOf } from "../viewer/load.js";
-import { showFiles } from "../viewer/showModel.js";
+import { garmentOf, showFiles } from "../viewer/showModel.js";
 import { openFittingRoom } from "../wardrobe/fittingRoom.js";
 import { tailorOutfit } from "../wardrobe/outfit.js";
 
@@ -40,10 +40,7 @@ async function dressFiles(stage: Stage): Promise<void> {
   const sizeOf = (mesh: Mesh): number =>
     mesh.refreshBoundingInfo({ applySkeleton: true }).getBoundingInfo().boundingSphere.radiusWorld;
   const largest = Math.max(...meshes.map(sizeOf));
-  for (const mesh of meshes) {
-    const node = mesh.name.startsWith(`${mesh.parent?.name}_primitive`) ? (mesh.parent as TransformNode) : mesh;
-    parts.set(node, [...(parts.get(node) ?? []), mesh]);
-  }
+  for (const mesh of meshes) parts.set(garmentOf(mesh), [...(parts.get(garmentOf(mesh)) ?? []), mesh]);
   const isLayer = (mesh: Mesh): boolean =>
     sizeOf(mesh) > (mesh.material?.transparencyMode ? LARGEST_HAIR : SMALLEST_GARMENT) * largest;
   const nodes = [...parts.keys()].filter((node) => parts.get(node)!.some(isLayer));

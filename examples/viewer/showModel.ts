@@ -3,6 +3,7 @@ import "@babylonjs/core/Culling/ray.js";
 import { PointerEventTypes } from "@babylonjs/core/Events/pointerEvents.js";
 import { Vector3 } from "@babylonjs/core/Maths/math.vector.js";
 import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
+import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
 import type { Node } from "@babylonjs/core/node.js";
 import type { Scene } from "@babylonjs/core/scene.js";
 import { ClothBehavior, ColliderBehavior, drapeBehaviorsOf } from "babylon-drape";
@@ -42,7 +43,8 @@ function offerClips(panel: Panel, containers: AssetContainer[]): void {
 }
 
 /** Babylon splits a glTF mesh with several materials into name_primitive0, 1, … under one node. They are one garment. */
-const garmentOf = (mesh: AbstractMesh): Node => (/_primitive\d+$/.test(mesh.name) && mesh.parent) || mesh;
+export const garmentOf = (mesh: AbstractMesh): TransformNode =>
+  (/_primitive\d+$/.test(mesh.name) && (mesh.parent as TransformNode)) || mesh;
 
 async function toggle(panel: Panel, node: Node, Kind: typeof ClothBehavior | typeof ColliderBehavior, what: string): Promise<void> {
   const existing = node.behaviors.find((behavior) => behavior instanceof Kind);

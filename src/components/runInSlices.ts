@@ -40,3 +40,6 @@ export function abortedError(subject: string, signal: AbortSignal): DrapeError {
   const message = `${subject}: its signal was aborted, so nothing was changed. To try again, give it a new signal.`;
   return new DrapeError("ABORTED", message, { cause: signal.reason });
 }
+
+/** Whether an option is one of {@link SliceOptions}, which are neither saved nor copied. */
+export const belongsToOneRun = (option: string): boolean => option === "onProgress" || option === "signal";

@@ -40,7 +40,8 @@ export function adapt(snapshot: Snapshot, loaded: Loaded, subject: string): Snap
   const sources = parts.flatMap(({ mesh, firstVertex }) =>
     Array.from({ length: mesh.getTotalVertices() }, (_, i) => firstVertex + i));
   if (sources.length === savedVertices && sources.every((source, vertex) => source === vertex)) return adapted;
-  return { ...adapted, options: renumbered(type, options, sources, savedVertices), holds: holds.map((hold) => renumberedHold(hold, sources)) };
+  const moved = holds.map((hold) => renumberedHold(hold, sources));
+  return { ...adapted, options: renumbered(type, options, sources, savedVertices), holds: moved };
 }
 
 /** `sources` gives the saved vertex behind each loaded one. */

@@ -7,11 +7,11 @@ import {
   bakeToMesh, bakeToMorphTarget, ClothBehavior, configureDrape, fixClippingAsync, recordClothAsync, ShrinkwrapBehavior,
 } from "babylon-drape";
 import { errorsIn, exported, imported } from "../gltf/support.js";
-import { expectDrapeError } from "../support/errors.js";
+import { expectDrapeError, expectRejection } from "../support/errors.js";
 import { average, cross, dot, greatest, normalOf, pointOf, pointsOf, shifts, smallest, trianglesOf } from "../support/geometry.js";
 import { drawn, drawnMesh, makeScene, meshOf, render, twinOf } from "../support/scene.js";
 import { curtain } from "../support/shapes.js";
-import { addSlider, expectRefusal } from "./clipping/support.js";
+import { addSlider } from "./clipping/support.js";
 import { buildStudio } from "./saving/studio.js";
 
 const gap = (one, other) => greatest(shifts(one, other));
@@ -163,8 +163,8 @@ describe("recordClothAsync", () => {
 
   test("an abort, or too many shapes, leaves the cloth running and the mesh without targets", async () => {
     const { scene, skirt, cloth } = swungSkirt(), aborter = new AbortController();
-    await expectRefusal(recordClothAsync(cloth, { duration: 9 }), "LIMIT_EXCEEDED", '"Skirt"', "256");
-    await expectRefusal(recordClothAsync(cloth, { duration: 8, signal: aborter.signal, onProgress: () => aborter.abort() }),
+    await expectRejection(recordClothAsync(cloth, { duration: 9 }), "LIMIT_EXCEEDED", '"Skirt"', "256");
+    await expectRejection(recordClothAsync(cloth, { duration: 8, signal: aborter.signal, onProgress: () => aborter.abort() }),
       "ABORTED");
     expect([cloth.enabled, scene.animationsEnabled]).toEqual([true, true]);
     cloth.enabled = false;

@@ -13,12 +13,12 @@ import "@babylonjs/loaders/OBJ/index.js";
 import { jest } from "@jest/globals";
 import { ClothBehavior, ColliderBehavior, setSceneWind } from "babylon-drape";
 import { wasmBytesInUse } from "babylon-drape/kernel";
+import { IN_VACUUM } from "../support/cloth.js";
 import { expectDrapeError } from "../support/errors.js";
 import { apart, average, centreOf, dot, greatest, lengthRatios, mapPoints, normalOf, pointOf, pointsOf, seededRandom, shifts, smallest, trianglesOf, unit } from "../support/geometry.js";
 import { drawn, drawnMesh, makeScene, meshOf, render, renderFor, twinOf } from "../support/scene.js";
 import { curtain, firstIndices, grid, square } from "../support/shapes.js";
 
-const IN_VACUUM = { damping: 0, airDrag: 0 };
 const heights = (mesh) => pointsOf(drawn(mesh)).map(([, y]) => y);
 
 function dressed(mesh, options) {

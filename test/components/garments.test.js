@@ -5,7 +5,7 @@ import { MeshBVH, solidify } from "babylon-drape/kernel";
 import { createFigure } from "../../examples/figure/figure.js";
 import { apart, average, edgesOf, greatest, lengthRatios, mapPoints, minus, pointOf, pointsOf, shifts } from "../support/geometry.js";
 import { drawn, drawnMesh, makeScene, meshOf, render, renderFor, twinOf } from "../support/scene.js";
-import { ball, grid } from "../support/shapes.js";
+import { ball, grid, joined } from "../support/shapes.js";
 
 /** How many of a mesh's edges pass through another mesh. MeshBVH is checked against brute force elsewhere. */
 function crossings(mesh, other) {
@@ -37,11 +37,6 @@ function skinnedTo(name, data, { skeleton, root, scene }) {
 
 const skirt = (top, flare, length = 0.45) =>
   grid(41, 16, (u, v) => [(top + flare * v) * Math.sin(2 * Math.PI * u), 0.98 - length * v, (0.8 * top + flare * v) * Math.cos(2 * Math.PI * u)]);
-
-const joined = (...parts) => parts.reduce((all, part) => ({
-  positions: Float32Array.of(...all.positions, ...part.positions),
-  indices: [...all.indices, ...Array.from(part.indices, (i) => i + all.positions.length / 3)],
-}));
 
 const isBodice = ([, y]) => y > 1.08;
 const isHem = ([, y]) => y < 0.65;

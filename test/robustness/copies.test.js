@@ -5,14 +5,12 @@ import {
   ClothBehavior, ColliderBehavior, copyDrapeAsync, fixClippingAsync, ReprojectBehavior, ShrinkwrapBehavior, SurfaceDeformBehavior,
 } from "babylon-drape";
 import { expectDrapeError, expectRejection } from "../support/errors.js";
-import { greatest, mapPoints, shifts } from "../support/geometry.js";
+import { furthest, mapPoints } from "../support/geometry.js";
 import { drawn, render } from "../support/scene.js";
 import { partOf } from "./gltf.js";
-import { add, stage } from "./jobs.js";
+import { add, stage, WITH_SLIDERS } from "./jobs.js";
 import { meshState } from "./state.js";
 
-const WITH_SLIDERS = { format: { sliders: ["Body", "Cape", "Shirt"] } };
-const furthest = (one, other) => greatest(shifts(one, other));
 const drawnAbout = (mesh, x) => mapPoints(drawn(mesh), (p) => [p[0] - x, p[1], p[2]]);
 
 /** The figure as a root of the scene, with a Behavior of every kind. */

@@ -7,15 +7,13 @@ import {
 import { bytesOf, imported } from "../gltf/support.js";
 import { exportDrapeGlbAsync } from "../../src/gltf/index.js";
 import { expectDrapeError, expectRejection } from "../support/errors.js";
-import { greatest, shifts } from "../support/geometry.js";
+import { furthest } from "../support/geometry.js";
 import { logged } from "../support/log.js";
 import { drawn, render } from "../support/scene.js";
 import { add, stage } from "./jobs.js";
 
 /** Babylon skins in float32, in another order than its own reference does. */
 const ROUNDING = 1e-5;
-
-const furthest = (one, other) => greatest(shifts(one, other));
 
 /** The figure, which `lean` bends over ten frames. `toCpu` does nothing for the reference. */
 async function figureOn(processor) {

@@ -49,7 +49,8 @@ export const JOBS = {
 };
 
 const files = new WeakMap();
-export const PLAIN = {};
+const PLAIN = {};
+export const WITH_SLIDERS = { format: { sliders: ["Body", "Cape", "Shirt"] } };
 
 /** Loads a form of the figure. Gives its scene, the node above it, and a function that finds its parts. */
 export async function stage(form = PLAIN) {

@@ -8,11 +8,10 @@ import { Surface } from "../../src/components/mesh/surface.js";
 import { seededRandom } from "../support/geometry.js";
 import { isLong } from "../support/long.js";
 import { render } from "../support/scene.js";
-import { add, stage } from "./jobs.js";
+import { add, stage, WITH_SLIDERS } from "./jobs.js";
 import { logged } from "../support/log.js";
 import { expectFiniteBuffers, heldBy, meshState, nextTask, solidMeshes } from "./state.js";
 
-const WITH_SLIDERS = { format: { sliders: ["Body", "Cape", "Shirt"] } };
 const NAMES = ["Body", "Skirt", "Shirt", "Cape", "Sheet", "Bolster"];
 const SEQUENCES = isLong ? 400 : 24;
 /** Of each kind. The six kinds make over 1,000 even in a short run. */

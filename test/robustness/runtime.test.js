@@ -7,7 +7,7 @@ import { PrecisionDate } from "@babylonjs/core/Misc/precisionDate.js";
 import { Scene } from "@babylonjs/core/scene.js";
 import { ClothBehavior, ColliderBehavior, configureDrape, setSceneWind, ShrinkwrapBehavior, SurfaceDeformBehavior } from "babylon-drape";
 import { wasmBytesInUse } from "babylon-drape/kernel";
-import { average, greatest, lengthRatios, mapPoints, pointsOf, shifts, smallest } from "../support/geometry.js";
+import { average, furthest, greatest, lengthRatios, mapPoints, pointsOf, shifts, smallest } from "../support/geometry.js";
 import { isLong } from "../support/long.js";
 import { drawn, drawnMesh, makeScene, meshOf, render, renderFor } from "../support/scene.js";
 import { curtain, square } from "../support/shapes.js";
@@ -15,7 +15,6 @@ import { add, stage } from "./jobs.js";
 import { logged } from "../support/log.js";
 import { expectFiniteBuffers } from "./state.js";
 
-const furthest = (one, other) => greatest(shifts(one, other));
 const heightOf = (mesh) => average(pointsOf(drawn(mesh)).map(([, y]) => y));
 const fallen = (seconds) => (-9.81 * seconds ** 2) / 2;
 

@@ -16,6 +16,13 @@ export const greatest = (values) => values.reduce((a, b) => max(a, b), -Infinity
 export const smallest = (values) => values.reduce((a, b) => min(a, b), Infinity);
 export const centreOf = (positions) => [0, 1, 2].map((k) => average(pointsOf(positions).map((p) => p[k])));
 export const shifts = (before, after) => pointsOf(before).map((p, i) => apart(p, pointOf(after, i)));
+
+/** The most that any point moves between two shapes of the same points. */
+export function furthest(one, other) {
+  if (one.length !== other.length) throw new Error(`Shapes of ${one.length} and ${other.length} numbers cannot be compared.`);
+  return greatest(shifts(one, other));
+}
+
 export const mapPoints = (positions, move) => Float32Array.from(pointsOf(positions).flatMap(move));
 
 export const trianglesOf = ({ positions, indices }) =>

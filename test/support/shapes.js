@@ -38,3 +38,9 @@ export function cuboid(center, halfExtents) {
   const indices = [0, 4, 6, 2, 1, 3, 7, 5, 0, 1, 5, 4, 2, 6, 7, 3, 0, 2, 3, 1, 4, 5, 7, 6];
   return { positions: Float32Array.from(corners), indices, faceSizes: Array(6).fill(4) };
 }
+
+/** Several meshes as one. */
+export const joined = (...parts) => parts.reduce((all, part) => ({
+  positions: Float32Array.of(...all.positions, ...part.positions),
+  indices: [...all.indices, ...Array.from(part.indices, (i) => i + all.positions.length / 3)],
+}));

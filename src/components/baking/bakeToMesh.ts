@@ -8,8 +8,7 @@ import {
   checkOptions, describe, DrapeError, flipTriangles, isList, type ParameterTable, solidify, SOLIDIFY_PARAMETERS,
   type SolidifyOptions, vertexNormals,
 } from "../../kernel/core.js";
-import { isNode } from "../fit/fitOptions.js";
-import { meshesOf, ownerOf } from "../mesh/findMeshes.js";
+import { isNode, meshesOf, ownerOf } from "../mesh/findMeshes.js";
 import type { AnyDrapeBehavior } from "../registry.js";
 import { unitsPerMetreOf } from "../world.js";
 import { type DrawnPart, drawnPartOf } from "./drawnPart.js";

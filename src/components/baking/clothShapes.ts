@@ -15,7 +15,7 @@ import { blendedJoints, morphed, SHAPE_KINDS, unmorphed } from "./posing.js";
 export type Shape = Partial<Record<MorphKind, Float32Array>>;
 
 /** The layers that WebGL2 promises a texture, which is where Babylon keeps a mesh's targets. */
-export const MAX_MORPH_TARGETS = 256;
+const MAX_MORPH_TARGETS = 256;
 
 /** Bones that twist against each other can flatten a vertex's matrix to this share of its volume. No morph undoes that. */
 const FLATTENED = 1e-3;

@@ -14,7 +14,7 @@ export interface ClippingFixBehaviorOptions {
   excluded?: ArrayLike<number>;
 }
 
-export const CLIPPING_FIX_PARAMETERS: ParameterTable<ClippingFixBehaviorOptions> = {
+const CLIPPING_FIX_PARAMETERS: ParameterTable<ClippingFixBehaviorOptions> = {
   excluded: {
     default: [],
     help: "Vertices that are neither moved nor hidden, now or by a later search. On a parent node, numbered through its meshes.",

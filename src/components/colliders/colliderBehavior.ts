@@ -28,7 +28,7 @@ export interface ColliderBehaviorOptions {
   mass?: number;
 }
 
-export const COLLIDER_PARAMETERS: ParameterTable<ColliderBehaviorOptions> = {
+const COLLIDER_PARAMETERS: ParameterTable<ColliderBehaviorOptions> = {
   ...COLLIDER_BODY_PARAMETERS,
   shape: choiceParameter<ColliderKind>({
     default: "auto",

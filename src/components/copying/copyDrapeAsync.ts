@@ -6,13 +6,11 @@ import { installFix, slotOf } from "../clipping/clippingFixBehavior.js";
 import { DrapeBehavior } from "../drapeBehavior.js";
 import { isMeshWithVertices } from "../mesh/findMeshes.js";
 import type { AnyDrapeBehavior } from "../registry.js";
+import { belongsToOneRun } from "../runInSlices.js";
 import { makeBare } from "./bareCopy.js";
 import { couldBeCopy, Counterparts } from "./counterparts.js";
 
 const SUBJECT = "copyDrapeAsync";
-
-/** They belong to one run of the work. */
-const UNCOPIED_OPTIONS = ["onProgress", "signal"];
 
 /**
  * Gives a copy Behaviors of its own, like those on the original and under it, and resolves to them. Options that name a
@@ -78,7 +76,7 @@ function rootsOf(given: Node | AssetContainer | InstantiatedEntries, name: strin
 }
 
 function copyOf(behavior: AnyDrapeBehavior, counterparts: Counterparts): AnyDrapeBehavior {
-  const names = [...Object.keys(behavior.parameters), "enabled"].filter((name) => !UNCOPIED_OPTIONS.includes(name));
+  const names = [...Object.keys(behavior.parameters), "enabled"].filter((name) => !belongsToOneRun(name));
   const options = Object.fromEntries(names.map((name) => [name, remap(Reflect.get(behavior, name), counterparts)]));
   return new (behavior.constructor as new (options: object) => AnyDrapeBehavior)(options);
 }

@@ -1,12 +1,10 @@
 import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
 import { choiceParameter, flagParameter, type Parameter, type ParameterTable } from "../../kernel/core.js";
+import { isNode } from "../mesh/findMeshes.js";
 import type { SliceOptions } from "../runInSlices.js";
 
 /** "bind": skeletons are taken as they stand in their bind pose. "current": meshes are taken as they are drawn. */
 export type FitPose = "auto" | "bind" | "current";
-
-export const isNode = (value: unknown): value is TransformNode =>
-  typeof (value as TransformNode | null)?.getChildMeshes === "function";
 
 export function nodeParameter(help: string): Parameter<TransformNode | undefined> {
   return { default: undefined, help, expects: "a mesh, or the parent of a mesh's primitives", accepts: isNode };

@@ -162,7 +162,7 @@ export class RefinedFit implements Fitted {
 }
 
 /** The morph targets' influences, by index. A clipping fix is no part of the shape that a fit reads. */
-export function influencesOf({ sources }: Surface): number[] {
+export function morphInfluencesOf({ sources }: Surface): number[] {
   const influences: number[] = [];
   for (const { authored } of sources) {
     targetsOf(authored.morphTargetManager).forEach(({ name, influence }, i) => {

@@ -5,23 +5,24 @@ import {
   checkLevels, MAX_FIT_VERTICES, MultiresSculpt, type ParameterTable, REPROJECT_PARAMETERS, ReprojectionReport,
   type ReprojectOptions, reprojectVertices, stageOfWork,
 } from "../../kernel/core.js";
+import { isNode } from "../mesh/findMeshes.js";
 import { authoredUnder } from "../mesh/meshLayer.js";
 import { STAGES } from "../mesh/stack.js";
 import { Surface } from "../mesh/surface.js";
 import { jobInTask, type Task } from "../workers/task.js";
 import { missesOnCage, readCage } from "./cage.js";
 import { FitBehavior, otherMeshes } from "./fitBehavior.js";
-import { FIT_RUN_PARAMETERS, type FitRunOptions, isNode } from "./fitOptions.js";
+import { FIT_RUN_PARAMETERS, type FitRunOptions } from "./fitOptions.js";
 import type { FitJob, Fitted } from "./fitting.js";
 import { outwardTriangles } from "./outward.js";
-import { influencesOf, RefinedFit } from "./refinedFit.js";
+import { morphInfluencesOf, RefinedFit } from "./refinedFit.js";
 
 /** {@link REPROJECT_BEHAVIOR_PARAMETERS} gives units, ranges and defaults. */
 export interface ReprojectBehaviorOptions extends Omit<ReprojectOptions, "spread">, FitRunOptions {
   source?: TransformNode | MultiresSculpt;
 }
 
-export const REPROJECT_BEHAVIOR_PARAMETERS: ParameterTable<ReprojectBehaviorOptions> = {
+const REPROJECT_BEHAVIOR_PARAMETERS: ParameterTable<ReprojectBehaviorOptions> = {
   source: {
     default: undefined,
     help: "The detailed mesh, or a sculpt in world space.",
@@ -84,7 +85,7 @@ export class ReprojectBehavior extends FitBehavior<ReprojectBehaviorOptions, Rep
     const sculpt = source instanceof MultiresSculpt ? source : undefined;
     const levels = options.levels ?? sculpt?.topLevel;
     const surface = new Surface(meshes, subject, MAX_FIT_VERTICES, sculpt && [0, 0, 0], order);
-    const influences = influencesOf(surface);
+    const influences = morphInfluencesOf(surface);
     yield 0.02;
     const detailed = sculpt ?? new Surface(others, `${subject}, source`, MAX_FIT_VERTICES, surface.anchor);
     yield 0.05;

@@ -9,12 +9,11 @@ import { type Affine, affineOf, compose, determinant, identity, invert, transfor
 import { TARGET_PREFIX } from "../clipping/meshFix.js";
 import { undoCpuSkinning } from "../mesh/cpuSkinning.js";
 import { fillModeOf, TRIANGLE_LIST } from "../mesh/faces.js";
-import { isMeshWithVertices } from "../mesh/findMeshes.js";
+import { isMeshWithVertices, isNode } from "../mesh/findMeshes.js";
 import { authoredUnder, buffersOf, dress, geometryWith, refreshBounds } from "../mesh/meshLayer.js";
 import type { MeshSource } from "../mesh/meshSource.js";
 import { BUFFER_OF_MORPH, MORPH_KINDS, MorphCopy, type MorphKind, targetsOf, withoutHandedness } from "../mesh/morphCopy.js";
 import type { Surface } from "../mesh/surface.js";
-import { isNode } from "./fitOptions.js";
 import { writeSkin } from "./rigData.js";
 
 /**

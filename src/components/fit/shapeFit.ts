@@ -1,6 +1,6 @@
 import { Logger } from "@babylonjs/core/Misc/logger.js";
 import { DrapeError } from "../../kernel/core.js";
-import { depthOf, STAGES } from "../mesh/stack.js";
+import { chainLengthOf, STAGES } from "../mesh/stack.js";
 import { type Client, Scheduler } from "../scheduler.js";
 import { type FitJob, type Fitted, meshChangedError } from "./fitting.js";
 import { Reshaper } from "./reshaper.js";
@@ -78,7 +78,7 @@ export class ShapeFit<Live extends Mover = Mover> implements Fitted {
   /** The order is found afresh whenever the scheduler sorts, because what this follows may get a fit of its own later. */
   private schedule(pass: number, update: () => void): void {
     const { meshes, order } = this.job;
-    const client = { update, get order() { return pass + depthOf(meshes, order) + order / STAGES.last; } };
+    const client = { update, get order() { return pass + chainLengthOf(meshes, order) + order / STAGES.last; } };
     this.clients.push(client);
     this.scheduler.add(client);
   }

@@ -17,7 +17,7 @@ export interface SurfaceDeformBehaviorOptions extends SurfaceDeformOptions, FitR
   pose?: FitPose;
 }
 
-export const SURFACE_DEFORM_BEHAVIOR_PARAMETERS: ParameterTable<SurfaceDeformBehaviorOptions> = {
+const SURFACE_DEFORM_BEHAVIOR_PARAMETERS: ParameterTable<SurfaceDeformBehaviorOptions> = {
   target: nodeParameter("The mesh to follow, as it is drawn: moved, skinned, morphed or simulated."),
   ...SURFACE_DEFORM_PARAMETERS,
   pose: POSE_PARAMETER,

@@ -10,14 +10,14 @@ import {
   type SkinTransferOptions,
   transferSkinWeightsInSteps,
 } from "../../kernel/core.js";
-import { meshesOf } from "../mesh/findMeshes.js";
+import { isNode, meshesOf } from "../mesh/findMeshes.js";
 import { authoredUnder, checkNotInstanced } from "../mesh/meshLayer.js";
 import { pendingUnder, restack, STAGES } from "../mesh/stack.js";
 import { countVertices, Surface } from "../mesh/surface.js";
 import { runInSlices } from "../runInSlices.js";
 import { runOnWorkerOrHere } from "../workers/jobs.js";
 import { otherMeshes } from "./fitBehavior.js";
-import { FIT_RUN_PARAMETERS, type FitRunOptions, isNode } from "./fitOptions.js";
+import { FIT_RUN_PARAMETERS, type FitRunOptions } from "./fitOptions.js";
 import { meshChangedError } from "./fitting.js";
 import { outwardTriangles } from "./outward.js";
 import { rigGarment } from "./rigGarment.js";

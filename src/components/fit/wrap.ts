@@ -55,7 +55,7 @@ function settingsFor({ surface }: WorldShape, options: ShrinkwrapBehaviorOptions
   return { ...kernelOptionsOf(options), weights: ofPoint };
 }
 
-export class LiveWrap implements Mover {
+class LiveWrap implements Mover {
   private readonly own: WorldShape;
   private readonly target: WorldShape;
   private wrapper: Shrinkwrapper;

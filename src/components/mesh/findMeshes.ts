@@ -1,9 +1,13 @@
 import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
+import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
 import type { Node } from "@babylonjs/core/node.js";
 import { DrapeError } from "../../kernel/core.js";
 import { drawsTriangles, ownerOf } from "./faces.js";
 
 export { drawsTriangles, ownerOf };
+
+export const isNode = (value: unknown): value is TransformNode =>
+  typeof (value as TransformNode | null)?.getChildMeshes === "function";
 
 export const isMeshWithVertices = (node: Node): node is AbstractMesh => (node as AbstractMesh).getTotalVertices?.() > 0;
 

@@ -35,9 +35,9 @@ export const pendingUnder = (meshes: readonly AbstractMesh[], order: number): Pr
   membersOn(meshes).find((member) => member.order < order && member.pending)?.pending;
 
 /** The longest chain of Behaviors, each taking its shape from the next, that starts at or under `order` on these meshes. */
-export function depthOf(meshes: readonly AbstractMesh[], order = Infinity): number {
+export function chainLengthOf(meshes: readonly AbstractMesh[], order = Infinity): number {
   const followers = membersOn(meshes).filter((member) => member.order <= order && member.follows.length > 0);
-  return Math.max(0, ...followers.map(({ follows }) => 1 + depthOf(follows)));
+  return Math.max(0, ...followers.map(({ follows }) => 1 + chainLengthOf(follows)));
 }
 
 /** Takes the Behaviors over `order` off the meshes, makes a change, and builds them again on the result. */

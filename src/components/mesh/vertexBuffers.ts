@@ -1,7 +1,7 @@
 // A geometry's buffers, less any that is too short for its vertices. Some loaders leave empty ones for normals and UVs.
 import { Geometry } from "@babylonjs/core/Meshes/geometry.js";
 
-export function hasWholeBuffer(geometry: Geometry, kind: string): boolean {
+function hasWholeBuffer(geometry: Geometry, kind: string): boolean {
   const buffer = geometry.getVertexBuffer(kind);
   const data = buffer?.getData();
   if (!buffer || !data) return false;

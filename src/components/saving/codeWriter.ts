@@ -2,7 +2,7 @@ import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
 import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
 import { MultiresSculpt } from "../../kernel/core.js";
 import { meshesSkinnedBy } from "../cloth/wearer.js";
-import { isNode } from "../fit/fitOptions.js";
+import { isNode } from "../mesh/findMeshes.js";
 import { isVectorObject } from "../vectors.js";
 import { isAlive } from "./snapshot.js";
 import { isShape, isSkeleton, isTypedArray, typeOfArray } from "./values.js";

@@ -7,7 +7,7 @@ export const FORMAT = "babylon-drape/scene";
 export const VERSION = 1;
 
 /** In characters of JSON text. A map painted on the largest cloth takes 2.7 million. */
-export const MAX_SAVED_LENGTH = 2 ** 27;
+const MAX_SAVED_LENGTH = 2 ** 27;
 export const MAX_SAVED_BEHAVIORS = 10_000;
 
 /** JSON, in which an object whose one key starts with `$` stands for what JSON lacks. */

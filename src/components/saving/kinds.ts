@@ -6,6 +6,7 @@ import { ReprojectBehavior } from "../fit/reprojectBehavior.js";
 import { ShrinkwrapBehavior } from "../fit/shrinkwrapBehavior.js";
 import { SurfaceDeformBehavior } from "../fit/surfaceDeformBehavior.js";
 import type { AnyDrapeBehavior } from "../registry.js";
+import { belongsToOneRun } from "../runInSlices.js";
 
 export type Options = Record<string, unknown>;
 
@@ -40,11 +41,8 @@ export function listMeaningOf({ accepts }: Parameter<unknown>): "perVertex" | "v
   return accepts([0, 1, 0]) ? "vector" : undefined;
 }
 
-/** They belong to one run of the work. */
-const UNSAVED_OPTIONS = ["onProgress", "signal"];
-
 export function changedOptions(table: Record<string, Parameter<unknown>>, values: Options): Options {
-  const names = Object.keys(table).filter((name) => !UNSAVED_OPTIONS.includes(name) && !isSame(values[name], table[name].default));
+  const names = Object.keys(table).filter((name) => !belongsToOneRun(name) && !isSame(values[name], table[name].default));
   return Object.fromEntries(names.map((name) => [name, values[name]]));
 }
 

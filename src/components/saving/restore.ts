@@ -45,7 +45,8 @@ export function readContents(saved: SavedDrape, nodes: readonly (TransformNode |
       enabled: enabled && kept.length === all.length,
       options: Object.fromEntries(kept),
       fix: fix && withMeshes(fix.saved, fix.meshes.map((number) => nodes[number] as AbstractMesh | undefined)),
-      holds: holds.flatMap(({ vertices, places, node: holder, bone }) => (nodes[holder] ? { vertices, places, node: nodes[holder], bone } : [])),
+      holds: holds.flatMap(({ vertices, places, node: holder, bone }) =>
+        (nodes[holder] ? { vertices, places, node: nodes[holder], bone } : [])),
     }];
   });
   return { settings, snapshots, shapes: reader.shapes };

@@ -5,8 +5,7 @@ import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
 import { DecodeBase64ToBinary, EncodeArrayBufferToBase64 } from "@babylonjs/core/Misc/stringTools.js";
 import { describe, DrapeError, MultiresSculpt, type SavedSculpt } from "../../kernel/core.js";
 import { meshesSkinnedBy } from "../cloth/wearer.js";
-import { isNode } from "../fit/fitOptions.js";
-import { meshesAt } from "../mesh/findMeshes.js";
+import { isNode, meshesAt } from "../mesh/findMeshes.js";
 import { isVectorObject } from "../vectors.js";
 import { damaged, isIndexBelow, isRecord, type SavedOptions, type SavedValue } from "./format.js";
 

@@ -84,7 +84,7 @@ export function FileRows(): ReactElement {
   );
 }
 
-const BAKE_PARAMETERS = {
+const BAKE_ROWS = {
   solidify: numberParameter({
     default: 0,
     min: 0,
@@ -114,7 +114,7 @@ export function BakeRows({ behavior, cloth }: { behavior: AnyBehavior; cloth?: C
   );
   const options: Options = {
     owner: settings,
-    table: BAKE_PARAMETERS,
+    table: BAKE_ROWS,
     get: (name) => settings[name],
     set: (name, value) =>
       editor.attempt(

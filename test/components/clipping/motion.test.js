@@ -2,7 +2,8 @@ import { Animation } from "@babylonjs/core/Animations/animation.js";
 import { AnimationGroup } from "@babylonjs/core/Animations/animationGroup.js";
 import { findClippingAsync, fixClippingAsync } from "babylon-drape";
 import {
-  addMesh, addSkeleton, addSlider, ARM, bendOf, crossings, drawn, elbow, largestMove, limbAndSleeve, newScene, skin, tube, waistOf,
+  addMesh, addSkeleton, addSlider, ARM, bendOf, crossings, elbow, largestMove, limbAndSleeve, localPointsOf, sceneForTubes, skin,
+  tube, waistOf,
 } from "./support.js";
 
 test.each([["one skeleton", false], ["a skeleton each", true]])("an elbow stays in its sleeve all through a clip, with %s",
@@ -32,13 +33,13 @@ test("a clip that is playing, and a slider, go on as if there were no search", a
   }
   let slices = 0;
   const onProgress = () => {
-    expect(drawn(watched.body)).toEqual(drawn(twin.body));
+    expect(localPointsOf(watched.body)).toEqual(localPointsOf(twin.body));
     for (const { scene } of [watched, twin]) scene.render();
     slices++;
   };
   await fixClippingAsync([watched.body, watched.sleeve], { animationGroups: [watched.clip], onProgress });
   expect(slices).toBeGreaterThan(1);
-  expect(drawn(watched.sleeve)).toEqual(drawn(twin.sleeve));
+  expect(localPointsOf(watched.sleeve)).toEqual(localPointsOf(twin.sleeve));
   expect([watched.clip.isPlaying, watched.body.morphTargetManager.getTarget(0).influence]).toEqual([true, 0.3]);
 });
 
@@ -59,7 +60,7 @@ test("the fix follows a slider, and takes nothing for it while it is at 0", asyn
 });
 
 test("a cuff that hangs from a bone is fixed where it sits at rest, whatever the pose during the search", async () => {
-  const scene = newScene(), body = addMesh(scene, "Body", tube(0.05, 0.4, -0.4, 81, 25));
+  const scene = sceneForTubes(), body = addMesh(scene, "Body", tube(0.05, 0.4, -0.4, 81, 25));
   const cuff = addMesh(scene, "Cuff", tube(0.047, -0.2, -0.3, 11, 25));
   skin(body, addSkeleton(scene), 0.08);
   cuff.attachToBone(body.skeleton.bones[1], body);
@@ -71,7 +72,7 @@ test("a cuff that hangs from a bone is fixed where it sits at rest, whatever the
 });
 
 test("a clip that moves an unskinned garment is followed too", async () => {
-  const scene = newScene(), body = addMesh(scene, "Body", tube(ARM, 0.4, -0.4)),
+  const scene = sceneForTubes(), body = addMesh(scene, "Body", tube(ARM, 0.4, -0.4)),
     ring = addMesh(scene, "Ring", tube(0.11, 0.1, -0.1, 11));
   const slide = new Animation("slide", "position.x", 30, Animation.ANIMATIONTYPE_FLOAT), clip = new AnimationGroup("Slide", scene);
   slide.setKeys([{ frame: 0, value: 0 }, { frame: 30, value: 0.015 }]);

@@ -5,7 +5,7 @@ import { GLTF2Export } from "@babylonjs/serializers/glTF/2.0/glTFSerializer.js";
 import { applyClippingFix, fixClippingAsync, saveClippingFix } from "babylon-drape";
 import { expectDrapeError } from "../../support/errors.js";
 import { square } from "../../support/shapes.js";
-import { addMesh, addSlider, crossings, drawn, largestMove, limbAndSleeve, newScene, tube, waisted } from "./support.js";
+import { addMesh, addSlider, crossings, largestMove, limbAndSleeve, localPointsOf, sceneForTubes, tube, waisted } from "./support.js";
 
 function figure() {
   const made = limbAndSleeve();
@@ -28,7 +28,7 @@ test("a saved fix gives a fresh model the same shape, and switches as before", (
       heavy.influence = influence;
       scene.render();
     }
-    expect(drawn(fresh.body)).toEqual(drawn(original.body));
+    expect(localPointsOf(fresh.body)).toEqual(localPointsOf(original.body));
   }
   expect(JSON.stringify(saveClippingFix(fresh.scene.meshes))).toBe(text);
   fresh.sleeve.dispose();
@@ -37,14 +37,14 @@ test("a saved fix gives a fresh model the same shape, and switches as before", (
 
 test("a garment that was let out comes back so, under the dent of the next", async () => {
   const [first, fresh] = [0, 1].map(() => {
-    const scene = newScene();
+    const scene = sceneForTubes();
     return [tube(0.1, 0.3, -0.3, 4, 25), tube(0.096, 0.11, -0.11, 23, 25), tube(waisted(0.13, 0.1), 0.2, -0.2, 21, 25)]
       .map((shape, i) => addMesh(scene, `Layer ${i}`, shape));
   });
   await fixClippingAsync(first);
   expect(first[1].morphTargetManager.numTargets).toBe(2);
   applyClippingFix(fresh, JSON.parse(JSON.stringify(saveClippingFix(first))));
-  expect(fresh.map(drawn)).toEqual(first.map(drawn));
+  expect(fresh.map(localPointsOf)).toEqual(first.map(localPointsOf));
 });
 
 test.each([
@@ -80,10 +80,10 @@ test("a damaged or newer file is refused", () => {
 });
 
 test("a version 1 file still applies", () => {
-  const scene = newScene(),
+  const scene = sceneForTubes(),
     [skin, patch] = [addMesh(scene, "Skin", square(3, 0.25)), addMesh(scene, "Patch", square(2, 0.5, -0.0078125))];
   applyClippingFix(scene.meshes, JSON.parse(readFileSync(new URL("../../fixtures/clipping-v1.json", import.meta.url), "utf8")));
-  for (const [, y] of drawn(skin)) expect(y).toBeCloseTo(-0.0078125 - 0.003, 5);
+  for (const [, y] of localPointsOf(skin)) expect(y).toBeCloseTo(-0.0078125 - 0.003, 5);
   patch.setEnabled(false);
   expect(largestMove(skin)).toBe(0);
 });
@@ -94,7 +94,7 @@ test("the fix survives export to glTF", async () => {
   const { files } = await GLTF2Export.GLBAsync(scene, "fixed");
   const bytes = new Uint8Array(await files["fixed.glb"].arrayBuffer());
   const { meshes } =
-    await LoadAssetContainerAsync(bytes, newScene(), { pluginExtension: ".glb", pluginOptions: { gltf: { skipMaterials: true } } });
+    await LoadAssetContainerAsync(bytes, sceneForTubes(), { pluginExtension: ".glb", pluginOptions: { gltf: { skipMaterials: true } } });
   const [loadedBody, loadedSleeve] = ["Body", "Sleeve"].map((name) => meshes.find((mesh) => mesh.name === name));
   expect(largestMove(loadedBody)).toBeCloseTo(largestMove(body), 6);
   expect(crossings(loadedBody, loadedSleeve)).toBe(0);

@@ -1,8 +1,9 @@
 import { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
 import { configureDrape, configureWorkers, findClippingAsync, fixClippingAsync, guessLayerOrder } from "babylon-drape";
 import { wasmBytesInUse } from "../../../src/kernel/core.js";
+import { expectRejection } from "../../support/errors.js";
 import { useNodeWorkers } from "../../support/nodeWorker.js";
-import { addMesh, drawn, elbow, expectRefusal, limbAndSleeve, moves, tube } from "./support.js";
+import { addMesh, elbow, limbAndSleeve, localPointsOf, moves, tube } from "./support.js";
 
 const factsOf = ({ regions, remaining }) =>
   [regions, remaining].map((list) => list.map(({ vertices, depth, area, worstPose }) => [vertices, depth, area, worstPose.description]));
@@ -12,7 +13,7 @@ async function fixElbow(options) {
   const all = { animationGroups: [clip], poses: 6, onProgress: (done) => shares.push(done), ...options };
   const report = await fixClippingAsync([body, sleeve], all);
   expect([shares.toSorted((a, b) => a - b), shares.at(-1)]).toEqual([shares, 1]);
-  return { body, sleeve, all, result: [factsOf(report), drawn(body), drawn(sleeve)] };
+  return { body, sleeve, all, result: [factsOf(report), localPointsOf(body), localPointsOf(sleeve)] };
 }
 
 describe("worker: true", () => {
@@ -37,7 +38,7 @@ describe("worker: true", () => {
   test("can be aborted, with nothing changed", async () => {
     const { body, sleeve } = elbow(), controller = new AbortController();
     const options = { worker: true, signal: controller.signal, onProgress: (done) => done > 0.03 && controller.abort() };
-    await expectRefusal(fixClippingAsync([body, sleeve], options), "ABORTED");
+    await expectRejection(fixClippingAsync([body, sleeve], options), "ABORTED");
     expect([workers[0].sent.job, body.behaviors, wasmBytesInUse()]).toEqual([1, [], 0]);
   });
 });
@@ -59,11 +60,11 @@ test.each([100, 1000])("a scene with %i units to the metre gets the same fix, an
 
 test("past a limit it refuses before the search starts", async () => {
   const { scene, body, sleeve } = limbAndSleeve(), shares = [], onProgress = (done) => shares.push(done);
-  await expectRefusal(fixClippingAsync([body, sleeve], { poses: 1001, onProgress }), "INVALID_OPTION", "poses", "1000");
+  await expectRejection(fixClippingAsync([body, sleeve], { poses: 1001, onProgress }), "INVALID_OPTION", "poses", "1000");
   const rings = Array.from({ length: 33 }, (_, i) => addMesh(scene, `Ring ${i}`, tube(0.2, 0.1, 0, 2, 4)));
-  await expectRefusal(fixClippingAsync(rings, { onProgress }), "LIMIT_EXCEEDED", "33 layers", "32");
+  await expectRejection(fixClippingAsync(rings, { onProgress }), "LIMIT_EXCEEDED", "33 layers", "32");
   const huge = addMesh(scene, "Huge", tube(0.2, 0.1, 0, 2, 4));
   huge.geometry.setVerticesData("position", new Float32Array(3 * 500_001));
-  await expectRefusal(fixClippingAsync([body, huge], { onProgress }), "LIMIT_EXCEEDED", '"Huge"', "500000");
+  await expectRejection(fixClippingAsync([body, huge], { onProgress }), "LIMIT_EXCEEDED", '"Huge"', "500000");
   expect(shares).toEqual([]);
 });

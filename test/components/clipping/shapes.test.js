@@ -1,15 +1,15 @@
 import { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
 import { findClippingAsync, fixClippingAsync, guessLayerOrder } from "babylon-drape";
-import { ball, grid } from "../../support/shapes.js";
+import { ball, grid, joined } from "../../support/shapes.js";
 import {
-  addMesh, ARM, CLEARANCE, crossings, drawn, flipped, joined, largestMove, lathe, limbAndSleeve, moves, newScene, radiusOf, tube,
-  waisted, waistOf,
+  addMesh, ARM, CLEARANCE, crossings, flipped, largestMove, lathe, limbAndSleeve, localPointsOf, moves, radiusOf, sceneForTubes,
+  tube, waisted, waistOf,
 } from "./support.js";
 
 const tight = () => tube(waisted(0.11, 0.095), 0.2, -0.2, 31, 37);
 
 async function fixOn(inner, outer, options) {
-  const scene = newScene(), body = addMesh(scene, "Inner", inner), garment = addMesh(scene, "Outer", outer);
+  const scene = sceneForTubes(), body = addMesh(scene, "Inner", inner), garment = addMesh(scene, "Outer", outer);
   const before = crossings(body, garment);
   return { body, garment, before, report: await fixClippingAsync([body, garment], options) };
 }
@@ -28,7 +28,7 @@ test("a limb 5 mm too wide sinks by that and the clearance, and no further", asy
 
 test("the dent keeps the seam closed, and has no step", async () => {
   const { body } = await fixOn(tube(ARM, 0.4, -0.4, 81), tight());
-  const points = drawn(body), moved = moves(body);
+  const points = localPointsOf(body), moved = moves(body);
   for (let row = 0; row < 81; row++) for (let k = 0; k < 3; k++) expect(points[49 * row][k]).toBeCloseTo(points[49 * row + 48][k], 7);
   // The sleeve's own steepest slope is 0.015 × 5π, over rows 10 mm apart.
   for (let vertex = 49; vertex < moved.length; vertex++) expect(Math.abs(moved[vertex] - moved[vertex - 49])).toBeLessThan(0.003);
@@ -92,7 +92,7 @@ test.each([
 test("both walls of a lined garment move in together under a tighter one", async () => {
   const { body, garment } = await fixOn(lined, tube(waisted(0.13, 0.097), 0.15, -0.15, 31));
   expect(crossings(body, garment)).toBe(0);
-  const points = drawn(body);
+  const points = localPointsOf(body);
   expect(radiusOf(points[15 * 37]) - radiusOf(points[45 * 37])).toBeCloseTo(0.005, 3);
 });
 
@@ -107,7 +107,7 @@ test("where a dent would show, the garment gives way instead, unless only the in
   const [limb, band] = [tube(ARM, 0.3, -0.3, 4, 25), tube(0.096, 0.11, -0.11, 12, 25)];
   const [both, inner] = [await fixOn(limb, band), await fixOn(limb, band, { move: "inner" })];
   expect(crossings(both.body, both.garment)).toBe(0);
-  expect(Math.min(...drawn(both.garment).map(radiusOf))).toBeGreaterThan(Math.min(...drawn(both.body).map(radiusOf)));
+  expect(Math.min(...localPointsOf(both.garment).map(radiusOf))).toBeGreaterThan(Math.min(...localPointsOf(both.body).map(radiusOf)));
   // Its rows at y = ±0.1 are covered, but 20 cm of bare limb hang from each.
   expect(largestMove(both.body)).toBeLessThan(CLEARANCE);
   expect(largestMove(both.garment)).toBeLessThan(2 * (0.004 + CLEARANCE));
@@ -146,7 +146,7 @@ test('with move: "outer" the garment is let out instead', async () => {
 });
 
 test("a mirrored figure in centimetres, far from the origin, gets the same fix", async () => {
-  const scene = newScene(), root = new TransformNode("Root", scene);
+  const scene = sceneForTubes(), root = new TransformNode("Root", scene);
   const inCentimetres = ({ positions, indices }) => ({ positions: positions.map((value) => 100 * value), indices });
   const layers = [tube(ARM, 0.4, -0.4, 81), tight()].map((shape, i) =>
     Object.assign(addMesh(scene, `Layer ${i}`, inCentimetres(shape)), { parent: root }));
@@ -158,15 +158,15 @@ test("a mirrored figure in centimetres, far from the origin, gets the same fix",
 });
 
 test("a body in two meshes stays joined where they meet", async () => {
-  const scene = newScene(), sleeve = addMesh(scene, "Sleeve", tight());
+  const scene = sceneForTubes(), sleeve = addMesh(scene, "Sleeve", tight());
   const [upper, lower] = [tube(ARM, 0.4, 0), tube(ARM, 0, -0.4)].map((shape, i) => addMesh(scene, `Half ${i}`, shape));
   await fixClippingAsync([[upper, lower], sleeve]);
   expect(crossings(upper, sleeve) + crossings(lower, sleeve)).toBe(0);
-  expect(drawn(upper).slice(-49)).toEqual(drawn(lower).slice(0, 49));
+  expect(localPointsOf(upper).slice(-49)).toEqual(localPointsOf(lower).slice(0, 49));
 });
 
 test("guessLayerOrder sorts nested tubes, though each pokes through the next", () => {
-  const scene = newScene();
+  const scene = sceneForTubes();
   const layers = [tube(ARM, 0.4, -0.4), tight(), tube(waisted(0.125, 0.092), 0.25, -0.25)].map((shape, i) =>
     addMesh(scene, `Layer ${i}`, shape));
   for (const order of [[2, 1, 0], [1, 2, 0], [0, 2, 1]]) {
@@ -175,7 +175,7 @@ test("guessLayerOrder sorts nested tubes, though each pokes through the next", (
 });
 
 test("the parent of a mesh's primitives gets one Behavior for all of them", async () => {
-  const scene = newScene(), sleeve = addMesh(scene, "Sleeve", tight()), parent = new TransformNode("Body", scene);
+  const scene = sceneForTubes(), sleeve = addMesh(scene, "Sleeve", tight()), parent = new TransformNode("Body", scene);
   const parts = [tube(ARM, 0.4, 0), tube(ARM, 0, -0.4)].map((shape, i) =>
     Object.assign(addMesh(scene, `Part ${i}`, shape), { parent }));
   await fixClippingAsync([parent, sleeve]);
@@ -185,7 +185,7 @@ test("the parent of a mesh's primitives gets one Behavior for all of them", asyn
 });
 
 test("guessLayerOrder puts a whole body first, though one garment lies under its skin", () => {
-  const scene = newScene(), body = addMesh(scene, "Body", ball(0.2));
+  const scene = sceneForTubes(), body = addMesh(scene, "Body", ball(0.2));
   const [sunk, loose] = [0.19, 0.21].map((radius) =>
     addMesh(scene, `Cap ${radius}`, lathe((v) => [radius * Math.sin(v), radius * Math.cos(v)], 13)));
   expect(guessLayerOrder([loose, sunk, body]).map(({ name }) => name)).toEqual(["Body", "Cap 0.19", "Cap 0.21"]);

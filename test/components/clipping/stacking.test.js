@@ -1,9 +1,9 @@
 import { ClothBehavior, fixClippingAsync, ReprojectBehavior, ShrinkwrapBehavior, SurfaceDeformBehavior } from "babylon-drape";
-import { addMesh, ARM, crossings, drawn, newScene, tube, waisted, waistOf } from "./support.js";
+import { addMesh, ARM, crossings, localPointsOf, sceneForTubes, tube, waisted, waistOf } from "./support.js";
 
 /** A vest 2 cm off the body, and a coat whose waist is tighter than the body. Fitted, the vest lies at 0.105. */
 function outfit() {
-  const scene = newScene(), body = addMesh(scene, "Body", tube(ARM, 0.4, -0.4, 41, 33));
+  const scene = sceneForTubes(), body = addMesh(scene, "Body", tube(ARM, 0.4, -0.4, 41, 33));
   const vest = addMesh(scene, "Vest", tube(0.12, 0.2, -0.2, 21, 29));
   const coat = addMesh(scene, "Coat", tube(waisted(0.135, 0.098), 0.26, -0.26, 27, 25));
   return { scene, body, vest, coat, render: () => [0, 1, 2].forEach(() => scene.render()) };
@@ -20,7 +20,7 @@ const BEHAVIORS = [
 
 describe.each(["before", "after"])("added %s the fix,", (when) => {
   test.each(BEHAVIORS)("%s keeps the vest under the coat, and each comes off by itself", async (_, waist, make) => {
-    const figure = outfit(), { vest, coat, render } = figure, authored = drawn(vest), behaviors = make(figure);
+    const figure = outfit(), { vest, coat, render } = figure, authored = localPointsOf(vest), behaviors = make(figure);
     const add = () => behaviors.forEach((behavior) => vest.addBehavior(behavior));
     // Not awaited: the search has to wait for the fit.
     if (when === "before") add();
@@ -37,7 +37,7 @@ describe.each(["before", "after"])("added %s the fix,", (when) => {
     expect(Math.abs(waistOf(vest) - waist)).toBeLessThan(0.0006);
     coat.setEnabled(true);
     for (const behavior of [...vest.behaviors]) vest.removeBehavior(behavior);
-    expect([drawn(vest), vest.morphTargetManager]).toEqual([authored, null]);
+    expect([localPointsOf(vest), vest.morphTargetManager]).toEqual([authored, null]);
   });
 });
 
@@ -52,16 +52,16 @@ test("a fix of the body leaves a garment that follows the body clear of it", asy
 test("a reprojected mesh is fixed at its new density, and a fix waits while the vertices are others", async () => {
   const { scene, vest, coat, render } = outfit(), source = addMesh(scene, "Sculpt", tube(0.12, 0.25, -0.25, 41, 61));
   await fixClippingAsync([vest, coat]);
-  const coarse = drawn(vest), reproject = new ReprojectBehavior({ source, levels: 1 });
+  const coarse = localPointsOf(vest), reproject = new ReprojectBehavior({ source, levels: 1 });
   vest.addBehavior(reproject);
   await reproject.whenReadyAsync();
   render();
   expect(waistOf(vest)).toBeCloseTo(0.12, 3);
   vest.removeBehavior(reproject);
-  expect(drawn(vest)).toEqual(coarse);
+  expect(localPointsOf(vest)).toEqual(coarse);
 
   vest.addBehavior(reproject);
   await fixClippingAsync([vest, coat]);
-  expect(drawn(vest).length).toBeGreaterThan(3 * coarse.length);
+  expect(localPointsOf(vest).length).toBeGreaterThan(3 * coarse.length);
   expect(crossings(vest, coat)).toBe(0);
 });

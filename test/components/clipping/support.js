@@ -8,7 +8,7 @@ import { Mesh } from "@babylonjs/core/Meshes/mesh.js";
 import { VertexData } from "@babylonjs/core/Meshes/mesh.vertexData.js";
 import { MorphTarget } from "@babylonjs/core/Morph/morphTarget.js";
 import { MorphTargetManager } from "@babylonjs/core/Morph/morphTargetManager.js";
-import { pointsOf } from "../../support/geometry.js";
+import { minus, pointsOf } from "../../support/geometry.js";
 import { drawnLocally, makeScene } from "../../support/scene.js";
 import { grid } from "../../support/shapes.js";
 
@@ -17,7 +17,8 @@ const { cos, hypot, max, min, PI, sin } = Math;
 export const CLEARANCE = 0.003;
 export const ARM = 0.1;
 
-export function newScene() {
+/** Right-handed, as the tubes are wound, with the camera on them. It outlasts the test, so that tests can share a fix. */
+export function sceneForTubes() {
   const scene = makeScene({ rightHanded: true, kept: true });
   scene.activeCamera.position.set(0, 0, 3);
   scene.activeCamera.rotation.setAll(0);
@@ -43,10 +44,6 @@ export const waisted = (outer, inner) => (y) => outer + (inner - outer) * cos(5 
 
 export const flipped = ({ positions, indices }) => ({ positions, indices: indices.toReversed() });
 
-export const joined = (a, b) =>
-  ({ positions: Float32Array.of(...a.positions, ...b.positions),
-    indices: [...a.indices, ...b.indices.map((i) => i + a.positions.length / 3)] });
-
 export function addMesh(scene, name, { positions, indices }) {
   const normals = [], mesh = new Mesh(name, scene);
   VertexData.ComputeNormals(positions, indices, normals, { useRightHandedSystem: true });
@@ -55,7 +52,7 @@ export function addMesh(scene, name, { positions, indices }) {
 }
 
 /** A limb 0.8 long, and a sleeve over its middle half that is 5 mm too tight at y = 0. */
-export function limbAndSleeve(scene = newScene()) {
+export function limbAndSleeve(scene = sceneForTubes()) {
   const body = addMesh(scene, "Body", tube(ARM, 0.4, -0.4, 81));
   return { scene, body, sleeve: addMesh(scene, "Sleeve", tube(waisted(0.11, 0.095), 0.2, -0.2, 31, 37)) };
 }
@@ -95,11 +92,8 @@ export function addClip(skeleton, angle) {
   return clip;
 }
 
-export { expectRejection as expectRefusal } from "../../support/errors.js";
-export { pointsOf };
-
 /** The vertices as they are drawn, in the mesh's own space. */
-export const drawn = (mesh) => pointsOf(Float32Array.from(drawnLocally(mesh)));
+export const localPointsOf = (mesh) => pointsOf(Float32Array.from(drawnLocally(mesh)));
 
 export const radiusOf = ([x, , z]) => hypot(x, z);
 
@@ -116,14 +110,13 @@ export const largestMove = (mesh, where = () => true) => {
 };
 
 /** The widest that a mesh is drawn at y = 0. */
-export const waistOf = (mesh) => max(...drawn(mesh).filter(([, y]) => max(y, -y) < 0.004).map(radiusOf));
+export const waistOf = (mesh) => max(...localPointsOf(mesh).filter(([, y]) => max(y, -y) < 0.004).map(radiusOf));
 
-const minus = (a, b) => [a[0] - b[0], a[1] - b[1], a[2] - b[2]];
 const volume = (a, b, c) =>
   a[0] * (b[1] * c[2] - b[2] * c[1]) + a[1] * (b[2] * c[0] - b[0] * c[2]) + a[2] * (b[0] * c[1] - b[1] * c[0]);
 
 function facesOf(mesh) {
-  const points = drawn(mesh), indices = mesh.getIndices();
+  const points = localPointsOf(mesh), indices = mesh.getIndices();
   return Array.from({ length: indices.length / 3 }, (_, t) => {
     const corners = [0, 1, 2].map((k) => points[indices[3 * t + k]]);
     const [low, high] = [min, max].map((pick) => [0, 1, 2].map((k) => pick(corners[0][k], corners[1][k], corners[2][k])));
@@ -156,7 +149,7 @@ export function crossings(one, other) {
 
 /** The sleeve is clear at rest. Its weights blend over more of the arm than the skin's, so it cuts the corner of a bend. */
 export function elbow({ separate = false } = {}) {
-  const scene = newScene(), body = addMesh(scene, "Body", tube(0.05, 0.4, -0.4, 81, 25)),
+  const scene = sceneForTubes(), body = addMesh(scene, "Body", tube(0.05, 0.4, -0.4, 81, 25)),
     sleeve = addMesh(scene, "Sleeve", tube(0.055, 0.3, -0.3, 41, 25));
   skin(body, addSkeleton(scene), 0.08);
   skin(sleeve, separate ? addSkeleton(scene) : body.skeleton, 0.14);

@@ -1,23 +1,23 @@
 import { findClippingAsync, fixClippingAsync, showClippingPose, snapshotClippingFix } from "babylon-drape";
 import { expectDrapeError } from "../../support/errors.js";
-import { addSlider, ARM, crossings, drawn, elbow, limbAndSleeve, waistOf } from "./support.js";
+import { addSlider, ARM, crossings, elbow, limbAndSleeve, localPointsOf, waistOf } from "./support.js";
 
 test.each([["a clip's", true], ["a trial bend's", false]])("%s worst pose is held over a playing clip, and let go", async (_, given) => {
   const [{ scene, body, sleeve, clip }, twin] = [elbow({ separate: true }), elbow()];
   const { regions } = await findClippingAsync([body, sleeve], { animationGroups: given ? [clip] : [], poses: 12 });
-  const straight = drawn(body);
+  const straight = localPointsOf(body);
   showClippingPose(regions[0].worstPose)();
-  expect(drawn(body)).toEqual(straight);
+  expect(localPointsOf(body)).toEqual(straight);
 
   for (const playing of [clip, twin.clip]) playing.start(true);
-  const release = showClippingPose(regions[0].worstPose), held = drawn(body);
+  const release = showClippingPose(regions[0].worstPose), held = localPointsOf(body);
   const play = () => [scene, twin.scene].forEach((one) => one.render());
   for (let frame = 0; frame < 3; frame++) play();
-  expect(drawn(body)).toEqual(held);
+  expect(localPointsOf(body)).toEqual(held);
   expect(crossings(body, sleeve)).toBeGreaterThan(0);
   release();
   play();
-  expect(drawn(body)).toEqual(drawn(twin.body));
+  expect(localPointsOf(body)).toEqual(localPointsOf(twin.body));
 });
 
 test("a slider's pose moves the slider, and a pose that is from no report is refused", async () => {
@@ -40,7 +40,7 @@ test("the Behavior has its fix's report, and what it takes to run it again", asy
 
 test("snapshots undo and redo a fix and its exclusions", async () => {
   const { scene, body, sleeve } = limbAndSleeve(), steps = [];
-  const note = () => steps.push({ restore: snapshotClippingFix(scene.meshes), shape: drawn(body), count: body.behaviors.length });
+  const note = () => steps.push({ restore: snapshotClippingFix(scene.meshes), shape: localPointsOf(body), count: body.behaviors.length });
   note();
   await fixClippingAsync([body, sleeve]);
   note();
@@ -48,6 +48,6 @@ test("snapshots undo and redo a fix and its exclusions", async () => {
   note();
   for (const { restore, shape, count } of [1, 0, 2, 0, 1].map((step) => steps[step])) {
     restore();
-    expect([drawn(body), body.behaviors.length]).toEqual([shape, count]);
+    expect([localPointsOf(body), body.behaviors.length]).toEqual([shape, count]);
   }
 });

@@ -2,14 +2,16 @@ import { StandardMaterial } from "@babylonjs/core/Materials/standardMaterial.js"
 import "@babylonjs/core/Meshes/instancedMesh.js";
 import { ClippingFixBehavior, ClothBehavior, fixClippingAsync } from "babylon-drape";
 import { wasmBytesInUse } from "../../../src/kernel/core.js";
+import { expectRejection } from "../../support/errors.js";
+import { pointsOf } from "../../support/geometry.js";
 import {
-  addMesh, addSlider, ARM, CLEARANCE, crossings, drawn, expectRefusal, largestMove, limbAndSleeve, moves, newScene, pointsOf, tube,
-  waisted, waistOf,
+  addMesh, addSlider, ARM, CLEARANCE, crossings, largestMove, limbAndSleeve, localPointsOf, moves, sceneForTubes, tube, waisted,
+  waistOf,
 } from "./support.js";
 
 /** Each garment is tighter at the waist than the one under it. */
 function outfit() {
-  const scene = newScene(), body = addMesh(scene, "Body", tube(ARM, 0.4, -0.4, 41, 33));
+  const scene = sceneForTubes(), body = addMesh(scene, "Body", tube(ARM, 0.4, -0.4, 41, 33));
   const garments = ["Vest", "Shirt", "Coat"].map((name, i) =>
     addMesh(scene, name, tube(waisted(0.11 + 0.01 * i, 0.097 - 0.003 * i), 0.2 + 0.02 * i, -0.2 - 0.02 * i, 21, 29 - 2 * i)));
   return { scene, body, garments, layers: [body, ...garments] };
@@ -38,16 +40,16 @@ test.each([
   ["disabled", (mesh) => mesh.setEnabled(false)],
   ["disposed", (mesh) => mesh.dispose()],
 ])("the body is exactly itself once the garment is %s", async (_, takeOff) => {
-  const { scene, body, sleeve } = limbAndSleeve(), before = drawn(body);
+  const { scene, body, sleeve } = limbAndSleeve(), before = localPointsOf(body);
   await fixClippingAsync([body, sleeve]);
-  expect(drawn(body)).not.toEqual(before);
+  expect(localPointsOf(body)).not.toEqual(before);
   takeOff(sleeve);
   scene.render();
-  expect(drawn(body)).toEqual(before);
+  expect(localPointsOf(body)).toEqual(before);
 });
 
 test("garments listed as one layer come off one by one", async () => {
-  const scene = newScene(), body = addMesh(scene, "Body", tube(ARM, 0.4, -0.4));
+  const scene = sceneForTubes(), body = addMesh(scene, "Body", tube(ARM, 0.4, -0.4));
   const [glove, boot] = [tube(0.098, 0.3, 0.1, 11), tube(0.098, -0.1, -0.3, 11)].map((shape, i) =>
     addMesh(scene, `Part ${i}`, shape));
   await fixClippingAsync([body, [glove, boot]]);
@@ -64,11 +66,11 @@ test("the fix joins the mesh's own morph targets, and leaves no trace when remov
   expect([manager.numTargets, manager.numMaxInfluencers, manager.supportsNormals]).toEqual([2, 2, true]);
   expect(state()).toEqual(before);
 
-  const behavior = body.getBehaviorByName("ClippingFix"), fixed = drawn(body);
+  const behavior = body.getBehaviorByName("ClippingFix"), fixed = localPointsOf(body);
   behavior.enabled = false;
   expect(largestMove(body)).toBe(0);
   behavior.enabled = true;
-  expect(drawn(body)).toEqual(fixed);
+  expect(localPointsOf(body)).toEqual(fixed);
   body.removeBehavior(behavior);
   expect(body.morphTargetManager).toBe(manager);
   expect([manager.numTargets, manager.numMaxInfluencers, wasmBytesInUse()]).toEqual([1, 1, 0]);
@@ -138,7 +140,7 @@ test("a Behavior attached beforehand, even disabled, is the one that gets the fi
 });
 
 test.each(["before", "after"])("a garment that becomes cloth %s the search is fixed, and comes back whole", async (when) => {
-  const { scene, garments: [vest, , coat] } = outfit(), authored = drawn(vest);
+  const { scene, garments: [vest, , coat] } = outfit(), authored = localPointsOf(vest);
   const cloth = new ClothBehavior({ pins: () => true, colliders: [] });
   if (when === "before") vest.addBehavior(cloth);
   await fixClippingAsync([vest, coat]);
@@ -150,7 +152,7 @@ test.each(["before", "after"])("a garment that becomes cloth %s the search is fi
   settle();
   expect(waistOf(vest)).toBeCloseTo(0.097, 4);
   vest.removeBehavior(cloth);
-  expect(drawn(vest)).toEqual(authored);
+  expect(localPointsOf(vest)).toEqual(authored);
   coat.setEnabled(true);
   expect(crossings(vest, coat)).toBe(0);
 });
@@ -165,7 +167,7 @@ describe("hideCovered", () => {
   }
 
   test("hides what is deep in a sleeve, not what a cuff shows, and gives it back", async () => {
-    const scene = newScene(), body = addMesh(scene, "Body", tube(ARM, 0.4, -0.4, 81));
+    const scene = sceneForTubes(), body = addMesh(scene, "Body", tube(ARM, 0.4, -0.4, 81));
     // The lower cuff flares, and can be looked into as far up as y = -0.1.
     const sleeve = addMesh(scene, "Sleeve", tube((y) => 0.104 + 0.5 * Math.max(0, -0.1 - y), 0.3, -0.25, 56));
     const hidden = watchHidden(body), indices = [...body.getIndices()];
@@ -208,10 +210,10 @@ describe("a search that does not finish", () => {
   test.each([0, 0.3, 1])("leaves the earlier fix as it was when aborted at %f", async (at) => {
     const { body, layers } = outfit(), controller = new AbortController();
     await fixClippingAsync(layers.slice(0, 2));
-    const before = layers.map(drawn), bytes = wasmBytesInUse();
-    await expectRefusal(fixClippingAsync(layers, { signal: controller.signal, onProgress: (done) =>
+    const before = layers.map(localPointsOf), bytes = wasmBytesInUse();
+    await expectRejection(fixClippingAsync(layers, { signal: controller.signal, onProgress: (done) =>
       done >= at && controller.abort() }), "ABORTED");
-    expect(layers.map(drawn)).toEqual(before);
+    expect(layers.map(localPointsOf)).toEqual(before);
     expect([body.morphTargetManager.numTargets, layers[1].behaviors, wasmBytesInUse()]).toEqual([1, [], bytes]);
   });
 
@@ -220,24 +222,24 @@ describe("a search that does not finish", () => {
     ["MESH_CHANGED", (mesh) => mesh.setVerticesData("position", tube(0.2, 0.2, -0.2, 31, 37).positions)],
   ])("is refused with %s if a mesh goes or changes under it", async (code, spoil) => {
     const { body, sleeve } = limbAndSleeve();
-    await expectRefusal(fixClippingAsync([body, sleeve], { onProgress: (done) => done === 1 && spoil(sleeve) }), code, '"Sleeve"');
+    await expectRejection(fixClippingAsync([body, sleeve], { onProgress: (done) => done === 1 && spoil(sleeve) }), code, '"Sleeve"');
     expect([body.morphTargetManager, body.behaviors]).toEqual([null, []]);
   });
 
   test("names what is wrong with its input", async () => {
     const { body, sleeve } = limbAndSleeve(), layers = [body, sleeve];
-    await expectRefusal(fixClippingAsync([body]), "INVALID_ARGUMENT", "2 or more");
-    await expectRefusal(fixClippingAsync([body, null]), "INVALID_ARGUMENT", "layer 1");
-    await expectRefusal(fixClippingAsync([body, []]), "INVALID_ARGUMENT", "empty");
-    await expectRefusal(fixClippingAsync([body, body]), "INVALID_ARGUMENT", '"Body"', "twice");
-    await expectRefusal(fixClippingAsync([body, limbAndSleeve().sleeve]), "INVALID_ARGUMENT", "another scene");
-    await expectRefusal(fixClippingAsync([body.createInstance("Copy"), sleeve]), "INVALID_MESH", '"Copy"', "clone");
-    await expectRefusal(fixClippingAsync(layers, { clearance: -1 }), "INVALID_OPTION", "clearance");
-    await expectRefusal(fixClippingAsync(layers, { clearance: 3 }), "INVALID_OPTION", "maxDepth");
-    await expectRefusal(fixClippingAsync(layers, { animationGroups: ["Walk"] }), "INVALID_OPTION", "AnimationGroups");
-    await expectRefusal(fixClippingAsync(layers, { exclude: [{ mesh: body, vertices: [1e6] }] }), "INDEX_OUT_OF_RANGE", '"Body"');
+    await expectRejection(fixClippingAsync([body]), "INVALID_ARGUMENT", "2 or more");
+    await expectRejection(fixClippingAsync([body, null]), "INVALID_ARGUMENT", "layer 1");
+    await expectRejection(fixClippingAsync([body, []]), "INVALID_ARGUMENT", "empty");
+    await expectRejection(fixClippingAsync([body, body]), "INVALID_ARGUMENT", '"Body"', "twice");
+    await expectRejection(fixClippingAsync([body, limbAndSleeve().sleeve]), "INVALID_ARGUMENT", "another scene");
+    await expectRejection(fixClippingAsync([body.createInstance("Copy"), sleeve]), "INVALID_MESH", '"Copy"', "clone");
+    await expectRejection(fixClippingAsync(layers, { clearance: -1 }), "INVALID_OPTION", "clearance");
+    await expectRejection(fixClippingAsync(layers, { clearance: 3 }), "INVALID_OPTION", "maxDepth");
+    await expectRejection(fixClippingAsync(layers, { animationGroups: ["Walk"] }), "INVALID_OPTION", "AnimationGroups");
+    await expectRejection(fixClippingAsync(layers, { exclude: [{ mesh: body, vertices: [1e6] }] }), "INDEX_OUT_OF_RANGE", '"Body"');
     sleeve.setVerticesData("position", sleeve.getVerticesData("position").map(() => NaN));
-    await expectRefusal(fixClippingAsync(layers), "NON_FINITE", '"Sleeve"');
+    await expectRejection(fixClippingAsync(layers), "NON_FINITE", '"Sleeve"');
     expect([body.morphTargetManager, body.behaviors]).toEqual([null, []]);
   });
 });

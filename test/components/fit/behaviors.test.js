@@ -7,15 +7,15 @@ import { SubMesh } from "@babylonjs/core/Meshes/subMesh.js";
 import { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
 import { ClothBehavior, ReprojectBehavior, ShrinkwrapBehavior, SurfaceDeformBehavior, transferSkinWeightsAsync } from "babylon-drape";
 import { MultiresSculpt, wasmBytesInUse } from "babylon-drape/kernel";
-import { expectDrapeError } from "../../support/errors.js";
+import { expectDrapeError, expectRejection } from "../../support/errors.js";
 import {
-  along, apart, distanceToTriangle, dot, greatest, mapPoints, minus, norm, normalOf, pointsOf, smallest, trianglesOf, unit,
+  along, apart, distanceToTriangle, dot, furthest, greatest, mapPoints, minus, norm, normalOf, pointsOf, smallest, trianglesOf,
+  unit,
 } from "../../support/geometry.js";
+import { logged } from "../../support/log.js";
+import { drawn, makeScene, render } from "../../support/scene.js";
 import { ball, grid, square } from "../../support/shapes.js";
-import {
-  added, addMorph, drawn, drawnNormals, elbow, expectRejection, frames, furthest, logged, lowerWeightAt, meshFrom, newScene, skin, sphere,
-  stateOf, tube,
-} from "./support.js";
+import { added, addMorph, drawnNormals, elbow, lowerWeightAt, meshFrom, skin, sphere, stateOf, tube } from "./support.js";
 
 const HANDS = [["left", false], ["right", true]];
 const heights = (mesh) => pointsOf(drawn(mesh)).map((p) => p[1]);
@@ -51,7 +51,7 @@ function gapsTo(target, mesh) {
 
 describe("ShrinkwrapBehavior", () => {
   test.each(HANDS)("in a %s-handed scene it leaves its offset in metres outside, under mirrored and uneven scales", async (_, right) => {
-    const scene = newScene(right);
+    const scene = makeScene({ rightHanded: right });
     for (const [radius, dressOwn, dressTarget] of [[1.3, disguise, Object], [0.8, Object, disguise], [0.8, disguise, disguise]]) {
       const [shell, target] = [dressOwn(sphere(scene, radius, 8)), dressTarget(sphere(scene, 1, 24))];
       await added(shell, new ShrinkwrapBehavior({ target, offset: 0.05, snap: "outsideSurface" }));
@@ -62,7 +62,7 @@ describe("ShrinkwrapBehavior", () => {
   });
 
   test.each(HANDS)("in a %s-handed scene, meshes without normals are outside where Babylon draws them", async (_, right) => {
-    const scene = newScene(right);
+    const scene = makeScene({ rightHanded: right });
     const [cloth, floor] = [sheet(scene, 1, -0.2), sheet(scene, 4, 0)];
     floor.removeVerticesData("normal");
     await added(cloth, new ShrinkwrapBehavior({ target: floor, offset: 0.1, snap: "outside" }));
@@ -70,7 +70,7 @@ describe("ShrinkwrapBehavior", () => {
   });
 
   test("it is as exact 10 km from the origin, turns normals with the surface and fits the bounds", async () => {
-    const scene = newScene();
+    const scene = makeScene();
     const [cloth, ramp] = [sheet(scene, 1, 2), meshFrom(scene, "ramp", grid(2, 2, (u, v) => [4 * u - 2, 4 * u - 2, 4 * v - 2]))];
     cloth.position.x = ramp.position.x = 10_000;
     await added(cloth, new ShrinkwrapBehavior({ target: ramp, method: "project", direction: new Vector3(0, -1, 0) }));
@@ -80,7 +80,7 @@ describe("ShrinkwrapBehavior", () => {
   });
 
   test("primitives under one parent stay joined, and take one list of weights", async () => {
-    const scene = newScene();
+    const scene = makeScene();
     const parent = new TransformNode("parent", scene);
     const halves = [-0.5, 0.5].map((x) => Object.assign(sheet(scene, 1, 0, 1), { parent, position: new Vector3(x, 1, 0) }));
     const weights = [...Array(4).fill(1), ...Array(4).fill(0.25)];
@@ -89,7 +89,7 @@ describe("ShrinkwrapBehavior", () => {
   });
 
   test("a garment on its target's skeleton is wrapped in the bind pose, and its skinning and morphs go on working", async () => {
-    const scene = newScene();
+    const scene = makeScene();
     const { skeleton, bend } = elbow(scene);
     const [arm, sleeve, tailored] = [tube(scene, 0.1, 2), tube(scene, 0.15, 1), tube(scene, 0.11, 1)].map((mesh) => skin(mesh, skeleton));
     const [lift, tailoredLift] = [sleeve, tailored].map((mesh) => addMorph(mesh, "lift", ([x, y, z]) => [x, y + 0.1, z]));
@@ -103,7 +103,7 @@ describe("ShrinkwrapBehavior", () => {
   });
 
   test("live, it keeps its offset from a target that bends, morphs, moves and is mirrored", async () => {
-    const scene = newScene();
+    const scene = makeScene();
     const { skeleton, bend } = elbow(scene);
     const [arm, sleeve] = [tube(scene, 0.1, 2), tube(scene, 0.15, 1)].map((mesh) => skin(mesh, skeleton));
     const swell = addMorph(arm, "swell", ([x, y, z]) => [1.8 * x, y, 1.8 * z]);
@@ -121,16 +121,16 @@ describe("ShrinkwrapBehavior", () => {
   });
 
   test("live, it writes only when something has changed, in the same memory, and takes options at once", async () => {
-    const scene = newScene();
+    const scene = makeScene();
     const [cloth, floor, direction] = [sheet(scene, 1, 1), sheet(scene, 8, 0), new Vector3(0, -1, 0)];
     const wrap = await added(cloth, new ShrinkwrapBehavior({ target: floor, method: "project", direction, live: true }));
     const [bytes, buffer] = [wasmBytesInUse(), cloth.getVerticesData("position")];
     let writes = 0;
     cloth.geometry.onGeometryUpdated = (_, kind) => (writes += kind === "position");
-    frames(scene, 3);
+    render(scene, 3);
     expect(writes).toBe(0);
     floor.updateVerticesData("position", mapPoints(floor.getVerticesData("position"), ([x, , z]) => [x, 0.5, z]));
-    frames(scene, 3);
+    render(scene, 3);
     expect(writes).toBe(1);
     wrap.offset = 0.1;
     within(heights(cloth), 0.6, 1e-6);
@@ -142,7 +142,7 @@ describe("ShrinkwrapBehavior", () => {
   });
 
   test("once, it stays put until an option changes or refit is called, and never shows the bare mesh in between", async () => {
-    const scene = newScene();
+    const scene = makeScene();
     const [cloth, floor] = [sheet(scene, 1, 1), sheet(scene, 4, 0)];
     const wrap = await added(cloth, new ShrinkwrapBehavior({ target: floor }));
     floor.position.y = 0.25;
@@ -155,7 +155,7 @@ describe("ShrinkwrapBehavior", () => {
   });
 
   test("a result kept as a morph target outlives the Behavior, spares clones and blends back to the mesh", async () => {
-    const scene = newScene();
+    const scene = makeScene();
     const cloth = sheet(scene, 1, 1);
     const lift = addMorph(cloth, "lift", ([x, y, z]) => [x, y + 0.1, z]);
     cloth.morphTargetManager.numMaxInfluencers = 1;
@@ -174,7 +174,7 @@ describe("ShrinkwrapBehavior", () => {
 
 describe("SurfaceDeformBehavior", () => {
   test.each(HANDS)("in a %s-handed scene it starts exactly as it was, and goes rigidly with a rigid target", async (_, right) => {
-    const scene = newScene(right);
+    const scene = makeScene({ rightHanded: right });
     const [button, rider, target] = [disguise(sphere(scene, 0.2, 4)), sphere(scene, 0.2, 4), sheet(scene, 2, -0.3)];
     const before = [...new Float32Array(button.getVerticesData("position"))];
     rider.setParent(target);
@@ -189,7 +189,7 @@ describe("SurfaceDeformBehavior", () => {
   });
 
   test("it keeps the pose in which it was added through new options and disabling, until refit", async () => {
-    const scene = newScene();
+    const scene = makeScene();
     const [patch, target] = [sheet(scene, 1, 0.1), sheet(scene, 2, 0)];
     const lift = addMorph(patch, "lift", ([x, y, z]) => [x, y + 0.01, z]);
     const follow = new SurfaceDeformBehavior({ target });
@@ -209,7 +209,7 @@ describe("SurfaceDeformBehavior", () => {
   });
 
   test("a skinned mesh follows a skinned target without being moved twice", async () => {
-    const scene = newScene();
+    const scene = makeScene();
     const { skeleton, bend } = elbow(scene);
     const [arm, sleeve] = [tube(scene, 0.1, 1), tube(scene, 0.1, 1)].map((mesh) => skin(mesh, skeleton));
     bend(0.4);
@@ -221,12 +221,12 @@ describe("SurfaceDeformBehavior", () => {
   });
 
   test("it follows cloth in the same frame, even cloth that was added later, and so does what follows it", async () => {
-    const scene = newScene();
+    const scene = makeScene();
     const [proxy, fine, finer] = [4, 8, 16].map((subdivisions) => sheet(scene, 1, 1, subdivisions));
     await added(finer, new SurfaceDeformBehavior({ target: fine }));
     await added(fine, new SurfaceDeformBehavior({ target: proxy }));
     const cloth = await added(proxy, new ClothBehavior({ pins: "left" }));
-    frames(scene, 20);
+    render(scene, 20);
     expect(smallest(heights(proxy))).toBeLessThan(0.9); // it is falling, by about 2 cm a frame
     for (const mesh of [fine, finer]) expect(smallest(heights(mesh))).toBeCloseTo(smallest(heights(proxy)), 3);
     proxy.removeBehavior(cloth);
@@ -235,12 +235,12 @@ describe("SurfaceDeformBehavior", () => {
   });
 
   test("a target with another count of vertices is reported once, and the mesh keeps its shape until refit", async () => {
-    const scene = newScene();
+    const scene = makeScene();
     const [patch, target] = [sheet(scene, 1, 0.1), sheet(scene, 2, 0)];
     const follow = await added(patch, new SurfaceDeformBehavior({ target }));
     sheet(scene, 2, 0, 6).geometry.applyToMesh(target);
     target.position.y = 1;
-    frames(scene, 2);
+    render(scene, 2);
     within(heights(patch), 0.1, 1e-6);
     await expectRejection(follow.whenReadyAsync(), "MESH_CHANGED", '"sheet 2"', "refit");
     expect(logged.splice(0)).toHaveLength(1);
@@ -256,7 +256,7 @@ describe("ReprojectBehavior", () => {
   const box = (scene) => CreateBox("cage", { size: 2 }, scene);
 
   test.each(HANDS)("in a %s-handed scene a cube's six quads become a sphere, facing as before, with their UVs", async (_, right) => {
-    const scene = newScene(right);
+    const scene = makeScene({ rightHanded: right });
     const cage = disguise(box(scene));
     const facing = () => {
       const faces = trianglesOf({ positions: drawn(cage), indices: cage.getIndices() });
@@ -274,7 +274,7 @@ describe("ReprojectBehavior", () => {
   });
 
   test("materials, primitives, tangents, skinning and morphs are carried to the new vertices", async () => {
-    const scene = newScene();
+    const scene = makeScene();
     const { skeleton, bend } = elbow(scene);
     const parent = new TransformNode("parent", scene);
     const halves = [-0.25, 0].map((bottom) => {
@@ -311,7 +311,7 @@ describe("ReprojectBehavior", () => {
   });
 
   test("a sculpt gives its own count of levels, and an unindexed cage is welded", async () => {
-    const scene = newScene();
+    const scene = makeScene();
     const sculpt = new MultiresSculpt(ball(1));
     sculpt.addLevel();
     const cage = box(scene).convertToUnIndexedMesh();
@@ -324,7 +324,7 @@ describe("ReprojectBehavior", () => {
   });
 
   test("low coverage leaves the mesh unchanged, and says why", async () => {
-    const scene = newScene();
+    const scene = makeScene();
     const [cage, source] = [box(scene), sphere(scene, 3, 8)];
     const before = stateOf(cage);
     const behavior = await added(cage, new ReprojectBehavior({ source, levels: 1 }));
@@ -344,7 +344,7 @@ describe.each([
   ["ReprojectBehavior", (source, options) => new ReprojectBehavior({ source, levels: 1, ...options })],
 ])("%s", (_, make) => {
   function stage(segments = 4) {
-    const scene = newScene();
+    const scene = makeScene();
     const [mesh, target] = [skin(sphere(scene, 1.1, segments), elbow(scene).skeleton), sphere(scene, 1, 8)];
     addMorph(mesh, "lift", ([x, y, z]) => [x, y + 0.1, z]);
     const clone = mesh.clone("clone");
@@ -420,7 +420,7 @@ describe.each([
 });
 
 test("bad weights, distances and levels are refused before anything changes", async () => {
-  const scene = newScene();
+  const scene = makeScene();
   const [mesh, target] = [sheet(scene, 1, 1), sheet(scene, 4, 0)];
   const before = stateOf(mesh);
   const wrapWith = (options) => () => mesh.addBehavior(new ShrinkwrapBehavior({ target, ...options }));
@@ -444,7 +444,7 @@ describe("stacked Behaviors", () => {
 
   test.each(ORDERS)("added in the order %d, %d, %d they reproject, wrap, then fall, and come off in any order", async (...order) => {
     for (const removal of ORDERS) {
-      const scene = newScene();
+      const scene = makeScene();
       const mesh = meshFrom(scene, "sheet", square(3, 1, 1));
       const [source, target] = [sheet(scene, 4, 1.1), sheet(scene, 4, 0.5)];
       const before = stateOf(mesh);
@@ -459,7 +459,7 @@ describe("stacked Behaviors", () => {
         const height = on.has(1) ? (rest + 0.5) / 2 : rest;
         expect(mesh.getTotalVertices()).toBe(on.has(0) ? 25 : 9);
         within(heights(mesh), height, 1e-6);
-        frames(scene, 4);
+        render(scene, 4);
         expect(greatest(heights(mesh)) < height - 0.003).toBe(on.has(2));
       };
       for (const index of order) mesh.addBehavior(behaviors[on.add(index) && index]);
@@ -473,7 +473,7 @@ describe("stacked Behaviors", () => {
   });
 
   test("cloth is pinned to a live wrap under it, and a wrap can turn live under a surface deform", async () => {
-    const scene = newScene();
+    const scene = makeScene();
     const [mesh, floor, carrier] = [sheet(scene, 1, 1), sheet(scene, 4, 0), sheet(scene, 4, 3)];
     const before = stateOf(mesh);
     const cloth = await added(mesh, new ClothBehavior({ maxDistance: 0 }));
@@ -492,7 +492,7 @@ describe("stacked Behaviors", () => {
   });
 
   test("a coat waits for the shirt under it to be wrapped", async () => {
-    const scene = newScene();
+    const scene = makeScene();
     const [body, shirt, coat] = [sheet(scene, 4, 0), sheet(scene, 2, 1), sheet(scene, 1, 2)];
     shirt.addBehavior(new ShrinkwrapBehavior({ target: body, offset: 0.1 }));
     await added(coat, new ShrinkwrapBehavior({ target: shirt, offset: 0.1 }));
@@ -502,7 +502,7 @@ describe("stacked Behaviors", () => {
 
 describe("transferSkinWeightsAsync", () => {
   function figure(right) {
-    const scene = newScene(right);
+    const scene = makeScene({ rightHanded: right });
     const { skeleton, bend } = elbow(scene);
     const [arm, tailored] = [tube(scene, 0.1, 2), tube(scene, 0.11, 2)].map((mesh) => skin(mesh, skeleton));
     const swells = [arm, tailored].map((mesh) => addMorph(mesh, "swell", ([x, y, z]) => along([x, y, z], unit([x, 0, z]), 0.02)));
@@ -539,7 +539,7 @@ describe("transferSkinWeightsAsync", () => {
     sleeve.addBehavior(new ShrinkwrapBehavior({ target: arm, offset: 0.01 }));
     await transferSkinWeightsAsync(arm, sleeve);
     bend(0.5);
-    frames(scene, 2);
+    render(scene, 2);
     expect(furthest(drawn(sleeve), drawn(tailored))).toBeLessThan(1e-4);
   });
 

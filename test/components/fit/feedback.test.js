@@ -4,16 +4,18 @@ import { CreateGround } from "@babylonjs/core/Meshes/Builders/groundBuilder.js";
 import {
   configureDrape, configureWorkers, ReprojectBehavior, ShrinkwrapBehavior, SurfaceDeformBehavior, transferSkinWeightsAsync,
 } from "babylon-drape";
+import { nextTask } from "../../robustness/state.js";
+import { expectRejection } from "../../support/errors.js";
 import { pointsOf } from "../../support/geometry.js";
+import { logged } from "../../support/log.js";
 import { useNodeWorkers } from "../../support/nodeWorker.js";
-import { added, drawn, elbow, expectRejection, logged, newScene, skin, sphere, stateOf, tube } from "./support.js";
+import { drawn, makeScene } from "../../support/scene.js";
+import { added, elbow, skin, sphere, stateOf, tube } from "./support.js";
 
 const ground = (scene, width, subdivisions = 8) => CreateGround(`ground ${width}`, { width, height: 2, subdivisions }, scene);
 const flagsWhere = (mesh, isSet) => pointsOf(drawn(mesh)).map((p) => Number(isSet(p)));
-const nextTask = () => new Promise((resolve) => setTimeout(resolve));
-
 test.each([false, true])("a wrap (live: %s) misses where it overhangs its target, and skips what has no weight", async (live) => {
-  const scene = newScene();
+  const scene = makeScene();
   const [sheet, target] = [ground(scene, 2), ground(scene, 1.1)];
   target.position.y = -1;
   const [overhanging, weights] = [flagsWhere(sheet, ([x, , z]) => Math.abs(x) > 0.55 && z > 0), flagsWhere(sheet, ([, , z]) => z > 0)];
@@ -33,7 +35,7 @@ test.each([false, true])("a wrap (live: %s) misses where it overhangs its target
 test.each([["most", 1.6, 17 * 17], ["too little", 0.6, 9 * 9]])(
   "a reprojection that covers %s of its cage names the drawn vertices that missed",
   async (_, width, count) => {
-    const scene = newScene();
+    const scene = makeScene();
     const [cage, source] = [ground(scene, 2), ground(scene, width)];
     source.position.y = 0.01;
     const { misses } = await added(cage, new ReprojectBehavior({ source, levels: 1, maxDistance: 0.05 }));
@@ -43,7 +45,7 @@ test.each([["most", 1.6, 17 * 17], ["too little", 0.6, 9 * 9]])(
 );
 
 test("weights that are set again and again show along the way, and the last ones win", async () => {
-  const scene = newScene();
+  const scene = makeScene();
   const [mesh, target] = [sphere(scene, 2, 64), sphere(scene, 1, 64)];
   const weights = new Float32Array(mesh.getTotalVertices());
   const wrap = await added(mesh, new ShrinkwrapBehavior({ target, weights, smoothing: 5 }));
@@ -67,7 +69,7 @@ describe.each([
   const workers = useNodeWorkers();
 
   async function fitted(options, meanwhile) {
-    const scene = newScene();
+    const scene = makeScene();
     const [mesh, target] = [CreateBox("box", { size: 2 }, scene), sphere(scene, 1, 12)];
     const behavior = make(target, options);
     mesh.addBehavior(behavior, true);
@@ -108,7 +110,7 @@ describe.each([
 });
 
 test("in a scene of centimetres, an offset is still in metres", async () => {
-  const scene = newScene();
+  const scene = makeScene();
   configureDrape(scene, { unitsPerMetre: 100 });
   const [sheet, target] = [ground(scene, 2), ground(scene, 4)];
   sheet.position.y = 30;
@@ -124,7 +126,7 @@ describe("transferSkinWeightsAsync with worker: true", () => {
   test("gives the same rig as the page", async () => {
     const rigs = [];
     for (const worker of [true, false]) {
-      const scene = newScene();
+      const scene = makeScene();
       const [arm, sleeve] = [skin(tube(scene, 0.1, 2), elbow(scene).skeleton), tube(scene, 0.12, 1.5)];
       await transferSkinWeightsAsync(arm, sleeve, { worker });
       rigs.push(stateOf(sleeve).buffers);

@@ -1,10 +1,13 @@
 import { LoadAssetContainerAsync } from "@babylonjs/core/Loading/sceneLoader.js";
 import { ClothBehavior, ReprojectBehavior, ShrinkwrapBehavior, SurfaceDeformBehavior, transferSkinWeightsAsync } from "babylon-drape";
 import { readFileSync } from "node:fs";
-import { apart, average, dot, greatest, norm, normalOf, pointsOf, shifts, smallest, trianglesOf } from "../../support/geometry.js";
+import {
+  apart, average, dot, furthest, greatest, norm, normalOf, pointsOf, shifts, smallest, trianglesOf,
+} from "../../support/geometry.js";
+import { drawn, makeScene, render } from "../../support/scene.js";
 import { sharedPath, testWithShared } from "../../support/shared.js";
 import { judge, withTree } from "../../kernel/fit/support.js";
-import { added, drawn, frames, furthest, newScene, stateOf } from "./support.js";
+import { added, stateOf } from "./support.js";
 
 async function load(scene, path) {
   const isObj = path.endsWith(".obj");
@@ -30,7 +33,7 @@ const gaps = (mesh, body) => [...withTree(solid(body), (tree) => tree.signedDist
 for (const [name, rightHanded] of [["tshirt", false], ["trousers", true]]) {
   testWithShared(`${name}.obj from Babylon's loader, scaled up 10%, wraps to 3 mm off the body with no face through it`, async () => {
     const { crossings } = await judge("geometry");
-    const scene = newScene(rightHanded);
+    const scene = makeScene({ rightHanded });
     const [garment, body] = [await load(scene, `garments/${name}.obj`), await load(scene, "garments/body_female.obj")];
     const own = pointsOf(drawn(garment));
     garment.setPivotPoint(garment.getBoundingInfo().boundingBox.center.clone());
@@ -48,7 +51,7 @@ for (const [name, rightHanded] of [["tshirt", false], ["trousers", true]]) {
 
 for (const [cageName, sourceName, levels] of [["koala_low_resolution", "koala", 1], ["mh_female_cage", "mh_female_muscle", 2]]) {
   testWithShared(`${sourceName}.obj reprojects onto its cage with coverage over 99%`, async () => {
-    const scene = newScene();
+    const scene = makeScene();
     const [cage, source] = [await load(scene, `sculpts/${cageName}.obj`), await load(scene, `sculpts/${sourceName}.obj`)];
     const { report } = await added(cage, new ReprojectBehavior({ source, levels }));
     expect(report.coverage).toBeGreaterThan(0.99);
@@ -60,13 +63,13 @@ for (const [cageName, sourceName, levels] of [["koala_low_resolution", "koala", 
 
 for (const file of ["avatars/mh_female_skirt.glb", "gltf/quantized/mh_female_skirt_quantized.glb"]) {
   testWithShared(`in ${file}, a blouse is wrapped in mid-stride, follows live, and comes back exactly`, async () => {
-    const scene = newScene();
+    const scene = makeScene();
     const { animationGroups } = await load(scene, file);
     const [body, blouse] = ["Body", "Blouse"].map((name) => scene.getMeshByName(name));
     const before = stateOf(blouse);
     expect(smallest(gaps(blouse, body))).toBeLessThan(0);
     const walk = animationGroups.find(({ name }) => name === "Walk_Loop").start(true);
-    frames(scene, 20);
+    render(scene, 20);
     const wrap = await added(blouse, new ShrinkwrapBehavior({ target: body, snap: "outside", offset: 0.004 }));
     walk.stop();
     for (const skeleton of scene.skeletons) skeleton.returnToRest();
@@ -76,7 +79,7 @@ for (const file of ["avatars/mh_female_skirt.glb", "gltf/quantized/mh_female_ski
     Object.assign(wrap, { live: true, snap: "outsideSurface", offset: 0 });
     await wrap.whenReadyAsync();
     walk.start(true);
-    frames(scene, 10);
+    render(scene, 10);
     expect(greatest(gaps(blouse, body).map(Math.abs))).toBeLessThan(1e-4);
     const { minimumWorld, maximumWorld } = blouse.getBoundingInfo().boundingBox;
     expect(minimumWorld.y).toBeCloseTo(smallest(pointsOf(drawn(blouse)).map((p) => p[1])), 3);
@@ -86,7 +89,7 @@ for (const file of ["avatars/mh_female_skirt.glb", "gltf/quantized/mh_female_ski
   });
 
   testWithShared(`skirt.obj takes the rig of ${file}, walks near the artist's own skirt, and then as cloth`, async () => {
-    const scene = newScene();
+    const scene = makeScene();
     const { animationGroups } = await load(scene, file);
     const [body, rigged, skirt] = [scene.getMeshByName("Body"), scene.getMeshByName("Skirt"), await load(scene, "garments/skirt.obj")];
     const [rest, riggedRest] = [drawn(skirt), pointsOf(drawn(rigged))];
@@ -95,17 +98,17 @@ for (const file of ["avatars/mh_female_skirt.glb", "gltf/quantized/mh_female_ski
     expect(furthest(drawn(skirt), rest)).toBeLessThan(1e-4);
     animationGroups.find(({ name }) => name === "Walk_Loop").start(true);
     const strayed = (artists = pointsOf(drawn(rigged))) => shifts(drawn(skirt), twins.flatMap((twin) => artists[twin]));
-    frames(scene, 20);
+    render(scene, 20);
     // Her hem swings some 15 cm in a stride.
     expect(average(strayed())).toBeLessThan(0.015);
     await added(skirt, new ClothBehavior());
-    frames(scene, 40);
+    render(scene, 40);
     expect(greatest(strayed())).toBeLessThan(0.15);
   });
 }
 
 testWithShared("a jacket of eight weights keeps its morphs when wrapped, and arms of two primitives follow as one", async () => {
-  const scene = newScene();
+  const scene = makeScene();
   await load(scene, "avatars/mh_male_suit_8weights.glb");
   const [body, jacket] = ["Body", "Jacket"].map((name) => scene.getMeshByName(name));
   const heavy = jacket.morphTargetManager.getTarget(0);
@@ -131,7 +134,7 @@ testWithShared("a jacket of eight weights keeps its morphs when wrapped, and arm
 
 for (const file of ["Fox.glb", "BoxInterleaved.glb", "AnimatedMorphCube.glb", "NegativeScaleTest.glb"]) {
   testWithShared(`${file} is reprojected from its twin, wrapped outside it, and given back exactly`, async () => {
-    const scene = newScene();
+    const scene = makeScene();
     const [mesh, twin] = [await load(scene, `gltf/${file}`), await load(scene, `gltf/${file}`)]
       .map(({ meshes }) => meshes.findLast((each) => each.getTotalVertices() > 0 && !each.isAnInstance));
     const [before, rest] = [stateOf(mesh), pointsOf(drawn(twin))];

@@ -8,15 +8,8 @@ import { VertexData } from "@babylonjs/core/Meshes/mesh.vertexData.js";
 import { MorphTarget } from "@babylonjs/core/Morph/morphTarget.js";
 import { MorphTargetManager } from "@babylonjs/core/Morph/morphTargetManager.js";
 import { wasmBytesInUse } from "babylon-drape/kernel";
-import { expectRejection } from "../../support/errors.js";
-import { greatest, mapPoints, pointsOf, shifts, unit } from "../../support/geometry.js";
+import { mapPoints, pointsOf, unit } from "../../support/geometry.js";
 import { logged } from "../../support/log.js";
-import { drawn, makeScene, render } from "../../support/scene.js";
-
-export { drawn, expectRejection, logged };
-export { render as frames };
-
-export const newScene = (rightHanded = false) => makeScene({ rightHanded });
 
 // A test that expects a message takes it out. The scenes have been disposed by now.
 afterEach(() => {
@@ -68,11 +61,6 @@ export function addMorph(mesh, name, move) {
 export function drawnNormals(mesh) {
   const matrix = Matrix.Transpose(Matrix.Invert(mesh.computeWorldMatrix(true)));
   return pointsOf(mesh.getVerticesData("normal")).map((n) => unit(Vector3.TransformNormal(Vector3.FromArray(n), matrix).asArray()));
-}
-
-export function furthest(one, other) {
-  expect(one.length).toBe(other.length);
-  return greatest(shifts(one, other));
 }
 
 /** All that a Behavior must give back. Objects are compared by identity. */

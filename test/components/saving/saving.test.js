@@ -7,9 +7,9 @@ import {
 import { MultiresSculpt } from "babylon-drape/kernel";
 import fc from "fast-check";
 import { readFileSync } from "node:fs";
+import { expectRejection } from "../../support/errors.js";
 import { drawn, makeScene, meshOf, render } from "../../support/scene.js";
 import { ball, cuboid, curtain, firstIndices, square } from "../../support/shapes.js";
-import { expectRefusal } from "../clipping/support.js";
 import { behaviorOn, buildStudio, gapBetween, listOf, motionOf, painted, tune } from "./studio.js";
 
 const FIXTURE = readFileSync("test/fixtures/scene-v1.json", "utf8");
@@ -136,7 +136,7 @@ describe("meshes of one name", () => {
   test("that are the same in all that go by age, and are refused if one is missing", async () => {
     const saved = savedWithSecond(flags({}, {}, {}));
     expect(await dressed(flags({}, {}, {}), saved)).toEqual([0, 1, 0]);
-    await expectRefusal(dressed(flags({}, {}), saved), "MESH_CHANGED", '"Flag"', "told apart", "root");
+    await expectRejection(dressed(flags({}, {}), saved), "MESH_CHANGED", '"Flag"', "told apart", "root");
   });
 
   test("in several copies of a model are chosen by the root", async () => {
@@ -171,7 +171,7 @@ describe("nothing is applied, and what was running runs on, given", () => {
     const state = () => [serializeDrape(scene), scene.meshes.map((mesh) =>
       [mesh.getPositionData(false, true).length, mesh.morphTargetManager?.numTargets])];
     const before = state();
-    await expectRefusal(parseDrapeAsync(scene, edited(edit)), code, "parseDrapeAsync", ...words);
+    await expectRejection(parseDrapeAsync(scene, edited(edit)), code, "parseDrapeAsync", ...words);
     expect(state()).toEqual(before);
     expect(behaviorOn(scene, "Flag")).toBe(cloth);
     expect(cloth.stats.particles).toBe(42);
@@ -207,14 +207,14 @@ test("what is no saved scene, or is past the limits, is refused", async () => {
   const scene = buildStudio(), circular = {};
   circular.self = circular;
   for (const input of [undefined, null, 3, "", "<html>", FIXTURE.slice(0, 500), [], {}, circular, scene.meshes[0].position]) {
-    await expectRefusal(parseDrapeAsync(scene, input), "INVALID_FILE", "serializeDrape");
+    await expectRejection(parseDrapeAsync(scene, input), "INVALID_FILE", "serializeDrape");
   }
-  await expectRefusal(parseDrapeAsync(scene, " ".repeat(2 ** 27 + 1)), "LIMIT_EXCEEDED", "134217728");
-  await expectRefusal(parseDrapeAsync(scene, edited((saved) => (saved.behaviors = Array(10_001).fill(0)))),
+  await expectRejection(parseDrapeAsync(scene, " ".repeat(2 ** 27 + 1)), "LIMIT_EXCEEDED", "134217728");
+  await expectRejection(parseDrapeAsync(scene, edited((saved) => (saved.behaviors = Array(10_001).fill(0)))),
     "LIMIT_EXCEEDED", "10000");
-  await expectRefusal(parseDrapeAsync(FIXTURE, scene), "INVALID_ARGUMENT", "Scene");
+  await expectRejection(parseDrapeAsync(FIXTURE, scene), "INVALID_ARGUMENT", "Scene");
   const nested = FIXTURE.replace('"silk"', `${"[".repeat(100_000)}${"]".repeat(100_000)}`);
-  await expectRefusal(parseDrapeAsync(scene, nested), "INVALID_FILE");
+  await expectRejection(parseDrapeAsync(scene, nested), "INVALID_FILE");
 });
 
 test("a damaged file gives a DrapeError or a scene that runs, and reaches no prototype", async () => {
