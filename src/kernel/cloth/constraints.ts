@@ -9,10 +9,11 @@ import { Attachments } from "./attachments.js";
 import { Batches } from "./batches.js";
 import { Cords } from "./cords.js";
 import type { Fabric } from "./fabric.js";
+import { Hinges } from "./hinges.js";
 import { Particles } from "./particles.js";
-import { aroundEdges, faceRecords, isPinnedFace, type Pattern } from "./pattern.js";
+import { aroundEdges, faceRecords, type Pattern } from "./pattern.js";
 
-const { abs, max, min, sqrt } = Math;
+const { max, min } = Math;
 
 /** A particle among tiny faces weighs at least this share of the mean, or its neighbours could not pull through it. */
 const MIN_MASS_SHARE = 0.15;
@@ -27,20 +28,8 @@ const JAMMING_ANGLE = 0.35;
 const BUCKLING_STIFFNESS = 20;
 const BUCKLING_PER_WEIGHT = 1000;
 const BUCKLING_PER_SHEAR = 0.03;
-/**
- * B × length² / area is exact for equilateral triangles. Quads can also bend through their diagonals, so they need
- * stiffer sides to match a plate in a bend, and softer diagonals to match it in a twist.
- */
-const QUAD_HINGE = 1.45;
-const DIAGONAL_HINGE = 0.85;
-/** Bending forces are renewed this often per radian of the hinges' natural oscillation. */
-const BENDS_PER_RADIAN = 3;
 
-/** A hinge is flat within this many radians. */
-const FLAT = 1e-3;
-
-const oneNormal = new Float64Array(3);
-const otherNormal = new Float64Array(3);
+const normal = new Float64Array(3);
 
 export class Constraints {
   readonly particles: Particles;
@@ -50,7 +39,7 @@ export class Constraints {
   private readonly links: Batches;
   private readonly cords: Cords | undefined;
   private readonly shears: Batches;
-  private readonly hinges: Batches;
+  private readonly hinges: Hinges;
   private readonly attachments: Attachments | undefined;
   private readonly faceAreas: Float32Array;
   private readonly particleAreas: Float32Array;
@@ -72,9 +61,8 @@ export class Constraints {
     this.links = new Batches(arena, particles, layout.LINK_ROWS, links);
     this.cords = corded ? new Cords(arena, particles, this.links, rest, triangles, pinned) : undefined;
     this.shears = new Batches(arena, particles, layout.SHEAR_ROWS, shears);
-    this.hinges = new Batches(arena, particles, layout.HINGE_ROWS, hinges);
+    this.hinges = new Hinges(cloth, pattern, pinned, particles, hinges);
     this.attachments = attached ? new Attachments(arena, particles, links, shears, rest, pinned) : undefined;
-    this.countCrowds();
 
     const faces = faceRecords(pattern, pinned, particles);
     const setBatches = (which: number, batches?: Batches): void =>
@@ -83,7 +71,6 @@ export class Constraints {
     setBatches(layout.LIST_LINKS, this.links);
     setBatches(layout.LIST_CORDS, this.cords?.batches);
     setBatches(layout.LIST_SHEARS, this.shears);
-    setBatches(layout.LIST_HINGES, this.hinges);
     setBatches(layout.LIST_ATTACHMENTS, this.attachments?.batches);
   }
 
@@ -94,27 +81,12 @@ export class Constraints {
     this.cords?.measure(rest, this.inverseMasses);
     this.measureShears(rest, fabric);
     this.attachments?.measure(rest, (fabric.density * gravity) / fabric.stretchStiffness);
-    return 1 / (BENDS_PER_RADIAN * this.measureHinges(rest, fabric));
+    return this.hinges.measure(rest, fabric, this.inverseMasses);
   }
 
   dispose(): void {
+    this.hinges.dispose();
     this.arena.free();
-  }
-
-  private isPinnedFace(corner: number): boolean {
-    return isPinnedFace(this.pattern, this.pinned, (corner / 3) | 0);
-  }
-
-  private countCrowds(): void {
-    const { hinges, pinned } = this;
-    const { members } = hinges;
-    const counts = new Uint32Array(pinned.length);
-    for (let i = 0; i < members.length; i++) if (!pinned[members[i]]) counts[members[i]]++;
-    const memory = floats();
-    for (let i = 0; i < members.length; i++) {
-      const at = hinges.wordOf(i >> 2, layout.HINGE_CROWD);
-      memory[at] = max(memory[at], counts[members[i]]);
-    }
   }
 
   /** The area of the face on one side of an edge; 0 if there is none. */
@@ -129,7 +101,7 @@ export class Constraints {
     const memory = floats();
     let total = 0;
     for (let t = 0; t < faceAreas.length; t++) {
-      total += faceAreas[t] = areaNormal(rest, triangles[3 * t], triangles[3 * t + 1], triangles[3 * t + 2], oneNormal) / 2;
+      total += faceAreas[t] = areaNormal(rest, triangles[3 * t], triangles[3 * t + 1], triangles[3 * t + 2], normal) / 2;
     }
     particleAreas.fill(0);
     for (let corner = 0; corner < triangles.length; corner++) particleAreas[triangles[corner]] += faceAreas[(corner / 3) | 0] / 3;
@@ -197,56 +169,5 @@ export class Constraints {
       memory[shears.wordOf(i, layout.SHEAR_COMPLIANCE)] = min(layout.LIMP, (4 * area) / shearStiffness);
       memory[shears.wordOf(i, layout.SHEAR_LIMIT)] = 2 * area * JAMMING_ANGLE;
     }
-  }
-
-  /** A hinge's stiffness is B × length² / area. Returns the hinges' typical natural frequency, in rad/s. */
-  private measureHinges(rest: Float32Array, { bendStiffness, density }: Fabric): number {
-    const { hinges } = this;
-    const { members, sources } = hinges;
-    const { edges, isDiagonal, inQuad } = this.pattern;
-    const memory = floats();
-    hinges.copyMasses(this.inverseMasses);
-    let totalArea = 0;
-    for (let i = 0; i < sources.length; i++) {
-      const edge = sources[i];
-      const start = members[4 * i];
-      const end = members[4 * i + 1];
-      const otherTip = members[4 * i + 3];
-      const length = distanceBetween(rest, start, end);
-      const one = areaNormal(rest, start, end, members[4 * i + 2], oneNormal);
-      const other = areaNormal(rest, start, otherTip, end, otherNormal);
-      let cos = 0;
-      let sin = 0;
-      for (let k = 0; k < 3; k++) {
-        cos += oneNormal[k] * otherNormal[k];
-        sin += oneNormal[k] * (rest[3 * otherTip + k] - rest[3 * start + k]) * length;
-      }
-      // A pinned face does not bend, so the hinge beside it spans half the distance and is twice as stiff.
-      const area =
-        ((this.isPinnedFace(edges.sides[2 * edge]) ? 0 : one) + (this.isPinnedFace(edges.sides[2 * edge + 1]) ? 0 : other)) / 2;
-      const quadSides = inQuad[(edges.sides[2 * edge] / 3) | 0] + inQuad[(edges.sides[2 * edge + 1] / 3) | 0];
-      const factor = isDiagonal[edge] ? DIAGONAL_HINGE : 1 + ((QUAD_HINGE - 1) * quadSides) / 2;
-      const stiffness = (factor * bendStiffness * length * length) / area;
-      // A needle has no normal worth the name.
-      const sound = min(one, other) > 1e-3 * length * length;
-      memory[hinges.wordOf(i, layout.HINGE_COSINE)] = sound ? cos / (one * other) : 0;
-      memory[hinges.wordOf(i, layout.HINGE_SINE)] = sound && !(cos > 0 && abs(sin) < FLAT * one * other) ? sin / (one * other) || 1e-9 : 0;
-      memory[hinges.wordOf(i, layout.HINGE_COMPLIANCE)] = sound ? min(layout.LIMP, 1 / stiffness) : layout.LIMP;
-      // A tip's weight is one over its height, and the edge's ends share the opposite by leverage.
-      let [onStart, onEnd] = [0, 0];
-      for (let side = 0; side < 2; side++) {
-        const tip = members[4 * i + 2 + side];
-        const weight = sound ? length / (side ? other : one) : 0;
-        const along = 0.5 + (distanceBetween(rest, start, tip) ** 2 - distanceBetween(rest, end, tip) ** 2) / (2 * length * length || 1);
-        memory[hinges.wordOf(i, layout.HINGE_WEIGHTS + 2 + side)] = weight;
-        onStart -= weight * (1 - along);
-        onEnd -= weight * along;
-      }
-      memory[hinges.wordOf(i, layout.HINGE_WEIGHTS)] = onStart;
-      memory[hinges.wordOf(i, layout.HINGE_WEIGHTS + 1)] = onEnd;
-      totalArea += area;
-    }
-    // On a grid of cells of area A, one hinge swings at about √(6 B / density) / A.
-    return totalArea > 0 ? (sqrt((6 * bendStiffness) / density) * sources.length) / totalArea : 0;
   }
 }

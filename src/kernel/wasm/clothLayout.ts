@@ -39,9 +39,17 @@ export const HINGE_SINE = 9;
 export const HINGE_COMPLIANCE = 10;
 /** The most hinges that share one of its particles. */
 export const HINGE_CROWD = 11;
-/** For a hinge that is flat at rest, whose sine is 0: four rows of weights, whose sum over its points is its angle. */
-export const HINGE_WEIGHTS = 12;
-export const HINGE_ROWS = 16;
+export const HINGE_ROWS = 12;
+
+// A stencil has a row for each free particle: its address and that of the row's end, then groups of four neighbours'
+// addresses and four weights.
+export const STENCIL_HEAD = 2;
+export const STENCIL_GROUP = 8;
+/**
+ * Its forces are held for a time T while (ω T)² is under this, for its fastest ω. Free cloth is stable up to 3.3, but cloth
+ * on a collider was seen to shake at 3.
+ */
+export const STENCIL_STABLE = 2;
 
 export const ATTACHMENT_LIMIT = 4;
 export const ATTACHMENT_ROWS = 5;
@@ -54,7 +62,8 @@ export const LIST_HINGES = 3;
 export const LIST_ATTACHMENTS = 4;
 export const LIST_COLLIDERS = 5;
 export const LIST_CORDS = 6;
-export const LIST_COUNT = 7;
+export const LIST_STENCIL = 7;
+export const LIST_COUNT = 8;
 
 // A face is three particles and a word of flags. Each edge and each particle is some one face's to look after.
 export const FACE_WORDS = 4;

@@ -11,9 +11,14 @@ import { Particle } from "./state";
   return changetype<Particle>(load<usize>(batch + 16 * role + 4 * lane));
 }
 
-/** From one particle to another. Where bases are in use they are subtracted apart, to keep the small digits. */
-@inline export function between(a: Particle, b: Particle, isFine: bool): v128 {
-  return isFine ? add(sub(b.base, a.base), sub(b.offset, a.offset)) : sub(b.offset, a.offset);
+/** From the offset of the particle in one role to that of the next. */
+@inline export function between(batch: usize, role: i32, lane: i32): v128 {
+  return sub(particleIn(batch, role + 1, lane).offset, particleIn(batch, role, lane).offset);
+}
+
+/** Completes `between` where bases are in use. They are subtracted apart, to keep the small digits. */
+@inline export function withBases(offsets: v128, batch: usize, role: i32, lane: i32): v128 {
+  return add(sub(particleIn(batch, role + 1, lane).base, particleIn(batch, role, lane).base), offsets);
 }
 
 /** Moves `a` along `d` and `b` against it, by an amount that is the same in every lane. */

@@ -1,5 +1,4 @@
 import * as layout from "../../clothLayout";
-import { setPoint } from "../memory";
 import { add, det, div, dots, mul, splat, sub, TINY, upper, ws, xs, ys, zero, zs } from "../vector";
 import { particleIn, row } from "./batch";
 import { constants } from "./constants";
@@ -22,11 +21,6 @@ export function bend(cloth: Cloth, duration: f32, asConstraints: bool): void {
   const field: usize = asConstraints ? FORESEEN : ACCELERATION;
   let batch = cloth.list(layout.LIST_HINGES);
   for (let left = cloth.size(layout.LIST_HINGES); left > 0; left--, batch += 16 * layout.HINGE_ROWS) {
-    if (!v128.any_true(row(batch, layout.HINGE_SINE))) {
-      if (asConstraints) bendFlat(batch, FORESEEN, true);
-      else bendFlat(batch, ACCELERATION, false);
-      continue;
-    }
     // e is the edge; a and b lead from its start to the two wing tips.
     let p0 = spoke(batch, 1, 0), p1 = spoke(batch, 1, 1), p2 = spoke(batch, 1, 2), p3 = spoke(batch, 1, 3);
     const eX = xs(p0, p1, p2, p3), eY = ys(p0, p1, p2, p3), eZ = zs(p0, p1, p2, p3);
@@ -78,41 +72,6 @@ export function bend(cloth: Cloth, duration: f32, asConstraints: bool): void {
     ? add(w, mul(compliance, constants().perHold2))
     : upper(compliance, mul(mul(w, row(batch, layout.HINGE_CROWD)), constants().leastCompliance));
   return add(softness, constants().tiny);
-}
-
-/**
- * Hinges that are flat at rest need no normals: the weighted sum of their points is a vector as long as the angle, at a
- * third of the cost. Bergou et al. 2006, "A Quadratic Bending Model for Inextensible Surfaces".
- */
-@inline function bendFlat(batch: usize, field: usize, asConstraints: bool): void {
-  const c0 = row(batch, layout.HINGE_WEIGHTS), c1 = row(batch, layout.HINGE_WEIGHTS + 1);
-  const c2 = row(batch, layout.HINGE_WEIGHTS + 2), c3 = row(batch, layout.HINGE_WEIGHTS + 3);
-  const m0 = mul(c0, row(batch, 4)), m1 = mul(c1, row(batch, 5)), m2 = mul(c2, row(batch, 6)), m3 = mul(c3, row(batch, 7));
-  const w = add(add(mul(m0, c0), mul(m1, c1)), add(mul(m2, c2), mul(m3, c3)));
-  const stiffness = div(splat(-1), softnessOf(batch, w, asConstraints));
-  setPoint(SHARES, 0, mul(m0, stiffness));
-  setPoint(SHARES, 1, mul(m1, stiffness));
-  setPoint(SHARES, 2, mul(m2, stiffness));
-  setPoint(SHARES, 3, mul(m3, stiffness));
-  bendFlatLane(batch, field, 0);
-  bendFlatLane(batch, field, 1);
-  bendFlatLane(batch, field, 2);
-  bendFlatLane(batch, field, 3);
-}
-
-const SHARES = memory.data(64, 16);
-
-@inline function bendFlatLane(batch: usize, field: usize, lane: i32): void {
-  const a = particleIn(batch, 0, lane), b = particleIn(batch, 1, lane), c = particleIn(batch, 2, lane), d = particleIn(batch, 3, lane);
-  const origin = a.foreseen, weights = batch + 16 * layout.HINGE_WEIGHTS + 4 * lane;
-  const angle = add(
-    add(mul(sub(b.foreseen, origin), v128.load32_splat(weights, 16)), mul(sub(c.foreseen, origin), v128.load32_splat(weights, 32))),
-    mul(sub(d.foreseen, origin), v128.load32_splat(weights, 48)),
-  );
-  addTo(a, field, mul(angle, v128.load32_splat(SHARES + 4 * lane)));
-  addTo(b, field, mul(angle, v128.load32_splat(SHARES + 4 * lane, 16)));
-  addTo(c, field, mul(angle, v128.load32_splat(SHARES + 4 * lane, 32)));
-  addTo(d, field, mul(angle, v128.load32_splat(SHARES + 4 * lane, 48)));
 }
 
 @inline function spoke(batch: usize, role: i32, lane: i32): v128 {

@@ -13,6 +13,11 @@ import { splat } from "../vector";
   /** For the hinges: 1 / duration², and the least compliance that is stable, per unit of inverse mass. */
   perHold2: v128;
   leastCompliance: v128;
+  /** For the forces: how far ahead they look, the damping's rate and the most that fret may raise it to, and the pose's rate. */
+  ahead: v128;
+  damping: v128;
+  hardestDamping: v128;
+  progressRate: v128;
 }
 
 const CONSTANTS = memory.data(offsetof<Constants>(), 16);

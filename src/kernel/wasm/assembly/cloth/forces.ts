@@ -1,10 +1,11 @@
-// Gravity, damping, air and bending. They change slowly, so they are summed into an acceleration that several substeps reuse.
+// Gravity, damping and air. They change slowly, so they are summed, with bending, into an acceleration that several substeps reuse.
 import * as layout from "../../clothLayout";
-import { FRET_DAMPING, squeezeOf } from "../contact/squeeze";
-import { add, addScaled, cross, dot, lane0, lane1, lane2, least, length, most, mul, normalize, point, scale, splat, sub, zero } from "../vector";
-import { bend } from "./bending";
+import { FRET_DAMPING, Squeeze } from "../contact/squeeze";
+import { item } from "../memory";
+import { add, addScaled, cross, dot, lane0, lane1, lane2, length, lower, most, mul, normalize, point, scale, splat, sub, zero } from "../vector";
+import { constants } from "./constants";
 import { carriedVelocity } from "./frame";
-import { Cloth, particleAt } from "./state";
+import { Cloth, Particle, particleAt } from "./state";
 
 /** Drag along the surface, as a share of the drag across it. It is what streams a flag out downwind. */
 const SKIN_FRICTION: f32 = 0.04;
@@ -14,38 +15,62 @@ const SKIN_FRICTION: f32 = 0.04;
  */
 const FORESIGHT: f32 = 0.1;
 
-/** Sets the accelerations for the coming `duration`. */
-export function sumForces(cloth: Cloth, duration: f32, withBending: bool): void {
-  const gravity = cloth.vectorSetting(layout.SETTING_GRAVITY), wind = cloth.vectorSetting(layout.SETTING_WIND);
-  const drag = cloth.setting(layout.SETTING_DRAG), gust = cloth.setting(layout.SETTING_GUSTINESS) * length(wind);
+/** Sets the accelerations for the coming `duration`, and the foreseen places. */
+export function sumForces(cloth: Cloth, duration: f32): void {
   // The rate that takes off exactly 1 - exp(-damping t) of the velocity.
   const even = decayOver(cloth.setting(layout.SETTING_DAMPING) * duration) / duration, hardest = most(even, 0.7 / duration);
-  const slowPhase = phaseOf(cloth, wind, LARGE_EDDY), fastPhase = phaseOf(cloth, wind, SMALL_EDDY);
-  const ahead: f32 = (0.5 + FORESIGHT) * duration - 0.5 * cloth.h, rate = cloth.progressRate, particles = cloth.particles;
+  const ahead: f32 = (0.5 + FORESIGHT) * duration - 0.5 * cloth.h, particles = cloth.particles, squeezes = cloth.squeezes;
+  const shared = constants();
+  shared.ahead = splat(ahead);
+  shared.damping = splat(even);
+  shared.hardestDamping = splat(hardest);
+  shared.progressRate = splat(cloth.progressRate);
+  const gravity = cloth.vectorSetting(layout.SETTING_GRAVITY), inAir = cloth.setting(layout.SETTING_DRAG) > 0;
+  if (inAir) setAir(cloth, duration);
   for (let i = 0, count = cloth.freeCount; i < count; i++) {
     const particle = particleAt(particles, i), velocity = particle.velocity, position = particle.position;
-    particle.foreseen = addScaled(position, velocity, ahead);
+    particle.foreseen = add(position, mul(velocity, shared.ahead));
+    let damping = shared.damping;
+    const fret = squeezes ? item<Squeeze>(squeezes, i).fret : 0;
+    if (fret > 0) damping = lower(add(damping, splat(FRET_DAMPING * fret)), shared.hardestDamping);
     // Damping is relative to the animated pose, or it would drag against a wearer who walks.
-    const poseVelocity = scale(sub(particle.target, particle.targetBefore), rate);
-    const damping = cloth.squeezes ? least(even + FRET_DAMPING * squeezeOf(cloth, i).fret, hardest) : even;
-    let acceleration = addScaled(gravity, sub(poseVelocity, velocity), damping);
-    if (drag > 0) {
-      let air = sub(add(wind, carriedVelocity(cloth, position)), velocity);
-      if (gust > 0) {
-        const waves = wavesAt(position);
-        const eddies = add(swell(addScaled(slowPhase, waves, 1 / LARGE_EDDY)), swell(addScaled(fastPhase, waves, 1 / SMALL_EDDY)));
-        air = addScaled(air, eddies, 0.5 * gust);
-      }
-      // Pressure acts along the normal, as ρ Cd |v| (v.n) / 2: drag and lift in one.
-      // The rate is capped at what would bring the cloth to the air's speed.
-      const normal = particle.normal, pressed = addScaled(scale(air, SKIN_FRICTION), normal, (1 - SKIN_FRICTION) * dot(air, normal));
-      acceleration = addScaled(acceleration, pressed, least(drag * length(air), 1 / duration - damping));
-    }
-    particle.acceleration = acceleration;
+    const poseVelocity = mul(sub(particle.target, particle.targetBefore), shared.progressRate);
+    const acceleration = add(gravity, mul(sub(poseVelocity, velocity), damping));
+    particle.acceleration = inAir ? add(acceleration, pushOfAir(cloth, particle, position, damping)) : acceleration;
   }
-  if (!withBending) return;
-  for (let i = cloth.freeCount; i < cloth.count; i++) cloth.particle(i).foreseen = cloth.particle(i).targetAt(cloth.progress + ahead * rate);
-  bend(cloth, duration, false);
+  for (let i = cloth.freeCount; i < cloth.count; i++) cloth.particle(i).foreseen = cloth.particle(i).targetAt(cloth.progress + ahead * cloth.progressRate);
+}
+
+/** What the air's force on each particle needs. */
+@unmanaged class Air {
+  wind: v128;
+  slowPhase: v128;
+  fastPhase: v128;
+  perDuration: v128;
+  gust: f32;
+}
+
+const AIR = memory.data(offsetof<Air>(), 16);
+
+function setAir(cloth: Cloth, duration: f32): void {
+  const air = changetype<Air>(AIR), wind = (air.wind = cloth.vectorSetting(layout.SETTING_WIND));
+  air.slowPhase = phaseOf(cloth, wind, LARGE_EDDY);
+  air.fastPhase = phaseOf(cloth, wind, SMALL_EDDY);
+  air.perDuration = splat(1 / duration);
+  air.gust = 0.5 * cloth.setting(layout.SETTING_GUSTINESS) * length(wind);
+}
+
+@inline function pushOfAir(cloth: Cloth, particle: Particle, position: v128, damping: v128): v128 {
+  const air = changetype<Air>(AIR);
+  let flow = sub(add(air.wind, carriedVelocity(cloth, position)), particle.velocity);
+  if (air.gust > 0) {
+    const waves = wavesAt(position);
+    flow = addScaled(flow, add(swell(addScaled(air.slowPhase, waves, 1 / LARGE_EDDY)), swell(addScaled(air.fastPhase, waves, 1 / SMALL_EDDY))), air.gust);
+  }
+  // Pressure acts along the normal, as ρ Cd |v| (v.n) / 2: drag and lift in one.
+  // The rate is capped at what would bring the cloth to the air's speed.
+  const normal = particle.normal, pressed = addScaled(scale(flow, SKIN_FRICTION), normal, (1 - SKIN_FRICTION) * dot(flow, normal));
+  return mul(pressed, lower(splat(cloth.setting(layout.SETTING_DRAG) * length(flow)), sub(air.perDuration, damping)));
 }
 
 /** 1 - exp(-x), to within 0.1%. */

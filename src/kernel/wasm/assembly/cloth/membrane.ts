@@ -3,33 +3,31 @@
 import * as layout from "../../clothLayout";
 import { setPoint } from "../memory";
 import { add, div, lane0, lane1, lane2, lane3, lower, mul, splat, squares, sub, TINY, upper, xOf, zero } from "../vector";
-import { between, draw, particleIn, row } from "./batch";
+import { between, draw, particleIn, row, withBases } from "./batch";
 import { constants } from "./constants";
 import { Cloth } from "./state";
 
 /** Threads: each keeps its length, and gives way more easily when pushed, as a real one would by buckling. */
-@inline function links(cloth: Cloth, list: i32, stride: usize, isFine: bool): void {
-  const perH2 = constants().perH2, tiny = constants().tiny;
+function solveLinks(cloth: Cloth, list: i32, rows: i32): void {
+  const perH2 = constants().perH2, tiny = constants().tiny, isFine = cloth.isFine, stride = 16 * rows;
   for (let batch = cloth.list(list), end = batch + stride * cloth.size(list); batch < end; batch += stride) {
     const a0 = particleIn(batch, 0, 0), a1 = particleIn(batch, 0, 1), a2 = particleIn(batch, 0, 2), a3 = particleIn(batch, 0, 3);
     const b0 = particleIn(batch, 1, 0), b1 = particleIn(batch, 1, 1), b2 = particleIn(batch, 1, 2), b3 = particleIn(batch, 1, 3);
-    const d0 = between(a0, b0, isFine), d1 = between(a1, b1, isFine), d2 = between(a2, b2, isFine), d3 = between(a3, b3, isFine);
-    const length = f32x4.sqrt(squares(d0, d1, d2, d3)), rest = row(batch, layout.LINK_REST);
+    let d0 = sub(b0.offset, a0.offset), d1 = sub(b1.offset, a1.offset), d2 = sub(b2.offset, a2.offset), d3 = sub(b3.offset, a3.offset);
+    if (isFine) { d0 = withBases(d0, batch, 0, 0); d1 = withBases(d1, batch, 0, 1); d2 = withBases(d2, batch, 0, 2); d3 = withBases(d3, batch, 0, 3); }
+    const squared = squares(d0, d1, d2, d3), rest = row(batch, layout.LINK_REST), restSquared = mul(rest, rest);
     // The slack compliance is the greater, so this picks it for a compressed link, with no branch and no mask.
-    const compliance = upper(row(batch, layout.LINK_COMPLIANCE), v128.and(row(batch, layout.LINK_SLACK_COMPLIANCE), f32x4.lt(length, rest)));
-    // pull = error / ((wa + wb + α / h²) length)
-    const wa = row(batch, 2), wb = row(batch, 3);
-    const pull = div(sub(length, rest), add(mul(add(add(wa, wb), mul(compliance, perH2)), length), tiny));
+    const compliance = upper(row(batch, layout.LINK_COMPLIANCE), v128.and(row(batch, layout.LINK_SLACK_COMPLIANCE), f32x4.lt(squared, restSquared)));
+    // pull = (1 - rest / length) / (wa + wb + α / h²). The first factor is taken as (length² - rest²) / (1.5 length² + 0.5 rest²),
+    // which needs no root, is right to second order, and never overshoots.
+    const wa = row(batch, 2), wb = row(batch, 3), spread = add(squared, mul(add(squared, restSquared), constants().half));
+    const pull = div(sub(squared, restSquared), add(mul(add(add(wa, wb), mul(compliance, perH2)), spread), tiny));
     const onA = mul(pull, wa), onB = mul(pull, wb);
     draw(a0, b0, d0, lane0(onA), lane0(onB));
     draw(a1, b1, d1, lane1(onA), lane1(onB));
     draw(a2, b2, d2, lane2(onA), lane2(onB));
     draw(a3, b3, d3, lane3(onA), lane3(onB));
   }
-}
-
-@inline function diagonal(batch: usize, role: i32, lane: i32, isFine: bool): v128 {
-  return between(particleIn(batch, role, lane), particleIn(batch, role + 1, lane), isFine);
 }
 
 @inline function drawDiagonals(batch: usize, role: i32, d0: v128, d1: v128, d2: v128, d3: v128, pull: v128): void {
@@ -45,13 +43,15 @@ import { Cloth } from "./state";
  * diagonal, this adds no stiffness along the threads and does not care which way the quad was cut.
  * Past a limit the threads jam, and the quad turns rigid.
  */
-@inline function shears(cloth: Cloth, isFine: bool): void {
-  const perH2 = constants().perH2, tiny = constants().tiny;
+function solveShears(cloth: Cloth): void {
+  const perH2 = constants().perH2, tiny = constants().tiny, isFine = cloth.isFine;
   let batch = cloth.list(layout.LIST_SHEARS);
   for (const end = batch + 16 * layout.SHEAR_ROWS * cloth.size(layout.LIST_SHEARS); batch < end; batch += 16 * layout.SHEAR_ROWS) {
-    const p0 = diagonal(batch, 0, 0, isFine), p1 = diagonal(batch, 0, 1, isFine), p2 = diagonal(batch, 0, 2, isFine), p3 = diagonal(batch, 0, 3, isFine);
+    let p0 = between(batch, 0, 0), p1 = between(batch, 0, 1), p2 = between(batch, 0, 2), p3 = between(batch, 0, 3);
+    if (isFine) { p0 = withBases(p0, batch, 0, 0); p1 = withBases(p1, batch, 0, 1); p2 = withBases(p2, batch, 0, 2); p3 = withBases(p3, batch, 0, 3); }
     const pp = squares(p0, p1, p2, p3);
-    const q0 = diagonal(batch, 2, 0, isFine), q1 = diagonal(batch, 2, 1, isFine), q2 = diagonal(batch, 2, 2, isFine), q3 = diagonal(batch, 2, 3, isFine);
+    let q0 = between(batch, 2, 0), q1 = between(batch, 2, 1), q2 = between(batch, 2, 2), q3 = between(batch, 2, 3);
+    if (isFine) { q0 = withBases(q0, batch, 2, 0); q1 = withBases(q1, batch, 2, 1); q2 = withBases(q2, batch, 2, 2); q3 = withBases(q3, batch, 2, 3); }
     const qq = squares(q0, q1, q2, q3);
     const error = sub(mul(sub(pp, qq), constants().half), row(batch, layout.SHEAR_REST));
     const limit = row(batch, layout.SHEAR_LIMIT);
@@ -67,15 +67,9 @@ import { Cloth } from "./state";
   }
 }
 
-function solveLinks(cloth: Cloth, list: i32, rows: i32): void {
-  if (cloth.isFine) links(cloth, list, 16 * rows, true);
-  else links(cloth, list, 16 * rows, false);
-}
-
 export function solveMembrane(cloth: Cloth): void {
   if (cloth.needsCords) solveLinks(cloth, layout.LIST_CORDS, layout.CORD_ROWS);
-  if (cloth.isFine) shears(cloth, true);
-  else shears(cloth, false);
+  solveShears(cloth);
   solveLinks(cloth, layout.LIST_LINKS, layout.LINK_ROWS);
 }
 
@@ -103,7 +97,8 @@ export function solveAttachments(cloth: Cloth): void {
   const isFine = cloth.isFine, tiny = constants().tiny;
   let batch = cloth.list(layout.LIST_ATTACHMENTS);
   for (let left = cloth.size(layout.LIST_ATTACHMENTS); left > 0; left--, batch += 16 * layout.ATTACHMENT_ROWS) {
-    const d0 = diagonal(batch, 0, 0, isFine), d1 = diagonal(batch, 0, 1, isFine), d2 = diagonal(batch, 0, 2, isFine), d3 = diagonal(batch, 0, 3, isFine);
+    let d0 = between(batch, 0, 0), d1 = between(batch, 0, 1), d2 = between(batch, 0, 2), d3 = between(batch, 0, 3);
+    if (isFine) { d0 = withBases(d0, batch, 0, 0); d1 = withBases(d1, batch, 0, 1); d2 = withBases(d2, batch, 0, 2); d3 = withBases(d3, batch, 0, 3); }
     const squared = squares(d0, d1, d2, d3), limit = row(batch, layout.ATTACHMENT_LIMIT);
     // It only pulls: pushing would hold folds open.
     if (!v128.any_true(f32x4.gt(squared, mul(limit, limit)))) continue;

@@ -4,7 +4,8 @@ import { Pairs, pairsRelease } from "../self/pairs";
 import { add, lerp, point } from "../vector";
 
 const FIELD = 4 * layout.FIELD_WORDS;
-/** Bytes from a particle to two of its fields. */
+/** Bytes from a particle to some of its fields. */
+export const PREDICTED = FIELD;
 export const ACCELERATION = 3 * FIELD;
 export const FORESEEN = 5 * FIELD;
 

@@ -12,6 +12,7 @@ import { moveOrigin } from "./frame";
 import { solveAttachments, solveMembrane, tuneCords } from "./membrane";
 import { movePins, solveBackstops, solveTethers } from "./pose";
 import { Cloth, particleAt } from "./state";
+import { bendByStencil, stencilHold } from "./stencil";
 
 /** Forces are held for at most this long. The air's follow the velocity, so they cannot wait as long. */
 const LONGEST_HOLD: f32 = 1.0 / 60;
@@ -30,8 +31,9 @@ export function clothStep(cloth: Cloth, substeps: i32): void {
   const rate = (cloth.progressRate = cloth.setting(layout.CALL_PROGRESS_RATE));
   const inAir = cloth.setting(layout.SETTING_DRAG) > 0, hasBackstops = cloth.setting(layout.SETTING_HAS_BACKSTOPS) != 0;
   const meetsItself = cloth.setting(layout.SETTING_SELF_DISTANCE) > 0;
-  const bendInterval = cloth.setting(layout.SETTING_BEND_INTERVAL), bendsAsForce = bendInterval > 0.5 * h;
-  const hold = least(inAir ? LONGEST_HOLD_IN_AIR : LONGEST_HOLD, bendsAsForce ? bendInterval : Infinity);
+  const bendInterval = cloth.setting(layout.SETTING_BEND_INTERVAL), isFlat = cloth.size(layout.LIST_HINGES) == 0;
+  const bendsAsForce = isFlat || bendInterval > 0.5 * h;
+  const hold = least(inAir ? LONGEST_HOLD_IN_AIR : LONGEST_HOLD, bendsAsForce && !isFlat ? bendInterval : Infinity);
   setConstants(h, cloth.setting(layout.SETTING_FRICTION));
   begin(cloth);
   tuneCords(cloth);
@@ -47,8 +49,10 @@ export function clothStep(cloth: Cloth, substeps: i32): void {
       contactsEnd += round;
     }
     if (done == forcesEnd) {
-      const round = share(substeps - done, h, hold);
-      sumForces(cloth, <f32>round * h, bendsAsForce);
+      const left = substeps - done, round = min(share(left, h, hold), isFlat ? evenly(left, stencilHold(cloth)) : left);
+      sumForces(cloth, <f32>round * h);
+      if (isFlat) bendByStencil(cloth, <f32>round * h);
+      else if (bendsAsForce) bend(cloth, <f32>round * h, false);
       forcesEnd += round;
     }
     if (pauses) integrate(cloth, false, true);
@@ -73,6 +77,11 @@ export function clothStep(cloth: Cloth, substeps: i32): void {
 @inline function share(substeps: i32, h: f32, longest: f32): i32 {
   const rounds = ceil((<f32>substeps * h) / longest - 0.2);
   return rounds > 1 ? max(1, <i32>nearest(<f32>substeps / rounds)) : substeps;
+}
+
+/** The same, for rounds of at most `most` substeps. */
+@inline function evenly(substeps: i32, most: i32): i32 {
+  return (substeps - 1) / ((substeps - 1) / most + 1) + 1;
 }
 
 /** Turns the last substep's corrections into velocity, predicts the next, or both. */
