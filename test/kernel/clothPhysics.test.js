@@ -95,7 +95,7 @@ test("damping does not drag against a pose that moves steadily", () => {
 test("long-range attachments hold a long strip to its length with few substeps", () => {
   const strip = grid(3, 101, (u, v) => [0.04 * u, -2 * v, 0]);
   const lengthWith = (longRangeAttachments) => {
-    const cloth = makeCloth(strip, { pins: [0, 1, 2], substeps: 6, longRangeAttachments });
+    const cloth = makeCloth(strip, { pins: [0, 1, 2], substeps: 4, longRangeAttachments });
     cloth.run(2);
     return -cloth.positions.at(-2);
   };

@@ -16,7 +16,7 @@ const { abs, max, min, sqrt } = Math;
  * B × length² / area is exact for equilateral triangles. Quads can also bend through their diagonals, so they need
  * stiffer sides to match a plate in a bend, and softer diagonals to match it in a twist.
  */
-const QUAD_HINGE = 1.45;
+const QUAD_HINGE = 1.35;
 const DIAGONAL_HINGE = 0.85;
 /** Bending forces are renewed this often per radian of the hinges' natural oscillation. */
 const BENDS_PER_RADIAN = 3;

@@ -59,28 +59,11 @@ export class Stencil {
     }
   }
 
-  /**
-   * Takes each hinge's stiffness and its two tips' heights. Returns the longest time for which the forces can be held, by
-   * Gershgorin's bound on the fastest oscillation.
-   */
+  /** Takes each hinge's stiffness and its two tips' heights. Returns the longest time for which the forces can be held. */
   write(rest: Float32Array, stiffnesses: Float32Array, heights: Float32Array, inverseMasses: Float32Array): number {
     const { members, words } = this;
-    const shares = new Float64Array(members.length);
-    const squaredRates = new Float32Array(inverseMasses.length);
-    for (let at = 0; at < members.length; at += 4) {
-      if (stiffnesses[at / 4] === 0) continue;
-      // A tip's share is one over its height, and the edge's ends take the opposite by leverage.
-      const [start, end] = [members[at], members[at + 1]];
-      for (let tip = at + 2; tip < at + 4; tip++) {
-        const excess = distanceBetween(rest, start, members[tip]) ** 2 - distanceBetween(rest, end, members[tip]) ** 2;
-        const along = 0.5 + excess / (2 * distanceBetween(rest, start, end) ** 2);
-        shares[tip] = 1 / heights[at / 2 + (tip & 1)];
-        shares[at] -= shares[tip] * (1 - along);
-        shares[at + 1] -= shares[tip] * along;
-      }
-      const reach = stiffnesses[at / 4] * (abs(shares[at]) + abs(shares[at + 1]) + shares[at + 2] + shares[at + 3]);
-      for (let i = at; i < at + 4; i++) squaredRates[members[i]] += inverseMasses[members[i]] * abs(shares[i]) * reach;
-    }
+    const shares = sharesOf(members, rest, stiffnesses, heights);
+    const squaredRates = boundRates(members, shares, stiffnesses, inverseMasses);
     const sorted = squaredRates.filter(Boolean).sort();
     const fastest = min(sorted.at(-1) ?? 0, max(STIFFEST * (sorted[sorted.length >> 1] ?? 0), STENCIL_STABLE / LONGEST_HOLD ** 2));
     const memory = floats();
@@ -95,4 +78,32 @@ export class Stencil {
     }
     return sqrt(STENCIL_STABLE / fastest);
   }
+}
+
+/** Each point's weight in its hinge's angle. A tip's is one over its height, and the edge's ends take the opposite by leverage. */
+function sharesOf(members: Uint32Array, rest: Float32Array, stiffnesses: Float32Array, heights: Float32Array): Float64Array {
+  const shares = new Float64Array(members.length);
+  for (let at = 0; at < members.length; at += 4) {
+    const start = members[at], end = members[at + 1];
+    for (let tip = at + 2; tip < at + 4 && stiffnesses[at / 4] > 0; tip++) {
+      const excess = distanceBetween(rest, start, members[tip]) ** 2 - distanceBetween(rest, end, members[tip]) ** 2;
+      const along = 0.5 + excess / (2 * distanceBetween(rest, start, end) ** 2);
+      shares[tip] = 1 / heights[at / 2 + (tip & 1)];
+      shares[at] -= shares[tip] * (1 - along);
+      shares[at + 1] -= shares[tip] * along;
+    }
+  }
+  return shares;
+}
+
+/** Per point, a squared rate of oscillation. None of the cloth's is over the greatest of them (Gershgorin). */
+function boundRates(members: Uint32Array, shares: Float64Array, stiffnesses: Float32Array, inverseMasses: Float32Array): Float64Array {
+  const rates = new Float64Array(inverseMasses.length);
+  const roots = inverseMasses.map(sqrt);
+  for (let at = 0; at < members.length; at += 4) {
+    let sum = 0;
+    for (let i = at; i < at + 4; i++) sum += abs(shares[i]) * roots[members[i]];
+    for (let i = at; i < at + 4; i++) rates[members[i]] += abs(shares[i]) * roots[members[i]] * stiffnesses[at / 4] * sum;
+  }
+  return rates;
 }

@@ -5,8 +5,8 @@
 // assembly/cloth/state.ts has all the fields; TypeScript touches only these.
 export const PARTICLES_PER_BLOCK = 64;
 export const FIELD_WORDS = 4 * PARTICLES_PER_BLOCK;
-/** An odd number of fields spreads each over the whole cache. */
-export const BLOCK_WORDS = 13 * FIELD_WORDS;
+/** The spare quarter of a field spreads each field over the whole cache. */
+export const BLOCK_WORDS = 14 * FIELD_WORDS + FIELD_WORDS / 4;
 export const PARTICLE_INVERSE_MASS = 11 * FIELD_WORDS;
 export const PARTICLE_MAX_DISTANCE = PARTICLE_INVERSE_MASS + 1;
 export const PARTICLE_BACKSTOP = PARTICLE_INVERSE_MASS + 2;
@@ -42,7 +42,7 @@ export const HINGE_CROWD = 11;
 export const HINGE_ROWS = 12;
 
 // A stencil has a row for each free particle: its address and that of the row's end, then groups of four neighbours'
-// addresses and four weights.
+// addresses and their four weights.
 export const STENCIL_HEAD = 2;
 export const STENCIL_GROUP = 8;
 /**

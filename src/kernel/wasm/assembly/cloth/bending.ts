@@ -15,7 +15,6 @@ const STABLE: f32 = 3;
  * that is made as stiff as it can be. `asConstraints` moves the foreseen places instead, as one XPBD substep.
  */
 export function bend(cloth: Cloth, duration: f32, asConstraints: bool): void {
-  constants().perHold2 = splat(1 / (duration * duration));
   constants().leastCompliance = splat((duration * duration) / STABLE);
   const one = splat(1), tiny = splat(TINY);
   const field: usize = asConstraints ? FORESEEN : ACCELERATION;
@@ -69,7 +68,7 @@ export function bend(cloth: Cloth, duration: f32, asConstraints: bool): void {
 @inline function softnessOf(batch: usize, w: v128, asConstraints: bool): v128 {
   const compliance = row(batch, layout.HINGE_COMPLIANCE);
   const softness = asConstraints
-    ? add(w, mul(compliance, constants().perHold2))
+    ? add(w, mul(compliance, constants().perH2))
     : upper(compliance, mul(mul(w, row(batch, layout.HINGE_CROWD)), constants().leastCompliance));
   return add(softness, constants().tiny);
 }

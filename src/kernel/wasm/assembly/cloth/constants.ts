@@ -5,19 +5,22 @@ import { splat } from "../vector";
 @unmanaged export class Constants {
   h: v128;
   perH: v128;
+  /** What a compliance is multiplied by: 1 / h², and the warm start's gain. */
   perH2: v128;
   half: v128;
   /** Keeps a division finite. */
   tiny: v128;
   friction: v128;
-  /** For the hinges: 1 / duration², and the least compliance that is stable, per unit of inverse mass. */
-  perHold2: v128;
+  /** For the hinges: the least compliance that is stable, per unit of inverse mass. */
   leastCompliance: v128;
   /** For the forces: how far ahead they look, the damping's rate and the most that fret may raise it to, and the pose's rate. */
   ahead: v128;
   damping: v128;
   hardestDamping: v128;
   progressRate: v128;
+  /** For the warm start. */
+  kept: v128;
+  taken: v128;
 }
 
 const CONSTANTS = memory.data(offsetof<Constants>(), 16);

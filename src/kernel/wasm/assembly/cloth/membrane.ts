@@ -6,6 +6,7 @@ import { add, div, lane0, lane1, lane2, lane3, lower, mul, splat, squares, sub, 
 import { between, draw, particleIn, row, withBases } from "./batch";
 import { constants } from "./constants";
 import { Cloth } from "./state";
+import { GAIN } from "./warmStart";
 
 /** Threads: each keeps its length, and gives way more easily when pushed, as a real one would by buckling. */
 function solveLinks(cloth: Cloth, list: i32, rows: i32): void {
@@ -77,19 +78,20 @@ export function solveMembrane(cloth: Cloth): void {
 const SLIGHT: f32 = 0.03;
 
 /**
- * A substep adds s = h² (wa + wb) / 2 to each link's compliance. So n threads of compliance A in all have A + n s, and
+ * A substep adds s = h² (wa + wb) / (2 GAIN) to each link's compliance. So n threads of compliance A in all have A + n s, and
  * a cord beside them, which gets its own s, makes up the stiffness with A + A² / (n s) - s.
  */
 export function tuneCords(cloth: Cloth): void {
   let batch = cloth.list(layout.LIST_CORDS), added = zero(), own = zero();
   for (let left = cloth.size(layout.LIST_CORDS); left > 0; left--, batch += 16 * layout.CORD_ROWS) {
-    const s = mul(add(row(batch, 2), row(batch, 3)), splat(0.5 * cloth.h * cloth.h)), threads = row(batch, layout.CORD_THREADS);
+    const s = mul(add(row(batch, 2), row(batch, 3)), splat((0.5 / GAIN) * cloth.h * cloth.h)), threads = row(batch, layout.CORD_THREADS);
     const lost = add(mul(s, row(batch, layout.CORD_COUNT)), splat(TINY));
     setPoint(batch, layout.LINK_COMPLIANCE, lower(upper(zero(), add(sub(threads, s), div(mul(threads, threads), lost))), splat(<f32>layout.LIMP)));
     added = add(added, lost);
     own = add(own, threads);
   }
-  cloth.needsCords = xOf(added) > SLIGHT * xOf(own);
+  cloth.needsCords = GAIN * xOf(added) > SLIGHT * xOf(own);
+  if (cloth.needsCords) constants().perH2 = mul(constants().perH2, splat(GAIN));
 }
 
 /** No particle is farther from its nearest pin than the cloth between them is long. Kim et al. 2012, "Long Range Attachments". */

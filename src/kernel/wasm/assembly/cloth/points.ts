@@ -10,7 +10,7 @@ import { Cloth, forgetContacts, Particle, particleAt } from "./state";
 
 export function standAt(particle: Particle, position: v128): void {
   particle.base = position;
-  particle.offset = particle.predicted = particle.velocity = zero();
+  particle.offset = particle.predicted = particle.velocity = particle.warm = zero();
 }
 
 /**

@@ -40,6 +40,9 @@ export const FORESEEN = 5 * FIELD;
   @inline set normal(value: v128) { v128.store(changetype<usize>(this), value, 9 * FIELD); }
   @inline get targetNormal(): v128 { return v128.load(changetype<usize>(this), 10 * FIELD); }
   @inline set targetNormal(value: v128) { v128.store(changetype<usize>(this), value, 10 * FIELD); }
+  /** The acceleration that the threads carry over from the last substeps. */
+  @inline get warm(): v128 { return v128.load(changetype<usize>(this), 13 * FIELD); }
+  @inline set warm(value: v128) { v128.store(changetype<usize>(this), value, 13 * FIELD); }
   @inline get inverseMass(): f32 { return load<f32>(changetype<usize>(this), 4 * layout.PARTICLE_INVERSE_MASS); }
   @inline get maxDistance(): f32 { return load<f32>(changetype<usize>(this), 4 * layout.PARTICLE_MAX_DISTANCE); }
   @inline get backstop(): f32 { return load<f32>(changetype<usize>(this), 4 * layout.PARTICLE_BACKSTOP); }
@@ -90,6 +93,7 @@ export const FORESEEN = 5 * FIELD;
   /** Whether the bases are in use, and the largest coordinate of any particle. */
   isFine: bool;
   extent: f32;
+  /** Whether the substep is too long for the threads' stiffness, so that cords and a warm start make up for it. */
   needsCords: bool;
 
   /** The substep's length, in seconds. */

@@ -1,7 +1,7 @@
 // The bending of cloth that is flat at rest. kernel/cloth/stencil.ts has the model, and clothLayout.ts the rows.
 import * as layout from "../../clothLayout";
 import { add, least, mul, splat, sub, zero } from "../vector";
-import { ACCELERATION, Cloth, FORESEEN, PREDICTED } from "./state";
+import { ACCELERATION, Cloth, FORESEEN, Particle, particleAt, PREDICTED } from "./state";
 
 /**
  * A force that is held for a time T is stable while x = (ω T)² is under a bound s. Taken instead at the place that it would
@@ -19,27 +19,31 @@ const STIFFEST_IN_TWO: f32 = 3.4;
 /** Adds the acceleration at the foreseen places, to be held for `duration`. It uses `predicted` as room to work in. */
 export function bendByStencil(cloth: Cloth, duration: f32): void {
   const ratio = duration / cloth.setting(layout.SETTING_BEND_INTERVAL), strain = ratio * ratio;
-  if (strain <= 1) return spread(cloth, FORESEEN, ACCELERATION, ACCELERATION, 1);
   // Past what two passes bear, it is as stiff as it can be.
-  const share = least(1, STIFFEST_IN_TWO / strain);
-  for (let i = cloth.freeCount; i < cloth.count; i++) cloth.particle(i).predicted = cloth.particle(i).foreseen;
-  spread(cloth, FORESEEN, FORESEEN, PREDICTED, (share * duration * duration) / (4 * <f32>layout.STENCIL_STABLE));
-  spread(cloth, PREDICTED, ACCELERATION, ACCELERATION, share);
+  const share = least(1, STIFFEST_IN_TWO / strain), particles = cloth.particles;
+  if (strain > 1) {
+    spread(cloth, FORESEEN, PREDICTED, (share * duration * duration) / (4 * <f32>layout.STENCIL_STABLE));
+    for (let i = 0, count = cloth.freeCount; i < count; i++) particleAt(particles, i).foreseen = particleAt(particles, i).predicted;
+  }
+  spread(cloth, ACCELERATION, ACCELERATION, share);
 }
 
-/** For each free particle, in the given fields: to = onto + factor × Σ weight × (neighbour's from - from). */
-function spread(cloth: Cloth, from: usize, onto: usize, to: usize, factor: f32): void {
+/** For each free particle, in the given fields: to = onto + factor × Σ weight × (neighbour's foreseen - foreseen). */
+function spread(cloth: Cloth, onto: usize, to: usize, factor: f32): void {
   for (let at = cloth.list(layout.LIST_STENCIL), end = at + 4 * cloth.size(layout.LIST_STENCIL); at < end; ) {
-    const particle = load<usize>(at), rowEnd = load<usize>(at, 4), own = v128.load(particle + from);
+    const particle = load<usize>(at), rowEnd = load<usize>(at, 4), own = changetype<Particle>(particle).foreseen;
     let sum = zero();
     at += 4 * layout.STENCIL_HEAD;
     do {
-      sum = add(sum, add(add(pull(at, from, own), pull(at + 4, from, own)), add(pull(at + 8, from, own), pull(at + 12, from, own))));
+      sum = add(sum, add(
+        add(pull(load<Particle>(at), own, v128.load32_splat(at, 16)), pull(load<Particle>(at, 4), own, v128.load32_splat(at, 20))),
+        add(pull(load<Particle>(at, 8), own, v128.load32_splat(at, 24)), pull(load<Particle>(at, 12), own, v128.load32_splat(at, 28))),
+      ));
     } while ((at += 4 * layout.STENCIL_GROUP) < rowEnd);
     v128.store(particle + to, add(v128.load(particle + onto), mul(sum, splat(factor))));
   }
 }
 
-@inline function pull(entry: usize, from: usize, own: v128): v128 {
-  return mul(sub(v128.load(load<usize>(entry) + from), own), v128.load32_splat(entry, 16));
+@inline function pull(neighbour: Particle, own: v128, weight: v128): v128 {
+  return mul(sub(neighbour.foreseen, own), weight);
 }

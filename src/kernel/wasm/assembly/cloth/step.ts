@@ -13,6 +13,7 @@ import { solveAttachments, solveMembrane, tuneCords } from "./membrane";
 import { movePins, solveBackstops, solveTethers } from "./pose";
 import { Cloth, particleAt } from "./state";
 import { bendByStencil, stencilHold } from "./stencil";
+import { keepWarm } from "./warmStart";
 
 /** Forces are held for at most this long. The air's follow the velocity, so they cannot wait as long. */
 const LONGEST_HOLD: f32 = 1.0 / 60;
@@ -35,8 +36,8 @@ export function clothStep(cloth: Cloth, substeps: i32): void {
   const bendsAsForce = isFlat || bendInterval > 0.5 * h;
   const hold = least(inAir ? LONGEST_HOLD_IN_AIR : LONGEST_HOLD, bendsAsForce && !isFlat ? bendInterval : Infinity);
   setConstants(h, cloth.setting(layout.SETTING_FRICTION));
-  begin(cloth);
   tuneCords(cloth);
+  begin(cloth);
   if (inAir || hasBackstops) findNormals(cloth, inAir, hasBackstops);
   // Forces and contact planes each serve a round of a few substeps.
   for (let done = 0, forcesEnd = 0, contactsEnd = 0; done < substeps; ) {
@@ -63,6 +64,7 @@ export function clothStep(cloth: Cloth, substeps: i32): void {
     solveAttachments(cloth);
     if (!bendsAsForce) solveHinges(cloth);
     solveMembrane(cloth);
+    if (cloth.needsCords) keepWarm(cloth);
     if (hasBackstops) solveBackstops(cloth);
     if (meetsItself) solveSelfContacts(cloth);
     solveContacts(cloth);
@@ -93,7 +95,7 @@ export function clothStep(cloth: Cloth, substeps: i32): void {
       const particle = particleAt(at, 0), offset = particle.offset;
       let velocity = particle.velocity;
       if (finishes) velocity = add(velocity, mul(sub(offset, particle.predicted), perH));
-      if (predicts) velocity = add(velocity, mul(particle.acceleration, h));
+      if (predicts) velocity = add(velocity, mul(add(particle.acceleration, particle.warm), h));
       particle.velocity = velocity;
       if (predicts) particle.offset = particle.predicted = add(offset, mul(velocity, h));
     }
@@ -116,6 +118,7 @@ function begin(cloth: Cloth): void {
     const particle = particleAt(particles, i), position = (particle.start = particle.position);
     particle.offset = isFine ? sub(particle.offset, sub(position, particle.base)) : position;
     particle.base = isFine ? position : zero();
+    if (!cloth.needsCords) particle.warm = zero();
   }
 }
 
