@@ -12,7 +12,7 @@ import type { Particles } from "./particles.js";
 const { abs, max, min, sqrt } = Math;
 
 /** A few tiny faces may not set the pace: no particle gets more than this many times the median's stiffness per mass. */
-const STIFFEST = 2.2;
+const STIFFEST = 1.6;
 /** Unless it is stable anyway, with forces held for this many seconds. */
 const LONGEST_HOLD = 1 / 50;
 
