@@ -12,6 +12,8 @@ import { moveOrigin } from "./frame";
 import { solveAttachments, solveMembrane, tuneCords } from "./membrane";
 import { movePins, solveBackstops, solveTethers } from "./pose";
 import { Cloth, particleAt } from "./state";
+import { bendByStencil, stencilHold } from "./stencil";
+import { keepWarm } from "./warmStart";
 
 /** Forces are held for at most this long. The air's follow the velocity, so they cannot wait as long. */
 const LONGEST_HOLD: f32 = 1.0 / 60;
@@ -30,11 +32,12 @@ export function clothStep(cloth: Cloth, substeps: i32): void {
   const rate = (cloth.progressRate = cloth.setting(layout.CALL_PROGRESS_RATE));
   const inAir = cloth.setting(layout.SETTING_DRAG) > 0, hasBackstops = cloth.setting(layout.SETTING_HAS_BACKSTOPS) != 0;
   const meetsItself = cloth.setting(layout.SETTING_SELF_DISTANCE) > 0;
-  const bendInterval = cloth.setting(layout.SETTING_BEND_INTERVAL), bendsAsForce = bendInterval > 0.5 * h;
-  const hold = least(inAir ? LONGEST_HOLD_IN_AIR : LONGEST_HOLD, bendsAsForce ? bendInterval : Infinity);
+  const bendInterval = cloth.setting(layout.SETTING_BEND_INTERVAL), isFlat = cloth.size(layout.LIST_HINGES) == 0;
+  const bendsAsForce = isFlat || bendInterval > 0.5 * h;
+  const hold = least(inAir ? LONGEST_HOLD_IN_AIR : LONGEST_HOLD, bendsAsForce && !isFlat ? bendInterval : Infinity);
   setConstants(h, cloth.setting(layout.SETTING_FRICTION));
-  begin(cloth);
   tuneCords(cloth);
+  begin(cloth);
   if (inAir || hasBackstops) findNormals(cloth, inAir, hasBackstops);
   // Forces and contact planes each serve a round of a few substeps.
   for (let done = 0, forcesEnd = 0, contactsEnd = 0; done < substeps; ) {
@@ -47,8 +50,10 @@ export function clothStep(cloth: Cloth, substeps: i32): void {
       contactsEnd += round;
     }
     if (done == forcesEnd) {
-      const round = share(substeps - done, h, hold);
-      sumForces(cloth, <f32>round * h, bendsAsForce);
+      const left = substeps - done, round = min(share(left, h, hold), isFlat ? evenly(left, stencilHold(cloth)) : left);
+      sumForces(cloth, <f32>round * h);
+      if (isFlat) bendByStencil(cloth, <f32>round * h);
+      else if (bendsAsForce) bend(cloth, <f32>round * h, false);
       forcesEnd += round;
     }
     if (pauses) integrate(cloth, false, true);
@@ -59,6 +64,7 @@ export function clothStep(cloth: Cloth, substeps: i32): void {
     solveAttachments(cloth);
     if (!bendsAsForce) solveHinges(cloth);
     solveMembrane(cloth);
+    if (cloth.needsCords) keepWarm(cloth);
     if (hasBackstops) solveBackstops(cloth);
     if (meetsItself) solveSelfContacts(cloth);
     solveContacts(cloth);
@@ -75,6 +81,11 @@ export function clothStep(cloth: Cloth, substeps: i32): void {
   return rounds > 1 ? max(1, <i32>nearest(<f32>substeps / rounds)) : substeps;
 }
 
+/** The same, for rounds of at most `most` substeps. */
+@inline function evenly(substeps: i32, most: i32): i32 {
+  return (substeps - 1) / ((substeps - 1) / most + 1) + 1;
+}
+
 /** Turns the last substep's corrections into velocity, predicts the next, or both. */
 @inline function integrate(cloth: Cloth, finishes: bool, predicts: bool): void {
   const h = constants().h, perH = constants().perH, particles = cloth.particles;
@@ -84,7 +95,7 @@ export function clothStep(cloth: Cloth, substeps: i32): void {
       const particle = particleAt(at, 0), offset = particle.offset;
       let velocity = particle.velocity;
       if (finishes) velocity = add(velocity, mul(sub(offset, particle.predicted), perH));
-      if (predicts) velocity = add(velocity, mul(particle.acceleration, h));
+      if (predicts) velocity = add(velocity, mul(add(particle.acceleration, particle.warm), h));
       particle.velocity = velocity;
       if (predicts) particle.offset = particle.predicted = add(offset, mul(velocity, h));
     }
@@ -107,6 +118,7 @@ function begin(cloth: Cloth): void {
     const particle = particleAt(particles, i), position = (particle.start = particle.position);
     particle.offset = isFine ? sub(particle.offset, sub(position, particle.base)) : position;
     particle.base = isFine ? position : zero();
+    if (!cloth.needsCords) particle.warm = zero();
   }
 }
 
