@@ -98,8 +98,10 @@ function Search({ job }: { job: ClippingJob }): ReactElement {
 }
 
 /** A fix may break one large region into many small ones, so their count does not tell how well it did. */
-const areaOf = (regions: readonly ClippingRegion[]): string =>
-  `${count(Math.round(1e4 * regions.reduce((sum, { depth, area }) => sum + (depth > 0 ? area : 0), 0)))} cm²`;
+function areaOf(regions: readonly ClippingRegion[]): string {
+  const through = regions.map(({ depths, area }) => (area * depths.filter((depth) => depth > 0).length) / depths.length);
+  return `${count(Math.round(1e4 * through.reduce((sum, area) => sum + area, 0)))} cm²`;
+}
 
 function Regions({ job }: { job: ClippingJob }): ReactElement | null {
   const { editor } = useSession();
@@ -131,7 +133,7 @@ function Regions({ job }: { job: ClippingJob }): ReactElement | null {
       </ButtonRow>
       <WideRow label="Area">
         <Caption1>
-          {areaOf(report.regions)} clipped{job.isFixed && `, and ${areaOf(report.remaining)} still does`}
+          {areaOf(report.regions)} found{job.isFixed && `, and ${areaOf(report.remaining)} left`}
         </Caption1>
       </WideRow>
       {showsHeat && <Legend label="Depth" ramp={RAMPS.fault} low="0" high="20 mm" />}

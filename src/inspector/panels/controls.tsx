@@ -248,7 +248,7 @@ export function NumberField({ label, value, placeholder, unit, slider, whole, sh
         aria-label={label}
         placeholder={placeholder}
         value={typed ?? text}
-        contentAfter={unit && (typed ?? text) ? <Caption1 className={styles.unit}>{unit}</Caption1> : undefined}
+        contentAfter={unit ? <Caption1 className={styles.unit}>{unit}</Caption1> : undefined}
         onChange={(_, data) => setTyped(data.value)}
         onFocus={({ target }) => target.select()}
         onBlur={finish}
