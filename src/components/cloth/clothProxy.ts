@@ -1,5 +1,6 @@
 import {
-  bindSurface, BoundSurface, finishWork, type Limits, TriangleTree, type MeshData, Riders, type SurfaceBinding, SurfaceDeform,
+  bindSurface, BoundSurface, edgesOf, finishWork, type Limits, type MeshData, type Ride, Riders, type SurfaceBinding, SurfaceDeform,
+  TriangleTree,
 } from "../../kernel/core.js";
 import type { Outfit } from "./outfit.js";
 import type { ProxyPlan } from "./proxyPlan.js";
@@ -15,11 +16,8 @@ const INSET_OUTLIERS = 0.1;
 const CLEARANCE = 0.15;
 
 /** How the drawn mesh rides on a proxy. None of it depends on which way the garment faces. */
-interface Seat {
+interface Seat extends Ride {
   binding: SurfaceBinding;
-  /** For each drawn point, the nearest point of the proxy, and the farthest that it may get from that. */
-  nearest: Uint32Array;
-  leashes: Float32Array;
   inset: number;
 }
 
@@ -51,7 +49,8 @@ function seatOn({ mesh, edge }: ProxyPlan, drawn: MeshData, outfit: Outfit | und
     if (outfit && outfit.freedom[point] > 0) depths.push(depth);
   }
   const inset = new Float32Array(depths).sort()[Math.floor((1 - INSET_OUTLIERS) * depths.length)] ?? 0;
-  return { binding: finishWork(bindSurface(drawn, mesh)), nearest, leashes, inset: Math.min(edge / 2, Math.max(0, inset)) };
+  const { ends } = edgesOf(drawn.indices, nearest.length);
+  return { binding: finishWork(bindSurface(drawn, mesh)), nearest, leashes, ends, inset: Math.min(edge / 2, Math.max(0, inset)) };
 }
 
 /** Carries poses and limits from the drawn mesh to its proxy, and the simulated shape back. */
@@ -79,7 +78,7 @@ export class ClothProxy {
     this.pointOfParticle = own ? Uint32Array.from(own.points) : nearestPoints(drawn, mesh.positions).nearest;
     this.toDrawn = new BoundSurface(seat.binding);
     this.toProxy = own ? undefined : new SurfaceDeform(mesh, drawn);
-    this.riders = new Riders(seat.nearest, seat.leashes, mesh.positions.length / 3, CLEARANCE * plan.edge);
+    this.riders = new Riders(seat, drawn.positions, mesh.positions.length / 3, CLEARANCE * plan.edge);
     this.particles = new Float32Array(mesh.positions.length);
     this.points = new Float32Array(own ? 0 : drawn.positions.length);
   }
@@ -98,8 +97,14 @@ export class ClothProxy {
       const freedom = rides && !explicit ? limits.maxDistance[particle] : maxDistance[point];
       weights[point] = Math.min(1, freedom / (CHANGE_OVER * plan.edge * scale));
     });
-    this.riders.weights.write(weights);
+    this.riders.setWeights(weights);
     return limits;
+  }
+
+  /** Takes the drawn mesh's new rest shape, which it borrows, and returns the proxy's as `gather` does. */
+  takeRest(points: Float32Array, scale: number): Float32Array {
+    this.riders.setRest(points);
+    return this.gather(points, scale);
   }
 
   /** The proxy's shape for a shape of the drawn mesh. The result is overwritten by the next call. */

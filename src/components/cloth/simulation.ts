@@ -54,7 +54,7 @@ export class Simulation {
   }
 
   setRest(points: Float32Array): void {
-    this.solver.setRest(this.proxy?.gather(points, this.scale) ?? points, this.scale < 0);
+    this.solver.setRest(this.proxy?.takeRest(points, this.scale) ?? points, this.scale < 0);
   }
 
   /** Sets the stride's targets for a pose of the drawn mesh. */

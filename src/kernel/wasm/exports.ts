@@ -24,9 +24,11 @@ export interface Exports extends ClippingExports, FitExports {
   skinPacked(skin: Address, count: number, matrices: Address, out: Address): void;
   skinPoints(rest: Address, count: number, starts: Address, joints: Address, weights: Address, matrices: Address, out: Address): void;
   placeRiders(
-    count: number, nearest: Address, leashes: Address, weights: Address, particles: Address, contacts: Address,
-    skinned: Address, followed: Address, sizes: Address,
+    count: number, nearest: Address, leashes: Address, weights: Address, particles: Address, contacts: Address, skinned: Address,
+    followed: Address, points: Address, sizes: Address,
   ): void;
+  limitRiders(edges: Address, batchCount: number): void;
+  packRiders(count: number, points: Address, out: Address): void;
   findFrames(points: Address, corners: Address, cornerCount: number, frames: Address, frameCount: number, facing: number): void;
   measureVertices(vertices: Address, count: number, frames: Address): void;
   shadeVertices(

@@ -13,7 +13,7 @@ export { clothArrange, clothMoveTo, clothReachPose, clothRead, clothTakePose } f
 export { clothCreate, clothDestroy, clothSetList } from "./cloth/state";
 export { clothReadContacts } from "./contact/solve";
 export { clothTighten } from "./cloth/pose";
-export { placeRiders } from "./mesh/ride";
+export { limitRiders, packRiders, placeRiders } from "./mesh/ride";
 export { clothStep } from "./cloth/step";
 export {
   colliderBeginMove, colliderCreate, colliderDestroy, colliderEndMove, colliderMeasureRest, colliderPose, colliderRest,
