@@ -46,7 +46,7 @@ export class Riders {
   /** Per point, from 0 where it keeps to its skinning to 1 where it follows the proxy. */
   setWeights(weights: Float32Array): void {
     const { points, ride: { ends } } = this;
-    const free = ends.filter((point, i) => weights[point] > 0 && weights[ends[i ^ 1]] > 0);
+    const free = ends.filter((point, i) => weights[point] > 0 || weights[ends[i ^ 1]] > 0);
     this.edgeArena.free();
     this.batchCount = APART * Math.ceil(free.length / (8 * APART));
     this.edges = this.edgeArena.words(12 * this.batchCount);

@@ -1,6 +1,15 @@
 // V8 moves arithmetic that a loop does not change, divisions included, back inside the loop. It leaves loads alone.
 import { splat } from "../vector";
 
+/**
+ * For warmStart.ts. Its force lags by TAKEN / ((1 - KEPT) (1 - KEPT + TAKEN)) substeps, 0.82 here, and a pass looks one
+ * ahead. A lag over 1 adds energy, and TAKEN over 0.4 makes the finest ripples grow.
+ */
+const KEPT: f32 = 0.5;
+const TAKEN: f32 = 0.35;
+/** A steady pull is this many times one pass's share of it, so compliances are scaled up by as much. */
+export const GAIN: f32 = 1 + TAKEN / (1 - KEPT);
+
 /** Numbers of the step in hand, each in all four lanes. */
 @unmanaged export class Constants {
   h: v128;
@@ -32,7 +41,9 @@ const CONSTANTS = memory.data(offsetof<Constants>(), 16);
 export function setConstants(h: f32, friction: f32): void {
   constants().h = splat(h);
   constants().perH = splat(1 / h);
-  constants().perH2 = splat(1 / (h * h));
+  constants().perH2 = splat(GAIN / (h * h));
+  constants().kept = splat(KEPT);
+  constants().taken = splat(TAKEN / (h * h));
   constants().half = splat(0.5);
   constants().tiny = splat(1e-24);
   constants().friction = splat(friction);

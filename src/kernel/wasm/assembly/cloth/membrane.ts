@@ -4,9 +4,8 @@ import * as layout from "../../clothLayout";
 import { setPoint } from "../memory";
 import { add, div, lane0, lane1, lane2, lane3, lower, mul, splat, squares, sub, TINY, upper, xOf, zero } from "../vector";
 import { between, draw, particleIn, row, withBases } from "./batch";
-import { constants } from "./constants";
+import { constants, GAIN } from "./constants";
 import { Cloth } from "./state";
-import { GAIN } from "./warmStart";
 
 /** Threads: each keeps its length, and gives way more easily when pushed, as a real one would by buckling. */
 function solveLinks(cloth: Cloth, list: i32, rows: i32): void {
@@ -90,8 +89,7 @@ export function tuneCords(cloth: Cloth): void {
     added = add(added, lost);
     own = add(own, threads);
   }
-  cloth.needsCords = GAIN * xOf(added) > SLIGHT * xOf(own);
-  if (cloth.needsCords) constants().perH2 = mul(constants().perH2, splat(GAIN));
+  cloth.needsCords = xOf(added) > SLIGHT * xOf(own);
 }
 
 /** No particle is farther from its nearest pin than the cloth between them is long. Kim et al. 2012, "Long Range Attachments". */

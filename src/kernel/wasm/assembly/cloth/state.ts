@@ -93,7 +93,6 @@ export const FORESEEN = 5 * FIELD;
   /** Whether the bases are in use, and the largest coordinate of any particle. */
   isFine: bool;
   extent: f32;
-  /** Whether the substep is too long for the threads' stiffness, so that cords and a warm start make up for it. */
   needsCords: bool;
 
   /** The substep's length, in seconds. */

@@ -36,8 +36,8 @@ export function clothStep(cloth: Cloth, substeps: i32): void {
   const bendsAsForce = isFlat || bendInterval > 0.5 * h;
   const hold = least(inAir ? LONGEST_HOLD_IN_AIR : LONGEST_HOLD, bendsAsForce && !isFlat ? bendInterval : Infinity);
   setConstants(h, cloth.setting(layout.SETTING_FRICTION));
-  tuneCords(cloth);
   begin(cloth);
+  tuneCords(cloth);
   if (inAir || hasBackstops) findNormals(cloth, inAir, hasBackstops);
   // Forces and contact planes each serve a round of a few substeps.
   for (let done = 0, forcesEnd = 0, contactsEnd = 0; done < substeps; ) {
@@ -64,7 +64,7 @@ export function clothStep(cloth: Cloth, substeps: i32): void {
     solveAttachments(cloth);
     if (!bendsAsForce) solveHinges(cloth);
     solveMembrane(cloth);
-    if (cloth.needsCords) keepWarm(cloth);
+    keepWarm(cloth);
     if (hasBackstops) solveBackstops(cloth);
     if (meetsItself) solveSelfContacts(cloth);
     solveContacts(cloth);
@@ -118,7 +118,6 @@ function begin(cloth: Cloth): void {
     const particle = particleAt(particles, i), position = (particle.start = particle.position);
     particle.offset = isFine ? sub(particle.offset, sub(position, particle.base)) : position;
     particle.base = isFine ? position : zero();
-    if (!cloth.needsCords) particle.warm = zero();
   }
 }
 
