@@ -20,7 +20,8 @@ test("the manual names all that is exported, and the reference has a section for
   const takesOptions = (value) => /^(?:(?:async )?function \w+|class[^]*?constructor)\([^)]*\boptions\b/.test(String(value));
   const exported = Object.entries({ ...drape, ...kernel });
   expect(exported.map(([name]) => name).filter((name) => !isIn(manual, name))).toEqual([]);
-  const configurable = exported.filter(([name, value]) => name !== "DrapeBehavior" && takesOptions(value)).map(([name]) => name);
+  const passedOn = ["DrapeBehavior", "DrapeError"]; // their options are a subclass's, and Error's
+  const configurable = exported.filter(([name, value]) => !passedOn.includes(name) && takesOptions(value)).map(([name]) => name);
   expect(configurable).toEqual(expect.arrayContaining(["bakeToMesh", "parseDrapeAsync", "ClothSim"]));
   expect(configurable.filter((name) => !isIn(headings, name))).toEqual([]);
 });

@@ -126,17 +126,6 @@ describeInBrowser("the gallery", (newPage) => {
     expect(mismatch(await look(page, yellow), rigid)).toBeLessThan(0.01);
   });
 
-  test("Draco and meshopt files look like the plain one, with nothing fetched from another host", async () => {
-    const [page, glb] = [await open("model"), makeGlb("Square")];
-    await drop(page, "plain.glb", glb);
-    const plain = await look(page, yellow);
-    for (const codec of ["draco", "meshopt"]) {
-      await drop(page, `${codec}.glb`, await compressed(glb, codec));
-      expect(await status(page)).toContain(`Loaded “${codec}.glb”`);
-      expect(mismatch(await look(page, yellow), plain)).toBeLessThan(0.01);
-    }
-  });
-
   test("a skinned mesh is picked where its clip has put it, before and after it becomes cloth", async () => {
     const page = await open("model");
     await page.setInputFiles("input[type=file]", { name: "squares.glb", mimeType: "model/gltf-binary", buffer: makeGlb("Square") });
@@ -209,7 +198,7 @@ describeInBrowser("the gallery", (newPage) => {
     expect(await page.locator("img").count()).toBe(0);
   });
 
-  test("a file that cannot be shown is refused in words, and the next one loads", async () => {
+  test("a file that cannot be shown is refused in words, and the next ones load: plain, Draco and meshopt alike", async () => {
     const page = await open("model");
     const refusals = [
       [Buffer.from("solid cube"), /not a binary glTF/],
@@ -223,6 +212,12 @@ describeInBrowser("the gallery", (newPage) => {
       expect(await status(page)).toMatch(words);
     }
     await drop(page, "good.glb", makeGlb("Square"));
-    expect((await look(page, yellow)).count).toBeGreaterThan(3000);
+    const plain = await look(page, yellow);
+    expect(plain.count).toBeGreaterThan(3000);
+    for (const codec of ["draco", "meshopt"]) {
+      await drop(page, `${codec}.glb`, await compressed(makeGlb("Square"), codec));
+      expect(await status(page)).toContain(`Loaded “${codec}.glb”`);
+      expect(mismatch(await look(page, yellow), plain)).toBeLessThan(0.01);
+    }
   });
 });
