@@ -20,7 +20,7 @@ export const STEPS_PER_SECOND = 60;
 /** Shorter steps move nothing but the pose: dividing by them would turn rounding into speed. */
 const SHORTEST_STEP = 1e-5;
 /** At full quality, contacts are found up to this often a second. At the lowest, this share of the substeps is left. */
-const ROUNDS_PER_SECOND = 240;
+const ROUNDS_PER_SECOND = 180;
 const FEWEST_SUBSTEPS = 0.25;
 /** What is drawn over a proxy is kept out of colliders once more, so the proxy's own contacts may be rougher. */
 const ROUNDS_FOR_PROXY = 120;

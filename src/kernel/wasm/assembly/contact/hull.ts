@@ -2,7 +2,7 @@
 // and its tree is not even built before then. Most of a body is never near a skirt.
 import { allocate, create, intAt, item, pointAt, release, reserve, setInt, setPoint } from "../memory";
 import { listCorners } from "../mesh/corners";
-import { Skin, skinPoint } from "../mesh/skin";
+import { Skin, skinListed } from "../mesh/skin";
 import { treeCreate } from "../spatial/build";
 import { allocateBoxes, FAR, Tree, treeDestroy, treeRefit } from "../spatial/tree";
 import { add, lane0, lane1, lane2, lower, mul, scale, splat, sub, transformDirection, upper, xOf, yOf, zOf } from "../vector";
@@ -130,6 +130,7 @@ function addChunk(hull: Hull, seen: usize, first: i32, end: i32): void {
     count = enlist(chunk, count, seen, mark, intAt(hull.whole.triangles, corner));
   }
   chunk.pointCount = count;
+  if (skin) sortByInfluences(chunk, skin);
   for (let i = 0; skin && i < chunk.pointCount; i++) {
     const point = intAt(chunk.members, i);
     for (let k = intAt(skin.starts, point); k < intAt(skin.starts, point + 1); k++) {
@@ -137,6 +138,19 @@ function addChunk(hull: Hull, seen: usize, first: i32, end: i32): void {
     }
   }
   chunk.jointCount = count - chunk.pointCount;
+}
+
+/** With points of as many joints together, the processor foresees where the skinning of each ends. */
+function sortByInfluences(chunk: Chunk, skin: Skin): void {
+  const members = chunk.members;
+  for (let sorted = 0, influences = 1; sorted < chunk.pointCount; influences++) {
+    for (let i = sorted; i < chunk.pointCount; i++) {
+      const point = intAt(members, i);
+      if (intAt(skin.starts, point + 1) - intAt(skin.starts, point) > influences) continue;
+      setInt(members, i, intAt(members, sorted));
+      setInt(members, sorted++, point);
+    }
+  }
 }
 
 @inline function enlist(chunk: Chunk, count: i32, seen: usize, mark: i32, member: i32): i32 {
@@ -231,10 +245,7 @@ export function poseChunk(hull: Hull, chunk: Chunk): void {
 }
 
 function fit(hull: Hull, chunk: Chunk, matrices: usize, points: usize): void {
-  for (let i = 0, count = hull.isSkinned ? chunk.pointCount : 0; i < count; i++) {
-    const point = intAt(chunk.members, i);
-    setPoint(points, point, skinPoint(hull.skin!, matrices, point));
-  }
+  if (hull.isSkinned) skinListed(hull.skin!, chunk.members, chunk.pointCount, matrices, points);
   chunk.tree!.points = points;
   treeRefit(chunk.tree!);
 }

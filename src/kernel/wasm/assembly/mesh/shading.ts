@@ -1,7 +1,7 @@
 // Normals and tangents of a deformed mesh. Each is kept in a frame that the surface itself carries, so hard edges and
 // an artist's custom normals survive. Field order follows FRAME_* and VERTEX_* in layout.ts.
 import { intAt, item, pointAt, setPoint } from "../memory";
-import { add, addScaled, cross, dot, lane0, lane1, lane2, lower, mul, normalize, point, scale, splat, sub, transformDirection, upper, zero } from "../vector";
+import { add, addScaled, cross, div, dot, lane0, lane1, lane2, lower, mul, normalize, point, scale, splat, squares, sub, transformDirection, upper, xOf, zero } from "../vector";
 
 @unmanaged class Frame {
   normal: v128;
@@ -33,12 +33,19 @@ export function findFrames(points: usize, corners: usize, cornerCount: i32, fram
   }
   for (let i = 0; i < frameCount; i++) {
     const frame = item<Frame>(frames, i), edge = sub(pointAt(points, frame.neighbour), pointAt(points, frame.point));
-    // A collapsed neighbourhood gets the world's axes, so that a normal is never zero.
-    const normal = dot(frame.normal, frame.normal) > 1e-26 ? normalize(scale(frame.normal, facing)) : point(0, 1, 0);
-    let across = addScaled(edge, normal, -dot(edge, normal));
-    if (dot(across, across) < 1e-16) across = cross(normal, point(0.6, 0.01, 0.8));
-    frame.normal = normal;
-    frame.across = normalize(across);
+    let normal = frame.normal, across = cross(cross(normal, edge), normal);
+    // Both lengths go through one root and one division.
+    let squared = squares(normal, across, normal, across);
+    if (!i32x4.all_true(f32x4.gt(squared, f32x4(1e-26, 1e-36, 0, 0)))) {
+      // A collapsed neighbourhood gets the world's axes, so that a normal is never zero.
+      normal = xOf(squared) > 1e-26 ? normalize(normal) : point(0, facing, 0);
+      across = addScaled(edge, normal, -dot(edge, normal));
+      if (dot(across, across) < 1e-16) across = cross(normal, point(0.6, 0.01, 0.8));
+      squared = squares(normal, across, normal, across);
+    }
+    const perLength = div(f32x4(facing, 1, 1, 1), f32x4.sqrt(squared));
+    frame.normal = mul(normal, lane0(perLength));
+    frame.across = mul(across, lane1(perLength));
     frame.facing = facing;
   }
 }

@@ -33,8 +33,10 @@ export function skinCreate(rest: usize, starts: usize, joints: usize, weights: u
   return sum;
 }
 
-@inline export function skinPoint(skin: Skin, matrices: usize, point: i32): v128 {
-  return blend(skin.rest, skin.starts, skin.joints, skin.weights, matrices, point);
+/** Poses only the `count` points listed. */
+export function skinListed(skin: Skin, list: usize, count: i32, matrices: usize, out: usize): void {
+  const rest = skin.rest, starts = skin.starts, joints = skin.joints, weights = skin.weights;
+  for (let i = 0; i < count; i++) setPoint(out, intAt(list, i), blend(rest, starts, joints, weights, matrices, intAt(list, i)));
 }
 
 export function skinPoints(rest: usize, count: i32, starts: usize, joints: usize, weights: usize, matrices: usize, out: usize): void {
