@@ -3,7 +3,7 @@ import type { Geometry } from "@babylonjs/core/Meshes/geometry.js";
 import type { Mesh } from "@babylonjs/core/Meshes/mesh.js";
 import { MorphTarget } from "@babylonjs/core/Morph/morphTarget.js";
 import { MorphTargetManager } from "@babylonjs/core/Morph/morphTargetManager.js";
-import { weld } from "../../kernel/core.js";
+import { weldPoints } from "../../kernel/core.js";
 import { authoredOf, setAuthoredMorphs } from "../mesh/meshBinding.js";
 import { managerLike, targetsOf } from "../mesh/morphCopy.js";
 import { type Correction, shareOf, TARGET_PREFIX } from "./meshFix.js";
@@ -119,7 +119,7 @@ export class CorrectionTargets {
 /** A vertex that stayed while its twin moved would open the seam. */
 function withTwins(vertices: ArrayLike<number>, mesh: Mesh): Set<number> {
   if (vertices.length === 0) return new Set();
-  const { pointOfVertex } = weld(Float32Array.from(authoredOf(mesh).geometry!.getVerticesData("position")!), []);
+  const { pointOfVertex } = weldPoints(Float32Array.from(authoredOf(mesh).geometry!.getVerticesData("position")!));
   const points = new Set(Array.from(vertices, (vertex) => pointOfVertex[vertex]));
   return new Set([...pointOfVertex.keys()].filter((vertex) => points.has(pointOfVertex[vertex])));
 }

@@ -1,5 +1,5 @@
 // All of a surface that does not depend on where it stands. It is worked out once for a mesh and its copies.
-import { DrapeError, type Influences, weld, type Welded } from "../../kernel/core.js";
+import { distinctOf, DrapeError, type Influences, weld, type Welded } from "../../kernel/core.js";
 import { axisDot, determinant } from "../affine.js";
 import { LatestResult } from "./latestResult.js";
 import type { Surface } from "./surface.js";
@@ -45,7 +45,7 @@ function build(parts: Parts, vertices: Float32Array, subject: string): Structure
     sourceOfPoint[point] = s;
   }
   const welded = { triangles: faces, pointOfVertex, vertexOfPoint };
-  const usedPoints = distinct(faces, vertexOfPoint.length);
+  const usedPoints = distinctOf(faces, vertexOfPoint.length);
   return { triangles, welded, usedPoints, sourceOfPoint, ...readInfluences(parts, vertexOfPoint, sourceOfPoint) };
 }
 
@@ -57,14 +57,6 @@ function joinTriangles({ sources, firstVertices }: Parts): Uint32Array {
     for (let i = 0; i < triangles.length; i++) joined[corner++] = firstVertices[s] + triangles[i];
   });
   return joined;
-}
-
-function distinct(points: Uint32Array, pointCount: number): Uint32Array {
-  const [seen, list] = [new Uint8Array(pointCount), new Uint32Array(pointCount)];
-  for (let i = 0; i < points.length; i++) seen[points[i]] = 1;
-  let count = 0;
-  for (let point = 0; point < pointCount; point++) if (seen[point]) list[count++] = point;
-  return list.subarray(0, count);
 }
 
 function readInfluences(

@@ -2,10 +2,9 @@ import { areaNormal, distanceBetween } from "../mesh/measure.js";
 import type { Vec3 } from "../mesh/meshData.js";
 import { type Rigging, Skin } from "../mesh/skin.js";
 import { edgesOf } from "../mesh/topology.js";
-import { Arena } from "../wasm/arena.js";
+import { Arena, writePoints } from "../wasm/arena.js";
 import * as layout from "../wasm/clothLayout.js";
 import type { Address } from "../wasm/exports.js";
-import { copyPoints } from "../wasm/port.js";
 import { doubles, floats, wasm } from "../wasm/runtime.js";
 import type { Primitive } from "./shapes.js";
 
@@ -170,7 +169,7 @@ export class MeshBody extends ColliderBody {
 
   /** `points` are relative to `origin`. */
   moveTo(points: Float32Array, origin: ArrayLike<number>, mirrored = false): void {
-    copyPoints(this.beginPose(points, origin, false, mirrored), points);
+    writePoints(this.beginPose(points, origin, false, mirrored), points);
     wasm().colliderEndMove(this.address);
   }
 

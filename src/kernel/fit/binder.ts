@@ -1,6 +1,6 @@
 import { dotAt, faceOfEachCorner, polygonNormal, sizesOf } from "../mesh/polygons.js";
 import { type Lists, placesOf } from "../mesh/topology.js";
-import { weld } from "../mesh/weld.js";
+import { weldPoints } from "../mesh/weld.js";
 import { meanValueCoordinates } from "./meanValue.js";
 
 const { abs, max, min, sqrt } = Math;
@@ -37,7 +37,7 @@ export class Binder {
   private readonly ofCorner: Float64Array;
 
   constructor(private readonly positions: Float32Array, private readonly faces: Lists, private readonly falloff: number) {
-    const { pointOfVertex, vertexOfPoint } = weld(positions, []);
+    const { pointOfVertex, vertexOfPoint } = weldPoints(positions);
     const faceCount = faces.starts.length - 1;
     this.pointOfVertex = pointOfVertex;
     this.cornersAtPoint = placesOf(faces.items.map((vertex) => pointOfVertex[vertex]), vertexOfPoint.length);

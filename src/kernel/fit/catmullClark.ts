@@ -118,6 +118,8 @@ export class Refinement {
         y += values[at + 1];
         z += values[at + 2];
       }
+      // Morphs, skin weights and masks are zero nearly everywhere.
+      if (x === 0 && y === 0 && z === 0) continue;
       addShare(sums, coarseCount + edgeCount + face, x, y, z, size);
       for (let corner = start; corner < end; corner++) {
         const point = items[corner], edge = edgeOfCorner[corner];

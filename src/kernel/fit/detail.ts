@@ -40,31 +40,29 @@ export function addDetail({ rest, frames }: Basis, detail: Float32Array): Float3
 function framesOf(points: Float32Array, faces: Lists, normals: Float32Array): Float32Array {
   const frames = new Float32Array(3 * points.length);
   const isDone = new Uint8Array(points.length / 3);
-  const lean = (point: number, x: number, y: number, z: number): void => {
-    const nx = normals[3 * point], ny = normals[3 * point + 1], nz = normals[3 * point + 2];
-    let bx = ny * z - nz * y, by = nz * x - nx * z, bz = nx * y - ny * x;
-    const length = Math.sqrt(bx * bx + by * by + bz * bz);
-    if (!(length > MIN_LEAN * Math.sqrt(x * x + y * y + z * z))) return;
-    bx /= length;
-    by /= length;
-    bz /= length;
-    const at = 9 * point;
-    frames[at] = by * nz - bz * ny;
-    frames[at + 1] = bz * nx - bx * nz;
-    frames[at + 2] = bx * ny - by * nx;
-    frames[at + 3] = bx;
-    frames[at + 4] = by;
-    frames[at + 5] = bz;
-    for (let k = 0; k < 3; k++) frames[at + 6 + k] = normals[3 * point + k];
-    isDone[point] = 1;
-  };
   // The tangent follows each point's first edge: a choice by topology, which no deformation can make jump.
   const { starts, items } = faces;
   for (let face = 0; face < starts.length - 1; face++) {
-    for (let corner = starts[face]; corner < starts[face + 1]; corner++) {
-      if (isDone[items[corner]]) continue;
-      const from = 3 * items[corner], to = 3 * items[corner + 1 < starts[face + 1] ? corner + 1 : starts[face]];
-      lean(items[corner], points[to] - points[from], points[to + 1] - points[from + 1], points[to + 2] - points[from + 2]);
+    for (let corner = starts[face], end = starts[face + 1]; corner < end; corner++) {
+      const point = items[corner];
+      if (isDone[point]) continue;
+      const from = 3 * point, to = 3 * items[corner + 1 < end ? corner + 1 : starts[face]], at = 9 * point;
+      const x = points[to] - points[from], y = points[to + 1] - points[from + 1], z = points[to + 2] - points[from + 2];
+      const nx = normals[from], ny = normals[from + 1], nz = normals[from + 2];
+      let bx = ny * z - nz * y, by = nz * x - nx * z, bz = nx * y - ny * x;
+      const squared = bx * bx + by * by + bz * bz;
+      if (!(squared > MIN_LEAN * MIN_LEAN * (x * x + y * y + z * z))) continue;
+      const perLength = 1 / Math.sqrt(squared);
+      frames[at + 3] = bx *= perLength;
+      frames[at + 4] = by *= perLength;
+      frames[at + 5] = bz *= perLength;
+      frames[at] = by * nz - bz * ny;
+      frames[at + 1] = bz * nx - bx * nz;
+      frames[at + 2] = bx * ny - by * nx;
+      frames[at + 6] = nx;
+      frames[at + 7] = ny;
+      frames[at + 8] = nz;
+      isDone[point] = 1;
     }
   }
   // With no surface to go by, the detail stays in the mesh's own axes.

@@ -4,7 +4,7 @@ import { pickPoints } from "../mesh/measure.js";
 import { facesOf, polygonVertexNormals, sizesOf } from "../mesh/polygons.js";
 import { jointsInUse, SkinPacker, weightsOfJoint } from "../mesh/skinWeights.js";
 import { countUp, type Lists } from "../mesh/topology.js";
-import { weld } from "../mesh/weld.js";
+import { weldPoints } from "../mesh/weld.js";
 import { Refinement } from "./catmullClark.js";
 import { MAX_LEVELS, MAX_SUBDIVIDED_FACES } from "./limits.js";
 import { finish, type Work } from "./work.js";
@@ -28,7 +28,7 @@ export class Level {
     for (let vertex = pointOfVertex.length - 1; vertex >= 0; vertex--) this.vertexOfPoint[pointOfVertex[vertex]] = vertex;
   }
 
-  static ofCage(cage: AttributedMesh, subject: string, pointOfVertex = weld(cage.positions, []).pointOfVertex): Level {
+  static ofCage(cage: AttributedMesh, subject: string, pointOfVertex = weldPoints(cage.positions).pointOfVertex): Level {
     const faces = withoutCollapsedSides(facesOf(cage), pointOfVertex);
     if (faces.items.length === 0) {
       throw new DrapeError(

@@ -11,39 +11,49 @@ export interface Resampled extends Found {
   mesh: RestSurface;
 }
 
-/** What the level before learned: where its rays needed repair (1 in x, y and z), and how its points moved in the end. */
+/** What the level before learned: where its rays needed repair (1 in x, y and z), and where its points went in the end. */
 interface Guide {
   repaired: Float32Array;
-  shifts: Float32Array;
+  places: Float32Array;
 }
 
 /**
- * Finds a place on `surface` for each point of the last level. The levels before it are resampled too, for a third more
- * work: a tangle a few faces wide there is too wide for local repairs at the top.
+ * Finds a place on `surface` for each point of the last level. The levels before it are untangled first: a tangle a few
+ * faces wide there is too wide for local repairs at the top. A point keeps its index at every level, so they need no rays.
  */
 export function* resample(surface: Surface, levels: readonly Level[], cagePositions: Float32Array, reach: number): Work<Resampled> {
   const top = levels.length - 1;
-  let rest = levels[0].pointsOf(cagePositions);
+  const rests = [levels[0].pointsOf(cagePositions)];
+  for (const level of levels.slice(1)) {
+    rests.push(level.smooth(rests.at(-1)!));
+    yield 0;
+  }
+  const normals = polygonVertexNormals(rests[top], levels[top].pointFaces);
+  const cast = yield* stage(castRays(surface, rests[top], normals, reach), 0, 0.5);
   let guide: Guide | undefined;
   // The cage itself is no guide: it stands too far from its own smooth surface.
   for (let index = Math.min(1, top); ; index++) {
-    const level = levels[index];
-    if (index > 0) rest = level.smooth(rest);
-    guide &&= { repaired: level.smooth(guide.repaired), shifts: level.smooth(guide.shifts) };
-    const [from, to] = [4 ** (index - top - 1), 4 ** (index - top)];
+    const [level, rest] = [levels[index], rests[index]];
+    const [from, to] = [0.5 + 4 ** (index - top - 1) / 2, 0.5 + 4 ** (index - top) / 2];
+    guide &&= { repaired: level.smooth(guide.repaired), places: level.smooth(guide.places) };
     yield from;
-    const normals = polygonVertexNormals(rest, level.pointFaces);
-    const found = yield* stage(castRays(surface, rest, normals, reach), from, (from + to) / 2);
-    const guided = guide ? follow(guide, rest, found) : [];
-    const mesh = { rest, normals, faces: level.pointFaces };
-    const repaired = yield* stage(untangle(surface, mesh, found, reach, guided), (from + to) / 2, to);
+    const found = index === top ? cast : firstOf(cast, rest);
+    const guided = guide ? follow(guide, found) : [];
+    const mesh = { rest, normals: normals.subarray(0, rest.length), faces: level.pointFaces };
+    const repaired = yield* stage(untangle(surface, mesh, found, reach, guided), from, to);
     if (index === top) return { ...found, mesh };
-    guide = undefined;
-    if (repaired.length === 0) continue;
-    guide = { repaired: new Float32Array(rest.length), shifts: found.points };
-    for (let i = 0; i < rest.length; i++) guide.shifts[i] -= rest[i];
-    for (const point of repaired) guide.repaired.fill(1, 3 * point, 3 * point + 3);
+    guide = repaired.length > 0 ? { repaired: new Float32Array(rest.length), places: found.points } : undefined;
+    for (const point of repaired) guide!.repaired.fill(1, 3 * point, 3 * point + 3);
   }
+}
+
+/** A copy of the top level's places, for the points of a coarser one. A miss stays at that level's `rest`. */
+function firstOf({ points, triangles }: Found, rest: Float32Array): Found {
+  const found = { points: points.slice(0, rest.length), triangles: triangles.slice(0, rest.length / 3) };
+  for (let point = found.triangles.indexOf(-1); point >= 0; point = found.triangles.indexOf(-1, point + 1)) {
+    for (let i = 3 * point; i < 3 * point + 3; i++) found.points[i] = rest[i];
+  }
+  return found;
 }
 
 /** Both ways along each normal, to the nearest face that faces as the point does. */
@@ -59,11 +69,11 @@ function* castRays(surface: Surface, rest: Float32Array, normals: Float32Array, 
 }
 
 /** Takes the points of repaired patches off their rays, to where the guide puts them, and returns them. */
-function follow({ repaired, shifts }: Guide, rest: Float32Array, found: Found): number[] {
+function follow({ repaired, places }: Guide, found: Found): number[] {
   const guided: number[] = [];
   for (let point = 0; point < found.triangles.length; point++) {
     if (found.triangles[point] < 0 || repaired[3 * point] < 0.5) continue;
-    for (let i = 3 * point; i < 3 * point + 3; i++) found.points[i] = rest[i] + shifts[i];
+    for (let i = 3 * point; i < 3 * point + 3; i++) found.points[i] = places[i];
     guided.push(point);
   }
   return guided;

@@ -1,10 +1,10 @@
 import { DrapeError } from "../errors.js";
-import { distanceBetween } from "../mesh/measure.js";
+import { distanceBetween, pickPoints } from "../mesh/measure.js";
 import { checkMesh, type MeshData } from "../mesh/meshData.js";
 import { faceOfEachCorner, facesOf, polygonNormal, sizesOf } from "../mesh/polygons.js";
 import type { Lists } from "../mesh/topology.js";
 import { triangulate } from "../mesh/triangulate.js";
-import { weld } from "../mesh/weld.js";
+import { weldPoints } from "../mesh/weld.js";
 import { checkOptions, numberParameter, type ParameterTable, withDefaults } from "../parameters.js";
 import { TriangleTree } from "../spatial/triangleTree.js";
 import { Binder } from "./binder.js";
@@ -46,7 +46,8 @@ export function* bindSurface(source: MeshData, target: MeshData, options: Surfac
   const rest = new Float32Array(source.positions);
   const targetRest = new Float32Array(target.positions);
   const faces = facesWithArea(targetRest, facesOf(target));
-  const { positions: points, pointOfVertex } = weld(rest, []);
+  const { pointOfVertex, vertexOfPoint } = weldPoints(rest);
+  const points = pickPoints(rest, vertexOfPoint);
   yield 0.05;
   const binder = new Binder(targetRest, faces, withDefaults(SURFACE_DEFORM_PARAMETERS, options).falloff);
   yield 0.1;

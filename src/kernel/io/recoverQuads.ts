@@ -3,7 +3,7 @@ import { type AttributedMesh, checkAttributedMesh, copyMesh } from "../mesh/attr
 import { facesOf, sizesOf } from "../mesh/polygons.js";
 import { findDiagonals } from "../mesh/quads.js";
 import { edgesOf, nextCorner, previousCorner } from "../mesh/topology.js";
-import { weld } from "../mesh/weld.js";
+import { weldPoints } from "../mesh/weld.js";
 
 /** Triangles are taken to be in their exporter's order if one way of cutting a quad accounts for this share of them. */
 const ORDERED_SHARE = 0.75;
@@ -42,7 +42,7 @@ export function recoverQuads(mesh: AttributedMesh): AttributedMesh {
 /** For each vertex, the first with its place and UV. Babylon's OBJ loader copies vertices even between a quad's halves. */
 function originalsOf({ positions, uvs }: AttributedMesh): Uint32Array {
   const firsts = new Map<string, number>();
-  return weld(positions, []).pointOfVertex.map((point, vertex) => {
+  return weldPoints(positions).pointOfVertex.map((point, vertex) => {
     const key = `${point} ${uvs?.[2 * vertex]} ${uvs?.[2 * vertex + 1]}`;
     if (!firsts.has(key)) firsts.set(key, vertex);
     return firsts.get(key)!;

@@ -10,12 +10,12 @@ const MAX_ROUNDS = 8;
 /** The same surface without caps: each is dropped, and the faces across its long side are cut in two at its apex. */
 export function withoutCaps(positions: Float32Array, triangles: Uint32Array): Uint32Array {
   // Mending makes only faces that have an apex as a corner, so later rounds look no further.
-  const isSuspect = new Uint8Array(positions.length / 3).fill(1);
+  let isSuspect: Uint8Array | undefined;
   for (let round = 0; round < MAX_ROUNDS; round++) {
     const apexes = findApexes(positions, triangles, isSuspect);
     const mended = apexes.length > 0 && mend(triangles, apexes, positions.length / 3);
     if (!mended) break;
-    isSuspect.fill(0);
+    isSuspect = new Uint8Array(positions.length / 3);
     for (const corner of apexes) isSuspect[triangles[corner]] = 1;
     triangles = mended;
   }
@@ -23,11 +23,11 @@ export function withoutCaps(positions: Float32Array, triangles: Uint32Array): Ui
 }
 
 /** The corners that are a cap's apex. */
-function findApexes(positions: Float32Array, triangles: Uint32Array, isSuspect: Uint8Array): number[] {
+function findApexes(positions: Float32Array, triangles: Uint32Array, isSuspect?: Uint8Array): number[] {
   const apexes: number[] = [];
   const straight = Math.cos(MAX_TURN) ** 2;
   for (let t = 0; t < triangles.length; t += 3) {
-    if (!(isSuspect[triangles[t]] || isSuspect[triangles[t + 1]] || isSuspect[triangles[t + 2]])) continue;
+    if (isSuspect && !(isSuspect[triangles[t]] | isSuspect[triangles[t + 1]] | isSuspect[triangles[t + 2]])) continue;
     const a = 3 * triangles[t], b = 3 * triangles[t + 1], c = 3 * triangles[t + 2];
     const ux = positions[b] - positions[a], uy = positions[b + 1] - positions[a + 1], uz = positions[b + 2] - positions[a + 2];
     const vx = positions[c] - positions[a], vy = positions[c + 1] - positions[a + 1], vz = positions[c + 2] - positions[a + 2];
@@ -35,6 +35,8 @@ function findApexes(positions: Float32Array, triangles: Uint32Array, isSuspect: 
     const ac = vx * vx + vy * vy + vz * vz;
     // The dot products of the two sides at each corner follow from these three.
     const atA = ux * vx + uy * vy + uz * vz;
+    // Few faces are thin enough for any of their corners to be one.
+    if (ab * ac - atA * atA > 2 * (1 - straight) * (ab + ac) * (ab + ac)) continue;
     const atB = ab - atA;
     const atC = ac - atA;
     if (atA < 0 && atA * atA > straight * ab * ac) apexes.push(t);

@@ -1,7 +1,7 @@
-import { Arena } from "../wasm/arena.js";
+import { Arena, writePoints } from "../wasm/arena.js";
 import type { Address } from "../wasm/exports.js";
 import * as layout from "../wasm/layout.js";
-import { copyPoints, Port } from "../wasm/port.js";
+import { Port } from "../wasm/port.js";
 import { floats, ints, wasm } from "../wasm/runtime.js";
 import { areaNormal, distanceBetween } from "./measure.js";
 import { nextCorner } from "./topology.js";
@@ -82,7 +82,7 @@ export class Shading {
   }
 
   setPoints(points: Float32Array, mirrored: boolean): void {
-    copyPoints(this.points, points);
+    writePoints(this.points, points);
     wasm().findFrames(this.points, this.corners, this.cornerCount, this.frames, this.frameCount, mirrored ? -1 : 1);
   }
 

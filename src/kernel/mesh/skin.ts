@@ -1,6 +1,6 @@
-import { Arena } from "../wasm/arena.js";
+import { Arena, writePoints } from "../wasm/arena.js";
 import type { Address } from "../wasm/exports.js";
-import { copyPoints, Port } from "../wasm/port.js";
+import { Port } from "../wasm/port.js";
 import { wasm } from "../wasm/runtime.js";
 
 /** Point i follows the joints `joints[starts[i]]` up to `joints[starts[i + 1]]`, by the matching weights. */
@@ -31,7 +31,7 @@ export class Skin {
   }
 
   setRest(rest: Float32Array): void {
-    copyPoints(this.rest, rest);
+    writePoints(this.rest, rest);
   }
 
   dispose(): void {

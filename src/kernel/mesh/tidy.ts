@@ -6,7 +6,7 @@ import { windAlike } from "./winding.js";
  * What welding and `windAlike` make of the faces, for a caller that must keep the vertices apart, as along UV seams:
  * none is collapsed, doubled or flat, and neighbours are wound alike. `positions` has one entry per vertex.
  */
-export function tidyFaces(positions: Float32Array, triangles: ArrayLike<number>, pointOfVertex: Uint32Array): Uint32Array {
+export function tidyFaces(positions: Float32Array, triangles: Uint32Array, pointOfVertex: Uint32Array): Uint32Array {
   const pointCount = pointOfVertex.reduce((a, b) => Math.max(a, b), 0) + 1;
   const faces = new Uint32Array(triangles.length / 3);
   const distinct = distinctTriangles(triangles, pointOfVertex, pointCount, faces);

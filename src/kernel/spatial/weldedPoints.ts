@@ -41,7 +41,9 @@ export function readPoints(address: Address, count: number): Float32Array {
   const memory = floats();
   const positions = new Float32Array(3 * count);
   for (let i = 0, at = address / 4; i < positions.length; i += 3, at += 4) {
-    for (let k = 0; k < 3; k++) positions[i + k] = memory[at + k];
+    positions[i] = memory[at];
+    positions[i + 1] = memory[at + 1];
+    positions[i + 2] = memory[at + 2];
   }
   return positions;
 }

@@ -48,13 +48,10 @@ export function withArena<T>(use: (arena: Arena) => T): T {
   }
 }
 
+/** Writes x, y, z triples as the padded points that a SIMD load takes. */
 export function writePoints(address: number, positions: ArrayLike<number>): void {
-  const memory = floats();
-  for (let i = 0, at = address >>> 2; i < positions.length; i += 3, at += 4) {
-    memory[at] = positions[i];
-    memory[at + 1] = positions[i + 1];
-    memory[at + 2] = positions[i + 2];
-  }
+  floats().set(positions, address >>> 2);
+  wasm().unpackPoints(address, positions.length / 3, address);
 }
 
 export function disposedError(subject: string): DrapeError {

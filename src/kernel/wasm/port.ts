@@ -1,6 +1,6 @@
 import type { Arena } from "./arena.js";
 import type { Address } from "./exports.js";
-import { floats, wasm } from "./runtime.js";
+import { floats } from "./runtime.js";
 
 /** A run of floats in wasm memory that is copied in or out on every frame, at the speed of memory and with no garbage. */
 export class Port {
@@ -23,10 +23,4 @@ export class Port {
     if (this.view.length === 0) this.view = floats().subarray(this.address >>> 2, (this.address >>> 2) + this.length);
     out.set(this.view);
   }
-}
-
-/** Writes x, y, z triples as the padded points that a SIMD load takes. */
-export function copyPoints(address: Address, points: Float32Array): void {
-  floats().set(points, address >>> 2);
-  wasm().unpackPoints(address, points.length / 3, address);
 }
