@@ -34,7 +34,7 @@ export function findDiagonals(positions: ArrayLike<number>, triangles: ArrayLike
 }
 
 /** An inner edge's two ends, then the far corners of its two triangles. */
-export function cornersAround(
+function cornersAround(
   triangles: ArrayLike<number>,
   { ends, sides }: Edges,
   edge: number,

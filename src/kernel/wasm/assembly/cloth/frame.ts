@@ -30,6 +30,7 @@ export function clothSetOrigin(cloth: Cloth, keepInPlace: bool): void {
 /** Turns the cloth, its velocities and its last pose about the origin, as a teleport does. */
 export function clothTurn(cloth: Cloth, matrix: usize): void {
   if (cloth.pairs) changetype<Pairs>(cloth.pairs).count = 0;
+  cloth.forcesLeft = 0;
   for (let i = 0; i < cloth.count; i++) {
     const particle = cloth.particle(i), velocity = transformDirection(matrix, particle.velocity);
     standAt(particle, transformDirection(matrix, particle.position));
@@ -72,6 +73,7 @@ export function clothRestart(cloth: Cloth): void {
   standAt(filler, (filler.foreseen = filler.acceleration = filler.target));
   memory.fill(cloth.settings + 4 * layout.SETTING_CARRY_CENTRE, 0, 4 * (layout.CALL_PLACE - layout.SETTING_CARRY_CENTRE));
   cloth.time = 0;
+  cloth.forcesLeft = 0;
   cloth.extent = 1;
   forgetContacts(cloth);
 }

@@ -33,6 +33,7 @@ export function clothArrange(cloth: Cloth, points: usize, count: i32, freeCount:
   release(cloth.pointOfParticle);
   forgetContacts(cloth);
   memory.copy((cloth.pointOfParticle = allocate(4 * count)), points, 4 * count);
+  cloth.forcesLeft = 0;
   cloth.count = count;
   cloth.freeCount = freeCount;
   return (cloth.particles = particles);
@@ -64,6 +65,7 @@ export function clothReachPose(cloth: Cloth, carry: bool): void {
 
 /** Stands the free particles at `points`. */
 export function clothMoveTo(cloth: Cloth, points: usize): void {
+  cloth.forcesLeft = 0;
   for (let i = 0; i < cloth.freeCount; i++) {
     standAt(cloth.particle(i), add(packedAt(points, intAt(cloth.pointOfParticle, i)), fromPlace(cloth)));
   }

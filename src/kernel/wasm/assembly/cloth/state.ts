@@ -97,6 +97,8 @@ export const FORESEEN = 5 * FIELD;
 
   /** The substep's length, in seconds. */
   h: f32;
+  /** The substeps for which the accelerations still hold. */
+  forcesLeft: i32;
   /** How far the targets and colliders are on their way from the last pose to the next, and the rate of that per second. */
   progress: f32;
   progressRate: f32;

@@ -1,6 +1,6 @@
 // The bending of cloth that is flat at rest. kernel/cloth/stencil.ts has the model, and clothLayout.ts the rows.
 import * as layout from "../../clothLayout";
-import { add, least, mul, splat, sub, zero } from "../vector";
+import { add, least, most, mul, splat, sub, zero } from "../vector";
 import { ACCELERATION, Cloth, FORESEEN, Particle, particleAt, PREDICTED } from "./state";
 
 /**
@@ -9,11 +9,13 @@ import { ACCELERATION, Cloth, FORESEEN, Particle, particleAt, PREDICTED } from "
  * and Sturm 2018, "On leap-frog-Chebyshev schemes". That second pass serves until x is this many times s.
  */
 const STIFFEST_IN_TWO: f32 = 3.4;
+/** Held over many substeps, a force keeps to this share of its bound. Nearer, cloth that lies on a collider shivers. */
+const LONG_HOLD: f32 = 0.75;
 
 /** The substeps for which the forces can be held: by one pass, or by two where that is hardly any. */
 @inline export function stencilHold(cloth: Cloth): i32 {
   const substeps = least(cloth.setting(layout.SETTING_BEND_INTERVAL) / cloth.h, 1e6);
-  return max(1, <i32>(substeps < 2 ? substeps * sqrt(STIFFEST_IN_TWO) : substeps));
+  return max(1, <i32>(substeps < 2 ? substeps * sqrt(STIFFEST_IN_TWO) : most(2, LONG_HOLD * substeps)));
 }
 
 /** Adds the acceleration at the foreseen places, to be held for `duration`. It uses `predicted` as room to work in. */

@@ -28,6 +28,7 @@ const ORIGIN_STEP: f32 = 0.5;
  * next, and go on at CALL_PROGRESS_RATE per second. Leaves in CALL_FARTHEST the farthest that a particle went; NaN if any is not finite.
  */
 export function clothStep(cloth: Cloth, substeps: i32): void {
+  if (cloth.setting(layout.CALL_SECONDS) > 1.2 * cloth.h) cloth.forcesLeft = 0;
   const h = (cloth.h = cloth.setting(layout.CALL_SECONDS)), start = (cloth.progress = cloth.setting(layout.CALL_PROGRESS));
   const rate = (cloth.progressRate = cloth.setting(layout.CALL_PROGRESS_RATE));
   const inAir = cloth.setting(layout.SETTING_DRAG) > 0, hasBackstops = cloth.setting(layout.SETTING_HAS_BACKSTOPS) != 0;
@@ -35,13 +36,15 @@ export function clothStep(cloth: Cloth, substeps: i32): void {
   const bendInterval = cloth.setting(layout.SETTING_BEND_INTERVAL), isFlat = cloth.size(layout.LIST_HINGES) == 0;
   const bendsAsForce = isFlat || bendInterval > 0.5 * h;
   const hold = least(inAir ? LONGEST_HOLD_IN_AIR : LONGEST_HOLD, bendsAsForce && !isFlat ? bendInterval : Infinity);
+  // Rounds of forces run on from call to call, all of one length. Rounds cut to fit a frame make stiff cloth resonate with it.
+  const held = min(max(1, <i32>least(hold / h + 0.4, 1e6)), isFlat ? stencilHold(cloth) : i32.MAX_VALUE);
   setConstants(h, cloth.setting(layout.SETTING_FRICTION));
   begin(cloth);
   tuneCords(cloth);
   if (inAir || hasBackstops) findNormals(cloth, inAir, hasBackstops);
   // Forces and contact planes each serve a round of a few substeps.
-  for (let done = 0, forcesEnd = 0, contactsEnd = 0; done < substeps; ) {
-    const pauses = done == forcesEnd || done == contactsEnd;
+  for (let done = 0, contactsEnd = 0; done < substeps; ) {
+    const pauses = cloth.forcesLeft == 0 || done == contactsEnd;
     if (pauses && done > 0) integrate(cloth, true, false);
     if (done == contactsEnd) {
       const round = share(substeps - done, h, roundLength(cloth, done == 0 ? <f32>substeps * h : 0));
@@ -49,13 +52,13 @@ export function clothStep(cloth: Cloth, substeps: i32): void {
       if (meetsItself) findSelfContacts(cloth, <f32>round * h);
       contactsEnd += round;
     }
-    if (done == forcesEnd) {
-      const left = substeps - done, round = min(share(left, h, hold), isFlat ? evenly(left, stencilHold(cloth)) : left);
-      sumForces(cloth, <f32>round * h);
-      if (isFlat) bendByStencil(cloth, <f32>round * h);
-      else if (bendsAsForce) bend(cloth, <f32>round * h, false);
-      forcesEnd += round;
+    if (cloth.forcesLeft == 0) {
+      sumForces(cloth, <f32>held * h);
+      if (isFlat) bendByStencil(cloth, <f32>held * h);
+      else if (bendsAsForce) bend(cloth, <f32>held * h, false);
+      cloth.forcesLeft = held;
     }
+    cloth.forcesLeft--;
     if (pauses) integrate(cloth, false, true);
     else integrate(cloth, true, true);
     cloth.progress = start + <f32>++done * h * rate;
@@ -79,11 +82,6 @@ export function clothStep(cloth: Cloth, substeps: i32): void {
 @inline function share(substeps: i32, h: f32, longest: f32): i32 {
   const rounds = ceil((<f32>substeps * h) / longest - 0.2);
   return rounds > 1 ? max(1, <i32>nearest(<f32>substeps / rounds)) : substeps;
-}
-
-/** The same, for rounds of at most `most` substeps. */
-@inline function evenly(substeps: i32, most: i32): i32 {
-  return (substeps - 1) / ((substeps - 1) / most + 1) + 1;
 }
 
 /** Turns the last substep's corrections into velocity, predicts the next, or both. */
