@@ -29,5 +29,6 @@ export * from "./mesh/winding.js";
 export * from "./garment/capsules.js";
 export * from "./garment/freedom.js";
 export * from "./mesh/shading.js";
+export * from "./garment/nearest.js";
 export * from "./garment/proxy.js";
 export * from "./garment/riders.js";

@@ -8,8 +8,9 @@ import { drawn, drawnMesh, makeScene, meshOf, render, renderFor, twinOf } from "
 import { ball, grid, joined } from "../support/shapes.js";
 
 /** How many of a mesh's edges pass through another mesh. MeshBVH is checked against brute force elsewhere. */
-function crossings(mesh, other) {
-  const [{ positions }, edges, tree] = [drawnMesh(mesh), edgesOf(drawnMesh(mesh)), new MeshBVH(drawnMesh(other))];
+function crossings(mesh, other, firstVertex = 0) {
+  const [{ positions }, tree] = [drawnMesh(mesh), new MeshBVH(drawnMesh(other))];
+  const edges = edgesOf(drawnMesh(mesh)).filter(([a]) => a >= firstVertex);
   const vectors = edges.map(([a, b]) => minus(pointOf(positions, b), pointOf(positions, a)));
   const { distances } = tree.raycasts(Float32Array.from(edges.flatMap(([a]) => pointOf(positions, a))), Float32Array.from(vectors.flat()));
   tree.dispose();
@@ -182,4 +183,36 @@ test("a thick skirt keeps its thickness, and its button and lining stay on", () 
     const atRest = apart(p, pointOf(whole.positions, anchor));
     if (atRest < 0.02) expect(Math.abs(apart(pointOf(now, i), pointOf(now, anchor)) - atRest)).toBeLessThan(0.004);
   });
+});
+
+/** A skirt with a finer piece round it, `gap` away, between two shares of its length. */
+function skirtWithRider(gap, from, to) {
+  const scene = makeScene();
+  const figure = { ...createFigure(scene), scene };
+  figure.dress.dispose();
+  const rider = grid(101, 12, (u, share) => {
+    const v = from + (to - from) * share, out = gap + 0.14 * v;
+    return [(0.2 + out) * Math.sin(2 * Math.PI * u), 0.98 - 0.45 * v, (0.16 + out) * Math.cos(2 * Math.PI * u)];
+  });
+  const rest = joined(skirt(0.2, 0.14), rider);
+  const mesh = skinnedTo("skirt", rest, figure);
+  const [skinned, cloth] = [twinOf(mesh), new ClothBehavior()];
+  mesh.addBehavior(cloth);
+  return { ...figure, rest, mesh, skinned, cloth };
+}
+
+test("an overskirt that rides on a proxy is not stretched by the folds under it", () => {
+  const { scene, rest, mesh, skinned, cloth } = skirtWithRider(0.008, 0, 0.7);
+  render(scene, 120);
+  expect(cloth.stats.particles).toBeLessThanOrEqual(41 * 16);
+  expect(greatest(shifts(drawn(mesh), drawn(skinned)))).toBeGreaterThan(0.03);
+  expect(greatest(lengthRatios(rest, drawn(mesh)).filter(Number.isFinite))).toBeLessThan(1.1);
+});
+
+test("a ruffle that hangs below a proxy's hem is kept off a walker's shins", () => {
+  const { scene, performer, body, mesh, cloth } = skirtWithRider(0.003, 0.95, 1.3);
+  performer.play("walk");
+  render(scene, 60);
+  expect(cloth.stats.particles).toBeLessThan(41 * 20);
+  expect(Array.from({ length: 12 }, () => (render(scene, 5), crossings(mesh, body, 41 * 16)))).toEqual(Array(12).fill(0));
 });

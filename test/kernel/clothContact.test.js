@@ -42,6 +42,16 @@ describe("cloth comes to rest one thickness off", () => {
   });
 });
 
+test.each(["silk", "denim", "leather"])("%s on a sphere grows calm at any number of substeps", (fabric) => {
+  for (const substeps of [3, 7, 16, 40]) {
+    const cloth = makeCloth(square(41, 0.6, 0.16), { fabric, substeps, sleep: false, friction: 1 });
+    cloth.addCollider({ kind: "sphere", center: [0, 0, 0], radius: 0.15 });
+    cloth.run(6);
+    expect(greatest(heights(cloth))).toBeCloseTo(0.15 + THICKNESS, 2);
+    expect(average(speedsOf(cloth))).toBeLessThan(0.005);
+  }
+});
+
 test("cloth stays outside a mesh with holes", () => {
   const cloth = makeCloth(square(25, 0.8, 0.3), { friction: 0.8 });
   cloth.addCollider({ kind: "mesh", mesh: { ...ball(0.25), indices: ball(0.25).indices.filter((_, i) => Math.floor(i / 3) % 41 !== 0) } });

@@ -64,6 +64,17 @@ test("at default quality, presets with a longer bending length droop less", () =
   });
 });
 
+test.each(["cotton", "canvas", "leather"])("a flat strip of %s droops as one with a crease too slight to see", (fabric) => {
+  const tipWith = (crease) => {
+    const cloth = makeCloth(grid(4, 12, (u, v) => [0.03 * u, v > 0.95 ? crease : 0, 0.11 * v - 0.01]), { fabric, pins: firstIndices(8), substeps: 200 });
+    cloth.run(4);
+    return pointOf(cloth.positions, 47);
+  };
+  const [flat, creased] = [0, 1e-4].map(tipWith);
+  expect(flat[1]).toBeLessThan(-0.005);
+  expect(apart(flat, creased)).toBeLessThan(0.1 * -flat[1]);
+});
+
 test("a pleat pulled flat springs back to its rest angle", () => {
   const pleat = grid(3, 2, (u, v) => [0.03 * u, u === 0.5 ? 0.02 : 0, 0.03 * v]);
   const cloth = makeCloth(pleat, { gravity: [0, 0, 0], fabric: "canvas", pins: firstIndices(6) });

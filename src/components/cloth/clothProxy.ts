@@ -1,6 +1,6 @@
 import {
-  bindSurface, BoundSurface, edgesOf, finishWork, type Limits, type MeshData, type Ride, Riders, type SurfaceBinding, SurfaceDeform,
-  TriangleTree,
+  bindSurface, BoundSurface, edgesOf, finishWork, type Limits, type MeshData, nearestCorners, type Ride, Riders, type SurfaceBinding,
+  SurfaceDeform,
 } from "../../kernel/core.js";
 import type { Outfit } from "./outfit.js";
 import type { ProxyPlan } from "./proxyPlan.js";
@@ -24,18 +24,8 @@ interface Seat extends Ride {
 /** By the proxy's faces, which copies of a garment share. */
 const seats = new WeakMap<Uint32Array, Seat>();
 
-/** For each query, the nearest corner of the nearest face. */
-function nearestPoints(mesh: MeshData, queries: Float32Array): { nearest: Uint32Array; closest: Float32Array } {
-  const tree = new TriangleTree(mesh);
-  const { triangles, barycentrics: b, points } = tree.closestPoints(queries);
-  tree.dispose();
-  const heaviest = (i: number): number =>
-    b[3 * i] >= Math.max(b[3 * i + 1], b[3 * i + 2]) ? 0 : b[3 * i + 1] >= b[3 * i + 2] ? 1 : 2;
-  return { nearest: new Uint32Array(triangles).map((triangle, i) => tree.triangles[3 * triangle + heaviest(i)]), closest: points };
-}
-
 function seatOn({ mesh, edge }: ProxyPlan, drawn: MeshData, outfit: Outfit | undefined): Seat {
-  const { nearest, closest } = nearestPoints(mesh, drawn.positions);
+  const { nearest, closest } = nearestCorners(mesh, drawn.positions);
   const leashes = new Float32Array(nearest.length);
   const depths: number[] = [];
   for (let point = 0; point < nearest.length; point++) {
@@ -75,7 +65,7 @@ export class ClothProxy {
     this.mesh = mesh;
     this.particleOfPoint = seat.nearest;
     this.inset = seat.inset;
-    this.pointOfParticle = own ? Uint32Array.from(own.points) : nearestPoints(drawn, mesh.positions).nearest;
+    this.pointOfParticle = own ? Uint32Array.from(own.points) : nearestCorners(drawn, mesh.positions).nearest;
     this.toDrawn = new BoundSurface(seat.binding);
     this.toProxy = own ? undefined : new SurfaceDeform(mesh, drawn);
     this.riders = new Riders(seat, drawn.positions, mesh.positions.length / 3, CLEARANCE * plan.edge);
@@ -86,10 +76,9 @@ export class ClothProxy {
   /** The proxy's limits for the drawn mesh's. A rider's own count only if they are `explicit`. */
   takeLimits({ maxDistance, backstop }: Limits, explicit: boolean, scale: number): Limits {
     const { pointOfParticle, particleOfPoint, plan } = this;
-    const limits = {
-      maxDistance: Float32Array.from(pointOfParticle, (point) => maxDistance[point]),
-      backstop: Float32Array.from(pointOfParticle, (point) => backstop[point]),
-    };
+    const limitsOf = (values: Float32Array): Float32Array =>
+      Float32Array.from(pointOfParticle, (point) => values[explicit ? point : (plan.own?.hangers.get(point) ?? point)]);
+    const limits = { maxDistance: limitsOf(maxDistance), backstop: limitsOf(backstop) };
     const weights = new Float32Array(particleOfPoint.length);
     particleOfPoint.forEach((particle, point) => {
       const rides = !plan.own || plan.own.rides[point] === 1;

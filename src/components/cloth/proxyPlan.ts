@@ -1,4 +1,4 @@
-import { chooseProxy, compact, DrapeError, type Limits, MAX_CLOTH_VERTICES, type MeshData, pickPoints, windAlike } from "../../kernel/core.js";
+import { chooseProxy, compact, DrapeError, type Limits, MAX_CLOTH_VERTICES, type MeshData, pickPoints, type ProxyChoice, windAlike } from "../../kernel/core.js";
 import { compose, invert, transformPoint } from "../affine.js";
 import { meshesOf } from "../mesh/findMeshes.js";
 import { Surface } from "../mesh/surface.js";
@@ -14,7 +14,7 @@ const MOST_PARTICLES = 1000;
 export interface ProxyPlan {
   mesh: MeshData & { indices: Uint32Array };
   /** For a proxy made of the garment's own points: which they are, and which others belong to pieces that ride. */
-  own?: { points: number[]; rides: Uint8Array };
+  own?: { points: number[] } & Omit<ProxyChoice, "triangles">;
   edge: number;
 }
 
@@ -57,7 +57,7 @@ export function planProxy(
     const garment = { points, triangles, maxDistance: limits.maxDistance, outward: outfit?.outward };
     const choice = chooseProxy(garment, edge, proxy === "auto" ? MOST_PARTICLES : Infinity);
     const piece = choice && compact(points, choice.triangles);
-    return piece && { points: piece.used, indices: piece.indices, rides: choice.rides };
+    return piece && { points: piece.used, indices: piece.indices, rides: choice.rides, hangers: choice.hangers };
   };
   const isAutomatic = proxy === "auto" && outfit!.freedom.every((freedom, point) => (freedom === 0) === (limits.maxDistance[point] === 0));
   if (isAutomatic && !automatic.has(outfit!.freedom)) automatic.set(outfit!.freedom, choose());

@@ -1,10 +1,11 @@
 // Chooses a single, even sheet to simulate in place of a dense, thick or many-piece garment.
 import { isClosed } from "../cloth/colliderBody.js";
 import { areaNormal, distanceBetween, pickPoints } from "../mesh/measure.js";
-import { edgesOf, piecesOf, placesOf } from "../mesh/topology.js";
+import { countUp, edgesOf, piecesOf, placesOf } from "../mesh/topology.js";
 import { windOutward } from "../mesh/winding.js";
 import { TriangleTree } from "../spatial/triangleTree.js";
 import { decimate } from "./decimate.js";
+import { addHem, type Hem } from "./hem.js";
 
 /** A piece rides on a larger one if this share of it lies within this many edge lengths of that one's free part. */
 const RIDING_SHARE = 0.6;
@@ -24,9 +25,8 @@ export interface Garment {
   outward?: Float32Array;
 }
 
-export interface ProxyChoice {
-  /** Over the garment's own points. */
-  triangles: Uint32Array;
+/** Its faces are over the garment's own points. */
+export interface ProxyChoice extends Hem {
   /** 1 for a point of a piece or a wall that is not simulated, and rides on what is. */
   rides: Uint8Array;
 }
@@ -62,7 +62,8 @@ export function chooseProxy(garment: Garment, shortest: number, mostPoints: numb
     free.filter((edge) => distanceBetween(points, ends[2 * edge], ends[2 * edge + 1]) < length / 2).length >
     DENSE_SHARE * free.length;
   if (free.length === 0 || (!dense && !rides.includes(1))) return undefined;
-  return { triangles: dense ? decimate(points, kept, length, (point) => !isFree(point)) : kept, rides };
+  const sheet = dense ? decimate(points, kept, length, (point) => !isFree(point)) : kept;
+  return { ...addHem(points, sheet, countUp(rides.length).filter((point) => rides[point]), isFree, length), rides };
 }
 
 function piecesIn(triangles: Uint32Array, pointCount: number): Uint32Array[] {
