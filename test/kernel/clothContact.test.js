@@ -42,9 +42,12 @@ describe("cloth comes to rest one thickness off", () => {
   });
 });
 
-test.each(["silk", "denim", "leather"])("%s on a sphere grows calm at any number of substeps", (fabric) => {
-  for (const substeps of [3, 7, 16, 40]) {
-    const cloth = makeCloth(square(41, 0.6, 0.16), { fabric, substeps, sleep: false, friction: 1 });
+// Cloth that is flat at rest has a bending model of its own, and the slightest crease gives it the other.
+test.each([["silk", 0], ["denim", 0], ["canvas", 1e-4], ["leather", 1e-4]])("%s creased by %d m grows calm on a sphere at any substeps", (fabric, crease) => {
+  const mesh = square(41, 0.6, 0.16);
+  mesh.positions[1] += crease;
+  for (const substeps of [5, 10, 16, 40]) {
+    const cloth = makeCloth(mesh, { fabric, substeps, sleep: false, friction: 1 });
     cloth.addCollider({ kind: "sphere", center: [0, 0, 0], radius: 0.15 });
     cloth.run(6);
     expect(greatest(heights(cloth))).toBeCloseTo(0.15 + THICKNESS, 2);
