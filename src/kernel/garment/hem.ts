@@ -18,7 +18,7 @@ export interface Hem {
 /** `triangles` are a proxy with edges of about `length`, over a garment's `points`. Only a border that `isFree` is extended. */
 export function addHem(points: Float32Array, triangles: Uint32Array, riders: Uint32Array, isFree: (point: number) => boolean, length: number): Hem {
   const hangers = new Map<number, number>();
-  for (let strip = 0, before = -1; strip < MOST_STRIPS && hangers.size > before; strip++) {
+  for (let strip = 0, before = -1; riders.length > 0 && strip < MOST_STRIPS && hangers.size > before; strip++) {
     before = hangers.size;
     const border = borderOf(triangles, points.length / 3, (point) => isFree(point) || hangers.has(point));
     const tips = findTips(points, triangles, border, riders, length);
