@@ -57,7 +57,7 @@ export function clothKick(cloth: Cloth): void {
   v128.store(cloth.settings, centre, 4 * layout.SETTING_CARRY_CENTRE);
   v128.store(cloth.settings, carried, 4 * layout.SETTING_CARRY_VELOCITY);
   v128.store(cloth.settings, spin, 4 * layout.SETTING_CARRY_SPIN);
-  if (!v128.any_true(v128.or(v128.or(velocityChange, spinChange), spin))) return;
+  if (!v128.any_true(f32x4.abs(v128.or(v128.or(velocityChange, spinChange), spin)))) return;
   cloth.forcesLeft = 0;
   for (let i = 0; i < cloth.count; i++) {
     const particle = cloth.particle(i), arm = sub(particle.position, centre);
