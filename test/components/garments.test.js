@@ -183,6 +183,12 @@ test("a thick skirt keeps its thickness, and its button and lining stay on", () 
     const atRest = apart(p, pointOf(whole.positions, anchor));
     if (atRest < 0.02) expect(Math.abs(apart(pointOf(now, i), pointOf(now, anchor)) - atRest)).toBeLessThan(0.004);
   });
+  const buttonOf = (positions) => positions.slice(thick.positions.length, thick.positions.length + button.positions.length);
+  const spans = (positions) => pointsOf(positions).map((p) => apart(p, pointOf(positions, 0)));
+  for (let sample = 0; sample < 10; sample++) {
+    render(scene, 7);
+    spans(buttonOf(drawn(mesh))).forEach((span, i) => expect(Math.abs(span - spans(button.positions)[i])).toBeLessThan(0.002));
+  }
 });
 
 /** A skirt with a finer piece round it, `gap` away, between two shares of its length. */

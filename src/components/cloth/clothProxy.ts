@@ -1,6 +1,6 @@
 import {
-  bindSurface, BoundSurface, edgesOf, finishWork, type Limits, type MeshData, nearestCorners, type Ride, Riders, type SurfaceBinding,
-  SurfaceDeform,
+  bindSurface, BoundSurface, distanceBetween, edgesOf, finishWork, type Limits, type MeshData, nearestCorners, piecesOf, placesOf,
+  type Ride, Riders, type SurfaceBinding, SurfaceDeform,
 } from "../../kernel/core.js";
 import type { Outfit } from "./outfit.js";
 import type { ProxyPlan } from "./proxyPlan.js";
@@ -24,8 +24,25 @@ interface Seat extends Ride {
 /** By the proxy's faces, which copies of a garment share. */
 const seats = new WeakMap<Uint32Array, Seat>();
 
-function seatOn({ mesh, edge }: ProxyPlan, drawn: MeshData, outfit: Outfit | undefined): Seat {
+/** For each point of a riding piece no wider than a proxy's edge, such as a button: that piece's first point. */
+function leadersOf({ own, edge }: ProxyPlan, points: Float32Array, ends: Uint32Array): Map<number, number> {
+  const { count, pieceOfPoint } = piecesOf(ends, points.length / 3);
+  const { starts, items } = placesOf(pieceOfPoint, count);
+  const leaders = new Map<number, number>();
+  for (let piece = 0; piece < count; piece++) {
+    const members = items.subarray(starts[piece], starts[piece + 1]);
+    if (members.some((point) => own?.rides[point] === 0 || distanceBetween(points, point, members[0]) > edge)) continue;
+    for (const point of members) leaders.set(point, members[0]);
+  }
+  return leaders;
+}
+
+function seatOn(plan: ProxyPlan, drawn: MeshData, outfit: Outfit | undefined): Seat {
+  const { mesh, edge } = plan;
   const { nearest, closest } = nearestCorners(mesh, drawn.positions);
+  const { ends } = edgesOf(drawn.indices, nearest.length);
+  const leaders = leadersOf(plan, drawn.positions, ends);
+  for (const [point, leader] of leaders) nearest[point] = nearest[leader];
   const leashes = new Float32Array(nearest.length);
   const depths: number[] = [];
   for (let point = 0; point < nearest.length; point++) {
@@ -39,8 +56,7 @@ function seatOn({ mesh, edge }: ProxyPlan, drawn: MeshData, outfit: Outfit | und
     if (outfit && outfit.freedom[point] > 0) depths.push(depth);
   }
   const inset = new Float32Array(depths).sort()[Math.floor((1 - INSET_OUTLIERS) * depths.length)] ?? 0;
-  const { ends } = edgesOf(drawn.indices, nearest.length);
-  return { binding: finishWork(bindSurface(drawn, mesh)), nearest, leashes, ends, inset: Math.min(edge / 2, Math.max(0, inset)) };
+  return { binding: finishWork(bindSurface(drawn, mesh, {}, leaders)), nearest, leashes, ends, inset: Math.min(edge / 2, Math.max(0, inset)) };
 }
 
 /** Carries poses and limits from the drawn mesh to its proxy, and the simulated shape back. */

@@ -55,9 +55,11 @@ export class Binder {
     this.ofCorner = new Float64Array(largest);
   }
 
-  add(points: Float32Array, point: number, nearestFace: number): void {
+  /** With `alone`, the point follows that face only, and no blend with its neighbours. */
+  add(points: Float32Array, point: number, nearestFace: number, alone?: boolean): void {
     const { around, shares, heights, coordinates, faces: { starts, items } } = this;
-    const count = this.findFacesRoundNearestCorner(points, point, nearestFace);
+    around[0] = nearestFace;
+    const count = alone ? 1 : this.findFacesRoundNearestCorner(points, point, nearestFace);
     let least = Infinity;
     let total = 0;
     for (let i = 0; i < count; i++) least = min(least, (shares[i] = this.measure(points, point, i)));

@@ -39,7 +39,8 @@ export interface SurfaceBinding {
 /** A face whose width is under this share of its length has a normal that is mostly rounding. */
 const MIN_ASPECT = 1e-4;
 
-export function* bindSurface(source: MeshData, target: MeshData, options: SurfaceDeformOptions = {}): Work<SurfaceBinding> {
+/** A vertex that has one of `leaders` follows only the face nearest to that, so those with one leader keep their shape over a fold. */
+export function* bindSurface(source: MeshData, target: MeshData, options: SurfaceDeformOptions = {}, leaders?: Map<number, number>): Work<SurfaceBinding> {
   checkOptions(SURFACE_DEFORM_PARAMETERS, options, "SurfaceDeform");
   checkMesh(source, "SurfaceDeform source", MAX_FIT_VERTICES);
   checkMesh(target, "SurfaceDeform target", MAX_FIT_VERTICES);
@@ -47,7 +48,6 @@ export function* bindSurface(source: MeshData, target: MeshData, options: Surfac
   const targetRest = new Float32Array(target.positions);
   const faces = facesWithArea(targetRest, facesOf(target));
   const { pointOfVertex, vertexOfPoint } = weldPoints(rest);
-  const points = pickPoints(rest, vertexOfPoint);
   yield 0.05;
   const binder = new Binder(targetRest, faces, withDefaults(SURFACE_DEFORM_PARAMETERS, options).falloff);
   yield 0.1;
@@ -57,9 +57,10 @@ export function* bindSurface(source: MeshData, target: MeshData, options: Surfac
   const tree = new TriangleTree({ positions: targetRest, indices: triangles });
   try {
     yield 0.2;
-    yield* stage(inSlices(points.length / 3, (start, end) => {
-      const slice = points.subarray(3 * start, 3 * end);
-      tree.closestPoints(slice).triangles.forEach((triangle, i) => binder.add(slice, i, faceOfTriangle[triangle]));
+    yield* stage(inSlices(vertexOfPoint.length, (start, end) => {
+      const vertices = vertexOfPoint.subarray(start, end);
+      const { triangles: nearest } = tree.closestPoints(pickPoints(rest, vertices.map((vertex) => leaders?.get(vertex) ?? vertex)));
+      vertices.forEach((vertex, i) => binder.add(rest, vertex, faceOfTriangle[nearest[i]], leaders?.has(vertex)));
     }, SLICE / 2), 0.2, 1);
   } finally {
     tree.dispose();
