@@ -132,7 +132,7 @@ export const CLOTH_BEHAVIOR_PARAMETERS: ParameterTable<ClothBehaviorOptions> = {
     default: 0.15,
     min: 0,
     max: 10,
-    help: "Quality falls once the cloth, or its wearer, fills less than this share of the view's height. At a fifth of it, a garment is skinned.",
+    help: "Quality falls when the cloth or its wearer is under this share of the view's height. At a fifth of it, a garment is skinned.",
   }),
   worker: flagParameter({ default: false, help: "Simulates on a Web Worker, one frame behind. Pins still meet their bones." }),
   gravity: orVector3(CLOTH_PARAMETERS.gravity),

@@ -132,7 +132,7 @@ export const CLOTH_PARAMETERS: ParameterTable<ClothOptions> = {
   longRangeAttachments: flagParameter({ default: true, help: "Stops long cloth from stretching away from its pins." }),
   selfCollision: flagParameter({
     default: false,
-    help: "Keeps the cloth from passing through itself. It costs several times the rest.",
+    help: "The cloth collides with itself, at several times the cost.",
   }),
   selfDistance: numberParameter({
     default: undefined,

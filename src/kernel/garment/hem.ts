@@ -18,9 +18,11 @@ export interface Hem {
 /** `triangles` are a proxy with edges of about `length`, over a garment's `points`. Only a border that `isFree` is extended. */
 export function addHem(points: Float32Array, triangles: Uint32Array, riders: Uint32Array, isFree: (point: number) => boolean, length: number): Hem {
   const hangers = new Map<number, number>();
+  const hangs = (corner: number): boolean => isFree(triangles[corner]) || hangers.has(triangles[corner]);
   for (let strip = 0, before = -1; riders.length > 0 && strip < MOST_STRIPS && hangers.size > before; strip++) {
     before = hangers.size;
-    const border = borderOf(triangles, points.length / 3, (point) => isFree(point) || hangers.has(point));
+    const { sides } = edgesOf(triangles, points.length / 3);
+    const border = sides.filter((side, i) => i % 2 === 0 && sides[i + 1] < 0 && hangs(side) && hangs(nextCorner(side)));
     const tips = findTips(points, triangles, border, riders, length);
     const faces = [...triangles];
     for (const side of border) {
@@ -32,11 +34,6 @@ export function addHem(points: Float32Array, triangles: Uint32Array, riders: Uin
     for (const [point, tip] of tips) hangers.set(tip, hangers.get(point) ?? point);
   }
   return { triangles, hangers };
-}
-
-function borderOf(triangles: Uint32Array, pointCount: number, isFree: (point: number) => boolean): Int32Array {
-  const { sides } = edgesOf(triangles, pointCount);
-  return sides.filter((side, i) => i % 2 === 0 && sides[i + 1] < 0 && isFree(triangles[side]) && isFree(triangles[nextCorner(side)]));
 }
 
 /** For each point of the border that has riders beyond it, the one that best carries the sheet on. */
