@@ -1,7 +1,7 @@
 import { areaNormal, distanceBetween, pickPoints } from "../mesh/measure.js";
 import type { Influences } from "../mesh/skin.js";
 import { edgesOf, type Lists, neighboursOf } from "../mesh/topology.js";
-import { Arena, withArena, writePoints } from "../wasm/arena.js";
+import { Arena, readPoints, withArena, writePoints } from "../wasm/arena.js";
 import { FACING_ANY } from "../wasm/clippingLayout.js";
 import type { Address } from "../wasm/exports.js";
 import { extendWasm } from "../wasm/extension.js";
@@ -45,12 +45,6 @@ export interface Cast {
 }
 
 export const readFloats = (address: Address, count: number): Float32Array => floats().slice(address >>> 2, (address >>> 2) + count);
-
-export function readPoints(address: Address, count: number): Float32Array {
-  const [memory, out] = [floats(), new Float32Array(3 * count)];
-  for (let i = 0, at = address >>> 2; i < count; i++, at += 4) for (let k = 0; k < 3; k++) out[3 * i + k] = memory[at + k];
-  return out;
-}
 
 /** A layer in wasm memory, which can be put in any of its poses and have rays cast from it and at it. */
 export class Layer {

@@ -1,6 +1,6 @@
-import { withArena } from "../wasm/arena.js";
+import { readPoints, withArena } from "../wasm/arena.js";
 import { wasm } from "../wasm/runtime.js";
-import { type Layer, readFloats, readPoints } from "./layer.js";
+import { type Layer, readFloats } from "./layer.js";
 import { type ClippingSettings, lengthsOf, wayOf } from "./settings.js";
 
 /** A layer that gives way to another. */

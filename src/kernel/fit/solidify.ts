@@ -5,8 +5,8 @@ import type { Lists } from "../mesh/topology.js";
 import { triangulate } from "../mesh/triangulate.js";
 import { weld, type Welded } from "../mesh/weld.js";
 import { checkOptions, flagParameter, numberParameter, type ParameterTable, withDefaults } from "../parameters.js";
-import { readPoints, WeldedPoints } from "../spatial/weldedPoints.js";
-import { withArena } from "../wasm/arena.js";
+import { WeldedPoints } from "../spatial/weldedPoints.js";
+import { readPoints, withArena } from "../wasm/arena.js";
 import { MAX_FIT_VERTICES, MAX_LENGTH } from "./limits.js";
 
 export interface SolidifyOptions {

@@ -1,11 +1,10 @@
 import { checkPositions, type MeshData } from "../mesh/meshData.js";
 import { weld } from "../mesh/weld.js";
-import { disposedError, writePoints } from "../wasm/arena.js";
+import { disposedError, readPoints, writePoints } from "../wasm/arena.js";
 import { extendWasm } from "../wasm/extension.js";
 import { wasm } from "../wasm/runtime.js";
 import { Surface } from "./surface.js";
 import { type Hits, TriangleTree } from "./triangleTree.js";
-import { readPoints } from "./weldedPoints.js";
 
 /**
  * Closest points, rays and signed distances on a mesh, many per call.

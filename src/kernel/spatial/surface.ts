@@ -1,9 +1,9 @@
 import { DrapeError } from "../errors.js";
 import type { Welded } from "../mesh/weld.js";
-import { Arena, withArena } from "../wasm/arena.js";
+import { Arena, readPoints, withArena } from "../wasm/arena.js";
 import type { Address } from "../wasm/exports.js";
 import { floats, ints, wasm } from "../wasm/runtime.js";
-import { readPoints, WeldedPoints } from "./weldedPoints.js";
+import { WeldedPoints } from "./weldedPoints.js";
 
 /** A tree over a welded mesh, so that it can tell inside from outside across seams. Callers check their own input. */
 export class Surface {

@@ -35,15 +35,3 @@ export class WeldedPoints {
     wasm().angleWeightedNormals(this.points, this.pointCount, this.triangles, this.triangleCount, this.normals);
   }
 }
-
-/** The inverse of `Arena.points`. */
-export function readPoints(address: Address, count: number): Float32Array {
-  const memory = floats();
-  const positions = new Float32Array(3 * count);
-  for (let i = 0, at = address / 4; i < positions.length; i += 3, at += 4) {
-    positions[i] = memory[at];
-    positions[i + 1] = memory[at + 1];
-    positions[i + 2] = memory[at + 2];
-  }
-  return positions;
-}

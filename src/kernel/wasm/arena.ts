@@ -54,6 +54,18 @@ export function writePoints(address: number, positions: ArrayLike<number>): void
   wasm().unpackPoints(address, positions.length / 3, address);
 }
 
+/** The inverse of `writePoints`. */
+export function readPoints(address: number, count: number): Float32Array {
+  const memory = floats();
+  const positions = new Float32Array(3 * count);
+  for (let i = 0, at = address / 4; i < positions.length; i += 3, at += 4) {
+    positions[i] = memory[at];
+    positions[i + 1] = memory[at + 1];
+    positions[i + 2] = memory[at + 2];
+  }
+  return positions;
+}
+
 export function disposedError(subject: string): DrapeError {
   return new DrapeError("DISPOSED", `${subject}: it has been disposed. Make a new one.`);
 }
