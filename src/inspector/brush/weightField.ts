@@ -1,4 +1,4 @@
-import { edgesOf, type Lists, MeshBVH, neighboursOf, placesOf, type Vec3, type Welded } from "../../kernel/core.js";
+import { edgesOf, type Lists, nearestCorners, neighboursOf, placesOf, type Vec3, type Welded } from "../../kernel/core.js";
 import { type MirrorPlane, reflect, sideOf } from "./mirror.js";
 
 const { max, min, sqrt } = Math;
@@ -102,18 +102,9 @@ export class WeightField {
     const { before, welded: { positions, triangles, vertexOfPoint } } = this;
     const images = new Float32Array(positions.length);
     vertexOfPoint.forEach((_, point) => images.set(reflect(plane, this.placeOf(point)), 3 * point));
-    const tree = new MeshBVH({ positions, indices: triangles });
-    try {
-      const hits = tree.closestPoints(images);
-      // The nearest corner, not a blend of three: a blend would turn pins into small distances.
-      const imageValue = (point: number): number => {
-        const weights = hits.barycentrics.subarray(3 * point, 3 * point + 3);
-        return before[vertexOfPoint[triangles[3 * hits.triangles[point] + weights.indexOf(max(...weights))]]];
-      };
-      this.blend(imageValue, (point) => Number(fromSide * sideOf(plane, this.placeOf(point)) < 0));
-    } finally {
-      tree.dispose();
-    }
+    // The nearest corner, not a blend of three: a blend would turn pins into small distances.
+    const { nearest } = nearestCorners({ positions, indices: triangles }, images);
+    this.blend((point) => before[vertexOfPoint[nearest[point]]], (point) => Number(fromSide * sideOf(plane, this.placeOf(point)) < 0));
   }
 
   /** Maps one weight for each vertex, from 0 to 1, onto a range of values. Twins get their mean. */
