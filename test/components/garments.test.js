@@ -27,6 +27,13 @@ function dressedFigure(options) {
   return { ...figure, scene, skinned, rest, cloth, strays };
 }
 
+function undressedFigure() {
+  const scene = makeScene();
+  const figure = createFigure(scene);
+  figure.dress.dispose();
+  return { ...figure, scene };
+}
+
 /** A mesh that follows one bone of the figure. */
 function skinnedTo(name, data, { skeleton, root, scene }) {
   const mesh = Object.assign(meshOf(name, data, scene), { skeleton, parent: root });
@@ -125,9 +132,7 @@ test("a clone of the garment on the same figure changes nothing", () => {
 });
 
 test("a cape hung from a bone is held by its top, and trails behind a runner", () => {
-  const scene = makeScene();
-  const { skeleton, body, performer, dress } = createFigure(scene);
-  dress.dispose();
+  const { scene, skeleton, body, performer } = undressedFigure();
   const cape = meshOf("cape", grid(7, 8, (u, v) => [(u - 0.5) * (0.3 + 0.3 * v), 1.4 - 0.8 * v, -0.13 - 0.1 * v]), scene);
   const chest = skeleton.bones[skeleton.getBoneIndexByName("chest")];
   skeleton.prepare(true);
@@ -145,9 +150,7 @@ test("a cape hung from a bone is held by its top, and trails behind a runner", (
 });
 
 test("a skirt lies over an underskirt that is cloth too, whichever came first", () => {
-  const scene = makeScene();
-  const figure = { ...createFigure(scene), scene };
-  figure.dress.dispose();
+  const figure = undressedFigure(), { scene } = figure;
   const [outer, inner] = [skinnedTo("skirt", skirt(0.2, 0.14), figure), skinnedTo("underskirt", skirt(0.185, 0.12, 0.5), figure)];
   const meanCrossings = (colliders) => {
     const behaviors = [new ClothBehavior({ fabric: "silk", colliders }), new ClothBehavior({ fabric: "canvas" })];
@@ -161,9 +164,7 @@ test("a skirt lies over an underskirt that is cloth too, whichever came first", 
 });
 
 test("a thick skirt keeps its thickness, and its button and lining stay on", () => {
-  const scene = makeScene();
-  const figure = { ...createFigure(scene), scene };
-  figure.dress.dispose();
+  const figure = undressedFigure(), { scene } = figure;
   const sheet = skirt(0.2, 0.14);
   const tree = new MeshBVH(solidify(sheet, { thickness: 0.005 }));
   const thick = { positions: solidify(sheet, { thickness: 0.005 }).positions, indices: tree.triangles };
@@ -193,9 +194,7 @@ test("a thick skirt keeps its thickness, and its button and lining stay on", () 
 
 /** A skirt with a finer piece round it, `gap` away, between two shares of its length. */
 function skirtWithRider(gap, from, to) {
-  const scene = makeScene();
-  const figure = { ...createFigure(scene), scene };
-  figure.dress.dispose();
+  const figure = undressedFigure();
   const rider = grid(101, 12, (u, share) => {
     const v = from + (to - from) * share, out = gap + 0.14 * v;
     return [(0.2 + out) * Math.sin(2 * Math.PI * u), 0.98 - 0.45 * v, (0.16 + out) * Math.cos(2 * Math.PI * u)];

@@ -18,6 +18,8 @@ import { keepWarm } from "./warmStart";
 /** Forces are held for at most this long. The air's follow the velocity, so they cannot wait as long. */
 const LONGEST_HOLD: f32 = 1.0 / 60;
 const LONGEST_HOLD_IN_AIR: f32 = 1.0 / 120;
+/** A round of forces is cut short if the substep grows by more than this factor, for it would last too long. */
+const MOST_GROWTH: f32 = 1.2;
 /** Bases are used once a substep's fall under gravity is less than 20 roundings of the largest coordinate. In s²/m. */
 const FINE_BELOW: f32 = (20 * 6e-8) / 9.81;
 /** The origin follows the cloth's centre in steps of this many metres. */
@@ -28,7 +30,7 @@ const ORIGIN_STEP: f32 = 0.5;
  * next, and go on at CALL_PROGRESS_RATE per second. Leaves in CALL_FARTHEST the farthest that a particle went; NaN if any is not finite.
  */
 export function clothStep(cloth: Cloth, substeps: i32): void {
-  if (cloth.setting(layout.CALL_SECONDS) > 1.2 * cloth.h) cloth.forcesLeft = 0;
+  if (cloth.setting(layout.CALL_SECONDS) > MOST_GROWTH * cloth.h) cloth.forcesLeft = 0;
   const h = (cloth.h = cloth.setting(layout.CALL_SECONDS)), start = (cloth.progress = cloth.setting(layout.CALL_PROGRESS));
   const rate = (cloth.progressRate = cloth.setting(layout.CALL_PROGRESS_RATE));
   const inAir = cloth.setting(layout.SETTING_DRAG) > 0, hasBackstops = cloth.setting(layout.SETTING_HAS_BACKSTOPS) != 0;
