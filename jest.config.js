@@ -5,7 +5,7 @@ export default {
   transform: { "\\.ts$": "@swc/jest" },
   moduleNameMapper: {
     "^babylon-drape$": "<rootDir>/src/index.ts",
-    "^babylon-drape/kernel$": "<rootDir>/src/kernel/index.ts",
+    "^babylon-drape/(kernel|node)$": "<rootDir>/src/$1/index.ts",
   },
   resolver: "<rootDir>/test/support/resolver.cjs",
   maxWorkers: 2, // jest would leave one core of two idle

@@ -17,18 +17,25 @@ async function load({ readModel }, path) {
 }
 
 const geometryOf = ({ positions, indices }) =>
-  new BufferGeometry().setAttribute("position", new BufferAttribute(positions, 3)).setIndex(new BufferAttribute(indices, 1));
+  new BufferGeometry()
+    .setAttribute("position", new BufferAttribute(positions, 3))
+    .setIndex(new BufferAttribute(indices, 1));
 
 /** Each vertex goes to its closest point, and off it along the line between them, on the outer side of the face. */
 function peerShrinkwrap(source, target) {
   const tree = new MeshBVH(geometryOf(target));
   const out = new Float32Array(source.positions.length);
   const [point, normal, face, hit] = [new Vector3(), new Vector3(), new Triangle(), {}];
-  const { indices } = target, corners = tree.geometry.attributes.position;
+  const { indices } = target,
+    corners = tree.geometry.attributes.position;
   for (let at = 0; at < out.length; at += 3) {
     const first = 3 * tree.closestPointToPoint(point.fromArray(source.positions, at), hit).faceIndex;
     face.setFromAttributeAndIndices(corners, indices[first], indices[first + 1], indices[first + 2]).getNormal(normal);
-    point.sub(hit.point).setLength(point.dot(normal) < 0 ? -OFFSET : OFFSET).add(hit.point).toArray(out, at);
+    point
+      .sub(hit.point)
+      .setLength(point.dot(normal) < 0 ? -OFFSET : OFFSET)
+      .add(hit.point)
+      .toArray(out, at);
   }
   return out;
 }
@@ -39,10 +46,15 @@ function peerReproject(source, cage) {
   const { positions, indices: quads } = subdivide(cage, LEVELS); // three.js has no Catmull–Clark, so it borrows ours
   const normals = new Float32Array(positions.length);
   const [one, other, corner, ray] = [new Vector3(), new Vector3(), new Vector3(), new Ray()];
-  const diagonal = (at, out) => out.fromArray(positions, 3 * quads[at + 2]).sub(corner.fromArray(positions, 3 * quads[at]));
+  const diagonal = (at, out) =>
+    out.fromArray(positions, 3 * quads[at + 2]).sub(corner.fromArray(positions, 3 * quads[at]));
   for (let at = 0; at < quads.length; at += 4) {
     diagonal(at, one).cross(diagonal(at + 1, other));
-    for (let k = at; k < at + 4; k++) corner.fromArray(normals, 3 * quads[k]).add(one).toArray(normals, 3 * quads[k]);
+    for (let k = at; k < at + 4; k++)
+      corner
+        .fromArray(normals, 3 * quads[k])
+        .add(one)
+        .toArray(normals, 3 * quads[k]);
   }
   for (let at = 0; at < positions.length; at += 3) {
     ray.origin.fromArray(positions, at);
@@ -58,7 +70,8 @@ function peerReproject(source, cage) {
 function disagreements(ours, theirs, share) {
   let count = 0;
   for (let at = 0; at < theirs.length; at += 3) {
-    if (!(Math.hypot(ours[at] - theirs[at], ours[at + 1] - theirs[at + 1], ours[at + 2] - theirs[at + 2]) <= TOLERANCE)) count++;
+    if (!(Math.hypot(ours[at] - theirs[at], ours[at + 1] - theirs[at + 1], ours[at + 2] - theirs[at + 2]) <= TOLERANCE))
+      count++;
   }
   const note = `${count} of ${theirs.length / 3} vertices differ`;
   return { note, faults: ours.length !== theirs.length || count > (share * theirs.length) / 3 ? [note] : [] };
@@ -67,16 +80,26 @@ function disagreements(ours, theirs, share) {
 function row(name, title, models, jobs, share) {
   async function run(context) {
     const meshes = await Promise.all(models.map((path) => load(context, path)));
-    const [ours, peer] = await fastestOf(jobs.map((job) => () => {
-      const copies = meshes.map(copyOf);
-      return time(() => job(...copies));
-    }));
-    return { ours: ours.ms, peer: peer.ms, against: "three-mesh-bvh", ...disagreements(ours.result, peer.result, share) };
+    const [ours, peer] = await fastestOf(
+      jobs.map((job) => () => {
+        const copies = meshes.map(copyOf);
+        return time(() => job(...copies));
+      }),
+    );
+    return {
+      ours: ours.ms,
+      peer: peer.ms,
+      against: "three-mesh-bvh",
+      ...disagreements(ours.result, peer.result, share),
+    };
   }
-  return { name, title, atLeast: 4, aim: 10, models, run };
+  return { name, title, atLeast: 6, aim: 10, models, run };
 }
 
-const WRAPS = [(source, target) => shrinkwrap(source, target, { offset: OFFSET, snap: "outsideSurface" }).positions, peerShrinkwrap];
+const WRAPS = [
+  (source, target) => shrinkwrap(source, target, { offset: OFFSET, snap: "outsideSurface" }).positions,
+  peerShrinkwrap,
+];
 const REPROJECTIONS = [
   (source, cage) => reproject(source, cage, { levels: LEVELS, maxDistance: REACH }).sculpt.evaluate().positions,
   peerReproject,

@@ -9,7 +9,10 @@ import { search } from "./race/search.js";
 
 const BUDGET = { most: 5, seconds: 15 };
 
-const describeEffort = (effort) => Object.entries(effort).map((pair) => pair.join(" ")).join(", ");
+const describeEffort = (effort) =>
+  Object.entries(effort)
+    .map((pair) => pair.join(" "))
+    .join(", ");
 
 async function race(name, ours, peers, context) {
   const { build, efforts, playOnce = [] } = scenes[name];
@@ -29,20 +32,24 @@ async function race(name, ours, peers, context) {
     peer: fastest.ms,
     against: fastest.name,
     faults: results.flatMap((result) => result.faults.map((fault) => `${result.name}: ${fault}`)),
-    note: results.map((result) => `${result.name} ${result.ms.toFixed(2)} ms at ${describeEffort(result.effort)}`).join("; "),
+    note: results
+      .map((result) => `${result.name} ${result.ms.toFixed(2)} ms at ${describeEffort(result.effort)}`)
+      .join("; "),
   };
 }
 
 export const rows = [
   ...Object.entries(scenes).map(([name, { title }]) => ({
-    name, title, atLeast: 4, aim: 8,
+    name,
+    title,
+    atLeast: 6,
+    aim: 8,
     run: async (context) => race(name, product(), [await loadJolt(), await loadAmmo(context)], context),
   })),
   {
     name: "self-collision-64",
     title: "64² cloth on a sphere with self-collision, the peer with none",
-    atLeast: 1,
-    aim: 2,
+    atLeast: 2,
     run: async (context) => race("drape-sphere-64", product({ selfCollision: true }), [await loadJolt()], context),
   },
 ];

@@ -1,3 +1,4 @@
+import { droppedFilesAsync } from "./host/droppedFiles.js";
 import { Gallery } from "./host/gallery.js";
 import { byId, Panel } from "./host/panel.js";
 import { connectToolbar } from "./host/toolbar.js";
@@ -12,9 +13,7 @@ function acceptDrops(gallery: Gallery): void {
     showTarget(false);
     if (!hasFiles(event)) return;
     event.preventDefault();
-    const id = gallery.sample.opensFiles ? gallery.sample.id : "model";
-    if (location.hash !== `#${id}`) history.pushState(null, "", `#${id}`);
-    gallery.show(id, [...event.dataTransfer!.files]);
+    gallery.open(droppedFilesAsync(event.dataTransfer!), event);
   });
 }
 
@@ -24,9 +23,11 @@ function start(): void {
   connectToolbar(gallery);
   acceptDrops(gallery);
 
-  const showFromUrl = (): void => gallery.show(location.hash.slice(1));
-  addEventListener("hashchange", showFromUrl);
-  showFromUrl();
+  addEventListener("hashchange", () => {
+    if (!gallery.show(location.hash.slice(1))) history.replaceState(null, "", `#${gallery.sample.id}`);
+  });
+  addEventListener("beforeunload", (event) => void (gallery.work?.exists && event.preventDefault()));
+  gallery.show(location.hash.slice(1));
   // With ?manual, time passes only through gallery.advance() and gallery.drawAsync().
   if (!new URLSearchParams(location.search).has("manual")) gallery.run();
 }

@@ -5,9 +5,7 @@ const withoutBinary = {
   name: "without-binary",
   setup(bundler) {
     bundler.onResolve({ filter: /(binary|extension)\.generated\.js$/ }, ({ path }) => ({ path, namespace: "empty" }));
-    bundler.onLoad({ filter: /./, namespace: "empty" }, () => ({
-      contents: 'export const WASM_TEXT = "", BYTE_OF_RANK = [], DIGITS = 0, FIRST_CHARACTER = 0, FIRST_VARIABLE = 0;',
-    }));
+    bundler.onLoad({ filter: /./, namespace: "empty" }, () => ({ contents: 'export const WASM_BASE64 = "";' }));
   },
 };
 

@@ -17,6 +17,7 @@ const TYPES = {
   animationGroups: `${CLIP}[]`,
   walk: CLIP,
   cloth: 'import("babylon-drape").ClothBehavior',
+  layers: 'import("babylon-drape/kernel").PosedMesh[]',
   link: "HTMLAnchorElement",
   text: "string",
   json: "string",
@@ -26,23 +27,43 @@ const TYPES = {
 const ARRAYS = /^(queries|origins|directions)$|[pP]ositions$/;
 
 const { exports: entries } = JSON.parse(readFileSync("package.json", "utf8"));
-const sourceOfEntry = Object.fromEntries(Object.entries(entries).filter(([, { types }]) => types).map(([key, { types }]) =>
-  [`babylon-drape${key.slice(1)}`, resolve(types.replace("dist", "src").replace(".d.ts", ".ts"))]));
-const config = ts.parseJsonConfigFileContent(ts.readConfigFile("tsconfig.json", ts.sys.readFile).config, ts.sys, resolve("."));
+const sourceOfEntry = Object.fromEntries(
+  Object.entries(entries)
+    .filter(([, { types }]) => types)
+    .map(([key, { types }]) => [
+      `babylon-drape${key.slice(1)}`,
+      resolve(types.replace("dist", "src").replace(".d.ts", ".ts")),
+    ]),
+);
+const config = ts.parseJsonConfigFileContent(
+  ts.readConfigFile("tsconfig.json", ts.sys.readFile).config,
+  ts.sys,
+  resolve("."),
+);
 const paths = Object.fromEntries(Object.entries(sourceOfEntry).map(([entry, file]) => [entry, [file]]));
 const options = { ...config.options, paths, noEmit: true };
 
 function samplesIn(file) {
   const text = readFileSync(file, "utf8");
-  return [...text.matchAll(/^ *```(?:ts|js|typescript|javascript)\n([^]*?)^ *```/gm)].map(({ 1: code, index }) =>
-    ({ file, code, line: text.slice(0, index).split("\n").length + 1 }));
+  return [...text.matchAll(/^ *```(?:ts|js|typescript|javascript)\n([^]*?)^ *```/gm)].map(({ 1: code, index }) => ({
+    file,
+    code,
+    line: text.slice(0, index).split("\n").length + 1,
+  }));
 }
 
 /** The entry point that each public name comes from; the first, if several have it. */
 function publicNames(program) {
   const checker = program.getTypeChecker();
-  return new Map(Object.entries(sourceOfEntry).reverse().flatMap(([entry, file]) =>
-    checker.getExportsOfModule(checker.getSymbolAtLocation(program.getSourceFile(file))).map(({ name }) => [name, entry])));
+  return new Map(
+    Object.entries(sourceOfEntry)
+      .reverse()
+      .flatMap(([entry, file]) =>
+        checker
+          .getExportsOfModule(checker.getSymbolAtLocation(program.getSourceFile(file)))
+          .map(({ name }) => [name, entry]),
+      ),
+  );
 }
 
 /** A free variable is a mesh unless it is listed above: a `Mesh`, or `MeshData` in a sample that uses the kernel alone. */
@@ -64,8 +85,12 @@ function moduleOf({ code }, entryOf) {
   };
   const imports = tree.statements.filter(ts.isImportDeclaration);
   const imported = new Set(imports.flatMap((node) => [...namesIn(node)]));
-  const isKernel = [...namesIn(tree)].some((name) => /^[A-Z]|Obj$/.test(name) && entryOf.get(name) === "babylon-drape/kernel");
-  const declarations = [...namesIn(tree)].filter((name) => !imported.has(name)).map((name) => declarationOf(name, entryOf, isKernel));
+  const isKernel = [...namesIn(tree)].some(
+    (name) => /^[A-Z]|Obj$/.test(name) && entryOf.get(name) === "babylon-drape/kernel",
+  );
+  const declarations = [...namesIn(tree)]
+    .filter((name) => !imported.has(name))
+    .map((name) => declarationOf(name, entryOf, isKernel));
   const start = imports.at(-1)?.end ?? 0;
   return `${code.slice(0, start)}{${code.slice(start)}}\n${declarations.join("\n")}\nexport {};`;
 }
@@ -77,17 +102,35 @@ host.getSourceFile = (name, ...rest) => parsed.get(name) ?? parsed.set(name, rea
 
 const roots = [...Object.values(sourceOfEntry), ...config.fileNames.filter((name) => name.endsWith(".d.ts"))];
 const entryOf = publicNames(ts.createProgram(roots, options, host));
-const pages = process.argv.length > 2
-  ? process.argv.slice(2)
-  : ["README.md", ...readdirSync("docs").filter((name) => name.endsWith(".md")).map((name) => `docs/${name}`)];
-const samples = pages.flatMap(samplesIn).map((sample, i) => ({ ...sample, path: resolve(`sample${i}.ts`).replaceAll("\\", "/") }));
-for (const sample of samples) parsed.set(sample.path, ts.createSourceFile(sample.path, moduleOf(sample, entryOf), options.target));
-const program = ts.createProgram([...roots, ...samples.map(({ path }) => path)], { ...options, verbatimModuleSyntax: false }, host);
+const pages =
+  process.argv.length > 2
+    ? process.argv.slice(2)
+    : [
+        "README.md",
+        ...readdirSync("docs")
+          .filter((name) => name.endsWith(".md"))
+          .map((name) => `docs/${name}`),
+      ];
+const samples = pages
+  .flatMap(samplesIn)
+  .map((sample, i) => ({ ...sample, path: resolve(`sample${i}.ts`).replaceAll("\\", "/") }));
+for (const sample of samples)
+  parsed.set(sample.path, ts.createSourceFile(sample.path, moduleOf(sample, entryOf), options.target));
+const program = ts.createProgram(
+  [...roots, ...samples.map(({ path }) => path)],
+  { ...options, verbatimModuleSyntax: false },
+  host,
+);
 
 for (const { file, line, path } of samples) {
   const source = program.getSourceFile(path);
-  for (const { start, messageText } of [...program.getSyntacticDiagnostics(source), ...program.getSemanticDiagnostics(source)]) {
-    console.error(`${file}:${line + source.getLineAndCharacterOfPosition(start).line}: ${ts.flattenDiagnosticMessageText(messageText, "\n")}`);
+  for (const { start, messageText } of [
+    ...program.getSyntacticDiagnostics(source),
+    ...program.getSemanticDiagnostics(source),
+  ]) {
+    console.error(
+      `${file}:${line + source.getLineAndCharacterOfPosition(start).line}: ${ts.flattenDiagnosticMessageText(messageText, "\n")}`,
+    );
     process.exitCode = 1;
   }
 }

@@ -1,6 +1,16 @@
 // Regenerates docs/images/inspector-*.jpg from the gallery: node scripts/inspector-screenshots.js [SCENE…]
 import { advance, openSample, serveGallery } from "../test/browser/galleryPage.js";
-import { button, choose, drag, draw, onScreen, openInspector, row, section, type } from "../test/browser/inspectorPage.js";
+import {
+  button,
+  choose,
+  drag,
+  draw,
+  onScreen,
+  openInspector,
+  row,
+  section,
+  type,
+} from "../test/browser/inspectorPage.js";
 import { launchChromium } from "./chromium.js";
 
 const WINDOW = { viewport: { width: 1240, height: 900 }, permissions: ["clipboard-write"] };
@@ -12,7 +22,11 @@ const show = async (page, ...names) => {
 /** Clicks the first Behavior of a kind in the scene explorer. */
 async function selectKind(page, title) {
   await page.getByPlaceholder("Filter").first().fill(`: ${title}`);
-  await page.getByRole("treeitem").getByText(new RegExp(`: ${title}$`)).first().click();
+  await page
+    .getByRole("treeitem")
+    .getByText(new RegExp(`: ${title}$`))
+    .first()
+    .click();
 }
 
 const scrollTo = (locator) => locator.evaluate((element) => element.scrollIntoView({ block: "start" }));
@@ -56,8 +70,16 @@ const SCENES = {
       await scrollTo(section(page, "Drape"));
     },
     bake: (page) => scrollTo(page.getByText("Performance", { exact: true })),
+    async figure(page) {
+      await button(page, "Remove cloth").click();
+      await button(page, "Drape avatar").click();
+      await row(page, "Report").waitFor();
+      await button(page, "Vertex kinds").click();
+      await advance(page, 40);
+      await scrollTo(section(page, "Drape"));
+    },
   },
-  wardrobe: {
+  clipping: {
     async clipping(page) {
       await selectKind(page, "Clipping fix");
       await button(page, /^Found: /).click();

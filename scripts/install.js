@@ -7,7 +7,8 @@ const read = (file) => JSON.parse(readFileSync(file, "utf8"));
 
 function isInstalled() {
   const { packages } = read("package-lock.json");
-  return Object.keys(read("package.json").devDependencies).every((name) => {
+  const { dependencies, devDependencies } = read("package.json");
+  return Object.keys({ ...dependencies, ...devDependencies }).every((name) => {
     const folder = `node_modules/${name}`;
     return existsSync(`${folder}/package.json`) && read(`${folder}/package.json`).version === packages[folder]?.version;
   });

@@ -28,7 +28,8 @@ function plot({ title, x, y, reference, series }, column, row) {
     ...Object.entries(series).flatMap(([name, points], i) => [
       text(LEFT + 100 * (i + 1), 35, `○ ${name}`, `fill="${COLOURS[i]}"`),
       ...points.map(
-        ([a, b]) => `<circle cx="${px(a)}" cy="${py(b)}" r="${4 - i}" fill="none" stroke="${COLOURS[i]}" stroke-width="1.5"/>`,
+        ([a, b]) =>
+          `<circle cx="${px(a)}" cy="${py(b)}" r="${4 - i}" fill="none" stroke="${COLOURS[i]}" stroke-width="1.5"/>`,
       ),
     ]),
     "</g>",
@@ -74,7 +75,9 @@ export function barsOf({ title, series, markLabel, bars }) {
       const y = top + row * pitch;
       return [
         text(left - 8, y + pitch / 2 - 2, label, 'text-anchor="end"'),
-        ...values.flatMap((value, i) => (Number.isFinite(value) ? bar(value, y + i * thickness, COLOURS[i], mark) : [])),
+        ...values.flatMap((value, i) =>
+          Number.isFinite(value) ? bar(value, y + i * thickness, COLOURS[i], mark) : [],
+        ),
         `<path d="M${px(mark)} ${y - 3}v${pitch - 5}" stroke="#111" stroke-width="2"/>`,
       ];
     }),

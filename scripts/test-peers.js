@@ -7,10 +7,15 @@ import { jestPasses } from "./jest.js";
 
 /** Those that need only Babylon's core, loaders and serializers. */
 const SUITES = [
-  "test/package.test", "test/robustness", "test/components/cloth.test", "test/components/fit/behaviors", "test/components/clipping/s",
+  "test/package.test",
+  "test/robustness",
+  "test/components/cloth.test",
+  "test/components/fit/behaviors",
+  "test/components/clipping/s",
 ];
 
-const npm = (cwd, ...args) => execFileSync("npm", args, { cwd, encoding: "utf8", shell: process.platform === "win32" }).trim();
+const npm = (cwd, ...args) =>
+  execFileSync("npm", args, { cwd, encoding: "utf8", shell: process.platform === "win32" }).trim();
 
 /** The folder is kept for the next run. A registry may lack the loaders or serializers of a release, and then older ones serve. */
 function installBabylon(version) {
@@ -18,13 +23,21 @@ function installBabylon(version) {
   mkdirSync(folder, { recursive: true });
   writeFileSync(join(folder, "package.json"), '{ "private": true }');
   const flags = ["--legacy-peer-deps", "--ignore-scripts", "--no-audit", "--no-fund"];
-  const companions = ["loaders", "serializers"].map((name) => `@babylonjs/${name}@${version.split(".")[0]}.0.0 - ${version}`);
+  const companions = ["loaders", "serializers"].map(
+    (name) => `@babylonjs/${name}@${version.split(".")[0]}.0.0 - ${version}`,
+  );
   npm(folder, "install", ...flags, `@babylonjs/core@${version}`, ...companions);
   return folder;
 }
 
-const [oldest] = JSON.parse(readFileSync("package.json", "utf8")).peerDependencies["@babylonjs/core"].match(/\d+\.\d+\.\d+/);
-const versions = process.argv.length > 2 ? process.argv.slice(2) : [oldest, npm(".", "view", "@babylonjs/core", "version")];
-const results = versions.map((version) => [version, jestPasses(["--verbose=false", ...SUITES], { DRAPE_BABYLON: installBabylon(version) })]);
+const [oldest] = JSON.parse(readFileSync("package.json", "utf8")).peerDependencies["@babylonjs/core"].match(
+  /\d+\.\d+\.\d+/,
+);
+const versions =
+  process.argv.length > 2 ? process.argv.slice(2) : [oldest, npm(".", "view", "@babylonjs/core", "version")];
+const results = versions.map((version) => [
+  version,
+  jestPasses(["--verbose=false", ...SUITES], { DRAPE_BABYLON: installBabylon(version) }),
+]);
 for (const [version, passed] of results) console.log(`Babylon ${version}: ${passed ? "passed" : "FAILED"}`);
 process.exitCode = results.every(([, passed]) => passed) ? 0 : 1;

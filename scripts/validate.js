@@ -24,11 +24,17 @@ const worstOff = (pairs) =>
 const tips = [
   [20, 600],
   [40, 2400],
-].map(([segments, substeps]) => CANTILEVER.map(([gamma]) => [gamma, cantilever(ClothSim, gamma, segments, substeps).drop]));
-const drapes = ["weave", "rings"].map((kind) =>
-  CUSICK.map(({ fabric, drape }) => [drape, average([1, 2, 3].map((seed) => cusick(ClothSim, fabric, kind, seed, 60)))]),
+].map(([segments, substeps]) =>
+  CANTILEVER.map(([gamma]) => [gamma, cantilever(ClothSim, gamma, segments, substeps).drop]),
 );
-const slide = (degrees) => Math.max(0, G * (Math.sin((degrees * Math.PI) / 180) - 0.5 * Math.cos((degrees * Math.PI) / 180)));
+const drapes = ["weave", "rings"].map((kind) =>
+  CUSICK.map(({ fabric, drape }) => [
+    drape,
+    average([1, 2, 3].map((seed) => cusick(ClothSim, fabric, kind, seed, 60))),
+  ]),
+);
+const slide = (degrees) =>
+  Math.max(0, G * (Math.sin((degrees * Math.PI) / 180) - 0.5 * Math.cos((degrees * Math.PI) / 180)));
 const slides = [15, 20, 25, 30, 35, 40].map((degrees) => [degrees, 2 * incline(ClothSim, degrees, 1)]);
 const terminal = Math.sqrt((2 * 0.2 * G) / (1.225 * 1.28));
 const airSpeed = (time) => terminal * Math.tanh((G * time) / terminal);
@@ -38,7 +44,8 @@ const speeds = [3, 6, 9, 12, 18, 24, 36, 48, 60].map((step) => [step / 60, 30 * 
 /** The fabrics are listed in their measured order. */
 const ranks = (points) => points.map(([, value]) => points.filter(([, other]) => other < value).length);
 const spearman = (points) =>
-  1 - (6 * ranks(points).reduce((sum, rank, i) => sum + (rank - i) ** 2, 0)) / (points.length * (points.length ** 2 - 1));
+  1 -
+  (6 * ranks(points).reduce((sum, rank, i) => sum + (rank - i) ** 2, 0)) / (points.length * (points.length ** 2 - 1));
 const strips = [100, 1000].flatMap((k) =>
   [20, 40].map((segments) => [hangingStrip(ClothSim, k, segments, 15 * segments), (0.2 * G) / (2 * k)]),
 );

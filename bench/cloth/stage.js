@@ -19,9 +19,12 @@ export class Stage {
   static async load(bytes) {
     const stage = new Stage();
     const scene = (stage.scene = Object.assign(new Scene(new NullEngine()), { useConstantAnimationDeltaTime: true }));
+    scene.getEngine().getCaps().maxVertexUniformVectors = 1024;
     new FreeCamera("camera", new Vector3(0, 1, -5), scene).layerMask = 0;
     const pluginOptions = { gltf: { skipMaterials: true, animationStartMode: 0 } };
-    const { ms, result } = await timeAsync(() => LoadAssetContainerAsync(bytes, scene, { pluginExtension: ".glb", pluginOptions }));
+    const { ms, result } = await timeAsync(() =>
+      LoadAssetContainerAsync(bytes, scene, { pluginExtension: ".glb", pluginOptions }),
+    );
     // The Behaviors do all their work in this observable, and nothing else here uses it.
     const observable = scene.onBeforeRenderObservable;
     const notify = observable.notifyObservers.bind(observable);
@@ -31,15 +34,47 @@ export class Stage {
 
   /** Adds a copy of the avatar with its dress as cloth. Returns the milliseconds that the cloth took, its first frame included. */
   addFigure(options) {
-    const { rootNodes, animationGroups } = this.container.instantiateModelsToScene((name) => name, false, { doNotInstantiate: true });
+    const { rootNodes, animationGroups } = this.container.instantiateModelsToScene((name) => name, false, {
+      doNotInstantiate: true,
+    });
     rootNodes[0].position.x = 2 * this.cloths.length;
     const [dress] = rootNodes[0].getChildMeshes(false, ({ name }) => name === "Dress");
     const cloth = new ClothBehavior(options);
-    this.cloths.push({ cloth, dress, clip: animationGroups.find(({ name }) => name === "Sprint_Loop") });
+    this.cloths.push({
+      cloth,
+      dress,
+      root: rootNodes[0],
+      clip: animationGroups.find(({ name }) => name === "Sprint_Loop"),
+    });
     return time(() => {
       dress.addBehavior(cloth, true);
       cloth.step(0);
     }).ms;
+  }
+
+  /** Stands the figures in the camera's view, evenly from 2 to 30 m away, and lets Babylon draw them. */
+  spreadOut() {
+    const camera = this.scene.activeCamera;
+    camera.layerMask = 1;
+    this.cloths.forEach(({ root }, i) => {
+      const [distance, angle] = [2 + (28 * i) / (this.cloths.length - 1), 0.3 * Math.sin(2.4 * i)];
+      root.position.set(distance * Math.sin(angle), 0, camera.position.z + distance * Math.cos(angle));
+    });
+  }
+
+  /** The nearest five must have full cloth, and every dress must swing. */
+  crowdFaults() {
+    const offsetsOf = ({ cloth }) => {
+      const { particles, targets } = cloth.inspect();
+      return particles.map((value, i) => value - targets[i]);
+    };
+    const before = this.cloths.map(offsetsOf);
+    for (let frame = 0; frame < 6; frame++) this.frame();
+    const swings = (entry, i) => offsetsOf(entry).some((value, k) => Math.abs(value - before[i][k]) > 0.005);
+    return [
+      ...(this.cloths.slice(0, 5).every(({ cloth }) => cloth.stats.quality === 1) ? [] : ["a near dress is not full"]),
+      ...(this.cloths.every(swings) ? [] : ["a dress is frozen"]),
+    ];
   }
 
   /** Starts the sprint afresh, so that every play has the same frames. */
@@ -60,15 +95,20 @@ export class Stage {
     const totals = {};
     for (let frame = 0; frame < 300; frame++) {
       this.frame();
-      for (const [name, ms] of Object.entries(this.cloths[0].cloth.stats.milliseconds)) totals[name] = (totals[name] ?? 0) + ms;
+      for (const [name, ms] of Object.entries(this.cloths[0].cloth.stats.milliseconds))
+        totals[name] = (totals[name] ?? 0) + ms;
     }
     const all = Object.values(totals).reduce((a, b) => a + b);
-    return Object.entries(totals).map(([name, ms]) => `${name} ${Math.round((100 * ms) / all)}%`).join(", ");
+    return Object.entries(totals)
+      .map(([name, ms]) => `${name} ${Math.round((100 * ms) / all)}%`)
+      .join(", ");
   }
 
   /** A cloth that does nothing would be very quick. */
   faults() {
-    const stretches = this.cloths.map(({ cloth }) => cloth.stats).map(({ contacts, stretch }) => (contacts > 0 ? stretch : NaN));
+    const stretches = this.cloths
+      .map(({ cloth }) => cloth.stats)
+      .map(({ contacts, stretch }) => (contacts > 0 ? stretch : NaN));
     return stretches.every((stretch) => stretch < 0.2) ? [] : ["a dress touches nothing, or is torn"];
   }
 

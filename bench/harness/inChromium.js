@@ -2,7 +2,8 @@ import { build } from "esbuild";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { launchChromium, serveIsolated } from "../../scripts/chromium.js";
+import { launchChromium } from "../../scripts/chromium.js";
+import { serveIsolated } from "../../scripts/serve.js";
 import { machine, modelNames, MODELS, ROOT, suitePath } from "./inNode.js";
 
 /** Jolt starts its threads from its own URL, so it cannot be bundled. */

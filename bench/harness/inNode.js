@@ -11,12 +11,14 @@ export const suitePath = (suite) => join(ROOT, "bench", `${suite}.js`);
 export const rowsOf = async (suite) => (await import(pathToFileURL(suitePath(suite)))).rows;
 
 export function suiteNames() {
-  const scripts = readdirSync(join(ROOT, "bench")).filter((file) => file.endsWith(".js")).map((file) => file.slice(0, -3));
+  const scripts = readdirSync(join(ROOT, "bench"))
+    .filter((file) => file.endsWith(".js"))
+    .map((file) => file.slice(0, -3));
   return scripts.filter((suite) => /^export const rows\b/m.test(readFileSync(suitePath(suite), "utf8"))).sort();
 }
 
 export const modelNames = () =>
-  (existsSync(MODELS) ? readdirSync(MODELS, { recursive: true }).map((path) => path.replaceAll(sep, "/")) : []);
+  existsSync(MODELS) ? readdirSync(MODELS, { recursive: true }).map((path) => path.replaceAll(sep, "/")) : [];
 
 export const machine = () => `${cpus()[0].model.trim()}, ${cpus().length} cores`;
 

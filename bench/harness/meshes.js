@@ -24,7 +24,10 @@ const onSheet = (n, height, row, column) => [column / (n - 1) - 0.5, height, row
 /** A level 1 m square of n x n vertices, centred on the Y axis. */
 export function sheet(n, height) {
   const vertices = Array.from({ length: n * n }, (_, v) => onSheet(n, height, Math.floor(v / n), v % n));
-  return pack(vertices, triangulate(n - 1, (i, j) => i * n + j, checkerboard));
+  return pack(
+    vertices,
+    triangulate(n - 1, (i, j) => i * n + j, checkerboard),
+  );
 }
 
 /** The same square with jittered vertices, random diagonals, and vertices and triangles in random order. */
@@ -34,7 +37,11 @@ export function irregularSheet(n, height) {
   const slots = shuffle([...Array(n * n).keys()], random);
   const vertices = new Array(n * n);
   slots.forEach((slot, v) => (vertices[slot] = onSheet(n, height, jitter(Math.floor(v / n)), jitter(v % n))));
-  const triangles = triangulate(n - 1, (i, j) => slots[i * n + j], () => random() < 0.5);
+  const triangles = triangulate(
+    n - 1,
+    (i, j) => slots[i * n + j],
+    () => random() < 0.5,
+  );
   return pack(vertices, shuffle(triangles, random));
 }
 
@@ -58,11 +65,17 @@ export function bumpyBall(triangleCount, radius) {
     return welded.get(key);
   };
   const faces = [
-    (i, j) => [cells, i, j], (i, j) => [0, j, i],
-    (i, j) => [j, cells, i], (i, j) => [i, 0, j],
-    (i, j) => [i, j, cells], (i, j) => [j, i, 0],
+    (i, j) => [cells, i, j],
+    (i, j) => [0, j, i],
+    (i, j) => [j, cells, i],
+    (i, j) => [i, 0, j],
+    (i, j) => [i, j, cells],
+    (i, j) => [j, i, 0],
   ];
-  return pack(vertices, faces.flatMap((face) => triangulate(cells, (i, j) => vertex(face(i, j)), checkerboard)));
+  return pack(
+    vertices,
+    faces.flatMap((face) => triangulate(cells, (i, j) => vertex(face(i, j)), checkerboard)),
+  );
 }
 
 /** Each edge once: its ends `a` and `b`, and the one or two vertices facing it, its `wings`. */

@@ -26,11 +26,17 @@ export function publish(root, rows, { key, description }, results) {
     return [name, figure === undefined ? stored[key]?.rows[name] : { figure, ours, peer, against }];
   };
   stored[key] = { description, rows: Object.fromEntries(rows.map(latest)) };
-  writeFileSync(store, `${JSON.stringify(stored, (_, value) => (typeof value === "number" ? +value.toPrecision(4) : value), 2)}\n`);
+  writeFileSync(
+    store,
+    `${JSON.stringify(stored, (_, value) => (typeof value === "number" ? +value.toPrecision(4) : value), 2)}\n`,
+  );
 
   const keys = ENVIRONMENTS.filter((each) => stored[each]);
   const lines = rows
-    .map((row) => ({ row, figures: keys.map((each) => stored[each].rows[row.name] && { ...row, ...stored[each].rows[row.name] }) }))
+    .map((row) => ({
+      row,
+      figures: keys.map((each) => stored[each].rows[row.name] && { ...row, ...stored[each].rows[row.name] }),
+    }))
     .filter(({ figures }) => figures.some(Boolean));
   writeFileSync(join(root, "docs/images/performance.svg"), chartOf(keys, lines));
   const machines = `Measured in ${keys.map((each) => stored[each].description).join(", and in ")}. A figure in bold misses its target.`;
@@ -41,14 +47,23 @@ export function publish(root, rows, { key, description }, results) {
 function tableOf(keys, lines) {
   const cell = (result) => (!result ? "" : meetsTarget(result) ? figureOf(result) : `**${figureOf(result)}**`);
   const header = ["Work", "Against", "Target", ...keys, `Ours / peer in ${keys[0]} (ms)`];
-  const body = lines.map(({ row, figures }) =>
-    [row.title, figures.find(Boolean).against ?? "", targetOf(row), ...figures.map(cell), timesOf(figures[0] ?? {})]);
+  const body = lines.map(({ row, figures }) => [
+    row.title,
+    figures.find(Boolean).against ?? "",
+    targetOf(row),
+    ...figures.map(cell),
+    timesOf(figures[0] ?? {}),
+  ]);
   return [header, header.map(() => "---"), ...body].map((cells) => `| ${cells.join(" | ")} |`).join("\n");
 }
 
 function chartOf(keys, lines) {
   const bars = lines
     .filter(({ row }) => row.atLeast !== undefined && !row.unit)
-    .map(({ row, figures }) => ({ label: row.title, mark: row.atLeast, values: figures.map((result) => result?.figure) }));
+    .map(({ row, figures }) => ({
+      label: row.title,
+      mark: row.atLeast,
+      values: figures.map((result) => result?.figure),
+    }));
   return barsOf({ title: "Times as fast as the peer", series: keys, markLabel: "target", bars });
 }

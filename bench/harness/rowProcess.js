@@ -10,6 +10,16 @@ if (cpu) setClock(() => Object.values(process.cpuUsage()).reduce((user, system) 
 
 const read = (folder) => async (path) => new Uint8Array(await readFile(join(folder, path)));
 const context = {
-  isBrowser: false, search, models: modelNames(), readModel: read(MODELS), readPackageFile: read(join(ROOT, "node_modules")),
+  isBrowser: false,
+  search,
+  models: modelNames(),
+  readModel: read(MODELS),
+  readPackageFile: read(join(ROOT, "node_modules")),
 };
-process.send(await runRow((await rowsOf(suite)).find((row) => row.name === name), context), () => process.exit());
+process.send(
+  await runRow(
+    (await rowsOf(suite)).find((row) => row.name === name),
+    context,
+  ),
+  () => process.exit(),
+);

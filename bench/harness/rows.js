@@ -29,7 +29,8 @@ export async function runRow({ run, models = [], ...row }, context) {
   }
 }
 
-export const meetsTarget = ({ figure, atLeast = -Infinity, atMost = Infinity }) => figure >= atLeast && figure <= atMost;
+export const meetsTarget = ({ figure, atLeast = -Infinity, atMost = Infinity }) =>
+  figure >= atLeast && figure <= atMost;
 
 const short = (value) => String(Number(value.toPrecision(value < 1 ? 2 : 3)));
 const withUnit = (value, unit) => (unit ? `${Math.round(value)} ${unit}` : `${short(value)}×`);
@@ -48,7 +49,11 @@ export function describeResult(result) {
   const start = name.padEnd(28);
   if (skipped) return `${start} skipped: ${skipped}`;
   if (faults.length > 0) return [`${start} FAILED`, ...faults.map((fault) => `    ${fault}`)].join("\n");
-  const target = [targetOf(result), aim && `aim ${withUnit(aim, unit)}`, !meetsTarget(result) && "MISSED"].filter(Boolean).join(", ");
-  const details = [timesOf(result) && `${timesOf(result)} ms`, against && `against ${against}`, note].filter(Boolean).join("; ");
+  const target = [targetOf(result), aim && `aim ${withUnit(aim, unit)}`, !meetsTarget(result) && "MISSED"]
+    .filter(Boolean)
+    .join(", ");
+  const details = [timesOf(result) && `${timesOf(result)} ms`, against && `against ${against}`, note]
+    .filter(Boolean)
+    .join("; ");
   return `${start} ${figureOf(result).padStart(9)}  ${target.padEnd(24)} ${details}`.trimEnd();
 }

@@ -48,7 +48,8 @@ function weave(world, mesh, pins, iterations) {
   cloth.getCollisionShape().setMargin(THICKNESS * UNITS_PER_METRE);
   cloth.m_cfg.piterations = iterations;
   cloth.m_cfg.kDF = FRICTION;
-  for (let v = 0; v < count; v++) cloth.appendNode(vector(triple(mesh.positions, v)), pins.includes(v) ? 0 : MASS / count);
+  for (let v = 0; v < count; v++)
+    cloth.appendNode(vector(triple(mesh.positions, v)), pins.includes(v) ? 0 : MASS / count);
   const [stretch, bend] = [cloth.appendMaterial(), cloth.appendMaterial()];
   bend.m_kLST = BEND_STIFFNESS;
   const edges = edgesOf(mesh);
@@ -87,5 +88,10 @@ export async function loadAmmo({ readPackageFile }) {
     Ammo = await initAmmo.call({}, { wasmBinary: await readPackageFile("ammojs-typed/ammo/ammo.wasm.wasm") });
     scratch = [0, 1, 2].map(() => new Ammo.btVector3());
   }
-  return { name: "Ammo", dial: { name: "steps", highest: 32 }, variants: [{ iterations: 2 }, { iterations: 4 }], create };
+  return {
+    name: "Ammo",
+    dial: { name: "steps", highest: 32 },
+    variants: [{ iterations: 2 }, { iterations: 4 }],
+    create,
+  };
 }

@@ -26,7 +26,7 @@ function stretchOf(lengths, rest) {
     counts[Math.min(BINS, Math.round(stretch * BINS))]++;
   }
   let bin = 0;
-  for (let seen = counts[0]; seen < 0.99 * rest.length; ) seen += counts[++bin];
+  for (let seen = counts[0]; seen < 0.99 * rest.length;) seen += counts[++bin];
   return { mean: sum / rest.length, p99: bin / BINS };
 }
 
@@ -48,7 +48,12 @@ export class Gate {
   }
 
   watch(positions) {
-    const { quality, edges, rest, scene: { mesh, pins, depth, target } } = this;
+    const {
+      quality,
+      edges,
+      rest,
+      scene: { mesh, pins, depth, target },
+    } = this;
     const stretch = stretchOf(edgeLengths(positions, edges), rest);
     quality.meanStretch += stretch.mean / FRAMES;
     quality.p99Stretch += stretch.p99 / FRAMES;

@@ -25,14 +25,21 @@ export function hermite(a: number, slopeA: number, b: number, slopeB: number, t:
 export function spline(...keys: Key[]): Curve {
   const chords = keys.slice(1).map(([t, value], i) => (value - keys[i][1]) / (t - keys[i][0]));
   const slopes = keys.map((_, i) => {
-    const before = chords[i - 1] ?? 0, after = chords[i] ?? 0;
+    const before = chords[i - 1] ?? 0,
+      after = chords[i] ?? 0;
     return before * after > 0 ? (2 * before * after) / (before + after) : 0;
   });
   return (t) => {
     let i = 0;
     while (i < keys.length - 2 && t > keys[i + 1][0]) i++;
     const span = keys[i + 1][0] - keys[i][0];
-    return hermite(keys[i][1], slopes[i] * span, keys[i + 1][1], slopes[i + 1] * span, clamp((t - keys[i][0]) / span, 0, 1));
+    return hermite(
+      keys[i][1],
+      slopes[i] * span,
+      keys[i + 1][1],
+      slopes[i + 1] * span,
+      clamp((t - keys[i][0]) / span, 0, 1),
+    );
   };
 }
 

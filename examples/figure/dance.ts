@@ -11,12 +11,32 @@ type Hold = [from: number, to: number, x: number, z: number, lift: number, heelF
 
 function footwork(...holds: Hold[]): (beat: number) => FootPose {
   const [x, z] = [2, 3].map((column) =>
-    loop(BEATS, ...holds.flatMap((hold): Key[] => [[hold[0], hold[column]], [hold[1], hold[column]]])));
-  const heelUp = loop(BEATS, ...holds.flatMap(([from, to, , , , heelFrom, heelTo]): Key[] => [[from, heelFrom], [to, heelTo]]));
-  const lift = loop(BEATS, ...holds.flatMap(([from, to, , , height], i): Key[] => {
-    const next = holds[i + 1]?.[0] ?? holds[0][0] + BEATS;
-    return [[from, height], [to, height], [(to + next) / 2, 0.04]];
-  }));
+    loop(
+      BEATS,
+      ...holds.flatMap((hold): Key[] => [
+        [hold[0], hold[column]],
+        [hold[1], hold[column]],
+      ]),
+    ),
+  );
+  const heelUp = loop(
+    BEATS,
+    ...holds.flatMap(([from, to, , , , heelFrom, heelTo]): Key[] => [
+      [from, heelFrom],
+      [to, heelTo],
+    ]),
+  );
+  const lift = loop(
+    BEATS,
+    ...holds.flatMap(([from, to, , , height], i): Key[] => {
+      const next = holds[i + 1]?.[0] ?? holds[0][0] + BEATS;
+      return [
+        [from, height],
+        [to, height],
+        [(to + next) / 2, 0.04],
+      ];
+    }),
+  );
   return (beat) => ({ x: x(beat), z: z(beat), lift: lift(beat), heelUp: heelUp(beat), toeOut: 12 });
 }
 
@@ -39,15 +59,29 @@ const followingFoot = footwork(
 const turns = (beat: number): number => 2 * ease(8.2, 12.8, beat);
 const twirling = loop(BEATS, [7.8, 0], [9.2, 1], [12, 1], [13.4, 0]);
 /** Where her weight is, from -1 to 1. */
-const weight = loop(BEATS, [0, -0.9], [1.3, 1], [2, 0.9], [3.3, -1], [4, -0.9], [5.3, 1], [6, 0.9], [7.3, -1], [8, -0.9],
-  [8.8, 0], [12.8, 0]);
+const weight = loop(
+  BEATS,
+  [0, -0.9],
+  [1.3, 1],
+  [2, 0.9],
+  [3.3, -1],
+  [4, -0.9],
+  [5.3, 1],
+  [6, 0.9],
+  [7.3, -1],
+  [8, -0.9],
+  [8.8, 0],
+  [12.8, 0],
+);
 
 export const dance: Motion = {
   seconds: SECONDS,
   speed: 0,
   spin: (phase) => (turns(phase * BEATS + 0.01) - turns(phase * BEATS - 0.01)) / ((0.02 * SECONDS) / BEATS),
   pose(phase) {
-    const beat = phase * BEATS, twirl = twirling(beat), sway = (lag: number): number => (1 - twirl) * weight(beat - lag);
+    const beat = phase * BEATS,
+      twirl = twirling(beat),
+      sway = (lag: number): number => (1 - twirl) * weight(beat - lag);
     return {
       shift: [SWAY * weight(beat), mix(-0.032 - 0.018 * wave(beat / 2, 0.35), 0.042, twirl), 0],
       pelvis: [2, 20 * sway(0.1), 7 * sway(0.15)],

@@ -30,7 +30,8 @@ export interface Figure {
  * She has no materials and needs no DOM, so this also runs under NullEngine. `coarseness` scales the size of her faces.
  */
 export function createFigure(scene: Scene, coarseness = 1): Figure {
-  const root = new TransformNode("Figure", scene), rig = createRig(root);
+  const root = new TransformNode("Figure", scene),
+    rig = createRig(root);
 
   const addMesh = (name: string, surface: Surface, weighting: Weighting): Mesh => {
     const mesh = new Mesh(name, scene, root);
@@ -45,9 +46,21 @@ export function createFigure(scene: Scene, coarseness = 1): Figure {
   return {
     root,
     skeleton: rig.skeleton,
-    body: addMesh("Body", surfaceNets(body, [-0.606, -0.03, -0.16], [0.6, 1.73, 0.22], 0.012 * coarseness), bodyWeights),
-    hair: addMesh("Hair", surfaceNets(hair, [-0.102, 1.5, -0.18], [0.102, 1.73, 0.13], 0.0068 * coarseness), hairWeights),
-    shoes: addMesh("Shoes", surfaceNets(shoes, [-0.19, -0.016, -0.08], [0.19, 0.09, 0.21], 0.007 * coarseness), bodyWeights),
+    body: addMesh(
+      "Body",
+      surfaceNets(body, [-0.606, -0.03, -0.16], [0.6, 1.73, 0.22], 0.012 * coarseness),
+      bodyWeights,
+    ),
+    hair: addMesh(
+      "Hair",
+      surfaceNets(hair, [-0.102, 1.5, -0.18], [0.102, 1.73, 0.13], 0.0068 * coarseness),
+      hairWeights,
+    ),
+    shoes: addMesh(
+      "Shoes",
+      surfaceNets(shoes, [-0.19, -0.016, -0.08], [0.19, 0.09, 0.21], 0.007 * coarseness),
+      bodyWeights,
+    ),
     dress: addMesh("Dress", tailorDress(), dressWeights),
     clips,
     performer: new Performer(root, clips),

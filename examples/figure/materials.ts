@@ -15,9 +15,15 @@ function paintDress(pen: CanvasRenderingContext2D, colour: string): void {
   pen.fillStyle = colour;
   pen.fillRect(0, 0, 1, 1);
   pen.fillStyle = CREAM;
-  for (const [from, to] of [[0, 0.03], [0.043, 0.051], [WAIST_V - 0.016, WAIST_V + 0.022]]) pen.fillRect(0, from, 1, to - from);
+  for (const [from, to] of [
+    [0, 0.03],
+    [0.043, 0.051],
+    [WAIST_V - 0.016, WAIST_V + 0.022],
+  ])
+    pen.fillRect(0, from, 1, to - from);
   for (let row = 0, v = 0.09; v < WAIST_V - 0.03; row++, v += 0.85 * DOT_SPACING * vPerMetre) {
-    const girth = girthAt(v), count = Math.round(girth / DOT_SPACING);
+    const girth = girthAt(v),
+      count = Math.round(girth / DOT_SPACING);
     for (let dot = 0; dot <= count; dot++) {
       pen.beginPath();
       pen.ellipse((dot + (row % 2) / 2) / count, v, DOT_RADIUS / girth, DOT_RADIUS * vPerMetre, 0, 0, 2 * Math.PI);
@@ -67,7 +73,9 @@ export function dressMaterial(scene: Scene, colour: string, pixels: number): PBR
 export function paintFigure({ root, body, hair, shoes, dress }: Figure): void {
   const scene = root.getScene();
   body.setVerticesData("uv", faceUVs(body.getVerticesData("position")!));
-  body.material = Object.assign(plainMaterial(scene, "#ffffff", 0.52), { albedoTexture: paintTexture(scene, 256, 512, paintFace) });
+  body.material = Object.assign(plainMaterial(scene, "#ffffff", 0.52), {
+    albedoTexture: paintTexture(scene, 256, 512, paintFace),
+  });
   hair.material = plainMaterial(scene, HAIR, 0.45);
   shoes.material = plainMaterial(scene, RED, 0.3);
   dress.material = dressMaterial(scene, RED, 2048);

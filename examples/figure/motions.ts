@@ -19,8 +19,10 @@ interface Gait {
 }
 
 function stride(gait: Gait, side: Side, phase: number): FootPose {
-  const t = phaseOf(side, phase), length = gait.speed * gait.seconds;
-  const swing = Math.max(t - gait.stance, 0) / (1 - gait.stance), floorSlope = -length * (1 - gait.stance);
+  const t = phaseOf(side, phase),
+    length = gait.speed * gait.seconds;
+  const swing = Math.max(t - gait.stance, 0) / (1 - gait.stance),
+    floorSlope = -length * (1 - gait.stance);
   const toeOff = gait.reach - length * gait.stance;
   return {
     x: side * (gait.track + 0.016 * Math.sin(Math.PI * swing) ** 2), // round the standing leg
@@ -50,7 +52,13 @@ const walk: Motion = {
     head: [0, wave(t, 0.05), 0.6 * wave(t, 0.25)],
     arm(side) {
       const swing = (lag: number): number => wave(phaseOf(side, t), 0.5 + lag);
-      return { forward: -3 + 18 * swing(0.02), outward: 12.5 - swing(0), twist: 10, elbow: 22 + 12 * swing(0.09), wrist: 12 };
+      return {
+        forward: -3 + 18 * swing(0.02),
+        outward: 12.5 - swing(0),
+        twist: 10,
+        elbow: 22 + 12 * swing(0.09),
+        wrist: 12,
+      };
     },
     foot: (side) => stride(WALK, side, t),
   }),
@@ -76,7 +84,13 @@ const run: Motion = {
     arm(side) {
       const swing = (lag: number): number => wave(phaseOf(side, t), 0.39 + lag);
       const ahead = swing(0);
-      return { forward: -9 + 30 * ahead, outward: 18 - 4 * ahead, twist: -3 - 10 * ahead, elbow: 103 + 6 * swing(0.04), wrist: -10 };
+      return {
+        forward: -9 + 30 * ahead,
+        outward: 18 - 4 * ahead,
+        twist: -3 - 10 * ahead,
+        elbow: 103 + 6 * swing(0.04),
+        wrist: -10,
+      };
     },
     foot: (side) => stride(RUN, side, t),
   }),
@@ -93,7 +107,9 @@ const stand: Motion = {
     head: [1, 12 * wave(t, 0.25), 2],
     arm: (side) => ({ forward: -1 + wave(2 * t, 0.1), outward: 13 + 5 * side, twist: 6, elbow: 16, wrist: 12 }),
     foot: (side) =>
-      side > 0 ? { x: 0.06, z: -0.02, lift: 0, heelUp: 0, toeOut: 8 } : { x: -0.085, z: 0.07, lift: 0, heelUp: 6, toeOut: 20 },
+      side > 0
+        ? { x: 0.06, z: -0.02, lift: 0, heelUp: 0, toeOut: 8 }
+        : { x: -0.085, z: 0.07, lift: 0, heelUp: 6, toeOut: 20 },
   }),
 };
 

@@ -14,7 +14,10 @@ export class Performer {
   private _fade = 1;
   private readonly _weightsBeforeFade = new Map<ClipName, number>();
 
-  constructor(private readonly _root: TransformNode, private readonly _clips: Record<ClipName, AnimationGroup>) {
+  constructor(
+    private readonly _root: TransformNode,
+    private readonly _clips: Record<ClipName, AnimationGroup>,
+  ) {
     const scene = _root.getScene();
     // Before onBeforeRender, where cloth reads the pose.
     const observer = scene.onAfterAnimationsObservable.add(() => this._advance((scene.deltaTime ?? 0) / 1000));
@@ -23,7 +26,8 @@ export class Performer {
 
   play(name: ClipName): void {
     if (name === this._current) return;
-    const clip = this._clips[name], first = !this._current;
+    const clip = this._clips[name],
+      first = !this._current;
     if (!clip.isPlaying) {
       clip.start(true);
       clip.weight = first ? 1 : 0;
@@ -38,9 +42,11 @@ export class Performer {
 
   private _advance(seconds: number): void {
     this._fade += seconds / FADE_SECONDS;
-    let distance = 0, turns = 0;
+    let distance = 0,
+      turns = 0;
     for (const [name, weightBefore] of this._weightsBeforeFade) {
-      const clip = this._clips[name], { speed, spin } = MOTIONS[name];
+      const clip = this._clips[name],
+        { speed, spin } = MOTIONS[name];
       if (!clip.isPlaying) continue;
       distance += clip.weight * speed * seconds;
       turns += clip.weight * (spin?.(clip.getCurrentFrame() / clip.to) ?? 0) * seconds;

@@ -69,7 +69,8 @@ function solveArm(side: Side, { forward, outward, twist, elbow, wrist }: ArmPose
 
 /** Two-bone inverse kinematics, with the knee over the toes. */
 function solveLeg(side: Side, pose: FootPose, pelvisPosition: Vector3, pelvis: Quaternion): Record<string, Quaternion> {
-  const flat = turn(0, side * pose.toeOut, 0), foot = turn(pose.heelUp, side * pose.toeOut, 0);
+  const flat = turn(0, side * pose.toeOut, 0),
+    foot = turn(pose.heelUp, side * pose.toeOut, 0);
   const pivot = pose.heelUp > 0 ? new Vector3(0, BALL_Y - ANKLE_Y, BALL_Z) : new Vector3(0, -ANKLE_Y, HEEL_Z);
   const ankle = new Vector3(pose.x, ANKLE_Y + pose.lift, pose.z)
     .add(pivot.applyRotationQuaternion(flat))
@@ -77,12 +78,17 @@ function solveLeg(side: Side, pose: FootPose, pelvisPosition: Vector3, pelvis: Q
   const hip = new Vector3(side * LEG.x, LEG.y - PELVIS_Y, LEG.z).applyRotationQuaternion(pelvis).add(pelvisPosition);
 
   // A knee snaps as it nears straight, so the reach is limited softly. Thigh and calf are equally long.
-  const length = LEG.upper + LEG.lower, reach = blend(Vector3.Distance(hip, ankle), 0.999 * length, 0.012);
+  const length = LEG.upper + LEG.lower,
+    reach = blend(Vector3.Distance(hip, ankle), 0.999 * length, 0.012);
   const bend = Math.acos(clamp(reach / length, 0, 1)) / DEGREE;
   const up = hip.subtract(ankle).normalize();
-  const ahead = Vector3.Cross(Vector3.Right().applyRotationQuaternion(turn(0, side * 0.6 * pose.toeOut, 0)), up).normalize();
+  const ahead = Vector3.Cross(
+    Vector3.Right().applyRotationQuaternion(turn(0, side * 0.6 * pose.toeOut, 0)),
+    up,
+  ).normalize();
   const straight = Quaternion.RotationQuaternionFromAxis(Vector3.Cross(up, ahead), up, ahead);
-  const thigh = straight.multiply(turn(-bend, 0, 0)), calf = straight.multiply(turn(bend, 0, 0));
+  const thigh = straight.multiply(turn(-bend, 0, 0)),
+    calf = straight.multiply(turn(bend, 0, 0));
   return {
     thigh: relative(pelvis, thigh),
     calf: relative(thigh, calf),
@@ -94,8 +100,11 @@ function solveLeg(side: Side, pose: FootPose, pelvisPosition: Vector3, pelvis: Q
 /** The pelvis's position, and each bone's rotation relative to its parent. */
 export function solvePose(pose: Pose): { position: Vector3; rotations: Record<string, Quaternion> } {
   const position = new Vector3(...pose.shift).addInPlaceFromFloats(0, PELVIS_Y, 0);
-  const pelvis = turn(...pose.pelvis), chest = turn(...pose.chest), head = turn(...pose.head);
-  const spine = Quaternion.Slerp(pelvis, chest, 0.55), neck = Quaternion.Slerp(chest, head, 0.5);
+  const pelvis = turn(...pose.pelvis),
+    chest = turn(...pose.chest),
+    head = turn(...pose.head);
+  const spine = Quaternion.Slerp(pelvis, chest, 0.55),
+    neck = Quaternion.Slerp(chest, head, 0.5);
   const rotations: Record<string, Quaternion> = {
     pelvis,
     spine: relative(pelvis, spine),

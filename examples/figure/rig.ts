@@ -43,7 +43,9 @@ export interface Rig {
 }
 
 export function createRig(root: TransformNode): Rig {
-  const scene = root.getScene(), skeleton = new Skeleton("Figure", "Figure", scene), nodes = new Map<string, TransformNode>();
+  const scene = root.getScene(),
+    skeleton = new Skeleton("Figure", "Figure", scene),
+    nodes = new Map<string, TransformNode>();
   for (const [name, parent, offset, roll = 0] of JOINTS) {
     const node = new TransformNode(name, scene);
     node.parent = nodes.get(parent) ?? root;

@@ -17,12 +17,16 @@ export interface Walker {
 
 /** Returns a function that adds a copy of the figure, going round a circle about the origin from the given angle. */
 export function createTroupe(scene: Scene): (radius: number, angle: number, gait: ClipName) => Walker {
-  const original = createFigure(scene, 2), names = Object.keys(original.clips);
+  const original = createFigure(scene, 2),
+    names = Object.keys(original.clips);
   paintFigure(original);
   const dresses = COLOURS.map((colour) => dressMaterial(scene, colour, 512));
   const container = Object.assign(new AssetContainer(scene), {
     meshes: original.root.getChildMeshes(),
-    transformNodes: [original.root, ...original.root.getDescendants(false, (node) => node.getClassName() === "TransformNode")],
+    transformNodes: [
+      original.root,
+      ...original.root.getDescendants(false, (node) => node.getClassName() === "TransformNode"),
+    ],
     skeletons: [original.skeleton],
     animationGroups: Object.values(original.clips),
   });
@@ -31,7 +35,8 @@ export function createTroupe(scene: Scene): (radius: number, angle: number, gait
   let count = 0;
   return (radius, angle, gait) => {
     const copy = container.instantiateModelsToScene((name) => name, false, { doNotInstantiate: true });
-    const root = copy.rootNodes[0] as TransformNode, meshes = root.getChildMeshes<Mesh>();
+    const root = copy.rootNodes[0] as TransformNode,
+      meshes = root.getChildMeshes<Mesh>();
     const dress = meshes.find(({ name }) => name === "Dress")!;
     dress.material = dresses[count++ % dresses.length];
     root.name = `Figure ${count}`;

@@ -25,7 +25,11 @@ export function createDial(scene: Scene, size: number): { mesh: Mesh; show(degre
       wedge(0, 90, 0, 0.05);
       wedge(0, Math.max(degrees, 0), 0, 0.25);
       for (let tick = 0; tick <= 90; tick += 15) wedge(tick - 0.4, tick + 0.4, 146, 0.7);
-      Object.assign(pen, { globalAlpha: 1, font: "bold 27px sans-serif" }).fillText(`${Math.round(degrees) || 0}°`, 150, 190);
+      Object.assign(pen, { globalAlpha: 1, font: "bold 27px sans-serif" }).fillText(
+        `${Math.round(degrees) || 0}°`,
+        150,
+        190,
+      );
     });
   };
   return { mesh, show };

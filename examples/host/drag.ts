@@ -16,6 +16,11 @@ export function dragWithPointer(mesh: Mesh, cloth: ClothBehavior): () => void {
     held = undefined;
   };
 
+  // The button may come up anywhere, or while another window has the focus.
+  const ends = ["pointerup", "pointercancel", "blur"];
+  for (const type of ends) addEventListener(type, letGo);
+  scene.onDisposeObservable.addOnce(() => ends.forEach((type) => removeEventListener(type, letGo)));
+
   scene.onPrePointerObservable.add((info) => {
     const ray = scene.createPickingRay(scene.pointerX, scene.pointerY, null, scene.activeCamera);
     if (info.type === PointerEventTypes.POINTERDOWN && info.event.button === 0 && !held) {
@@ -25,7 +30,6 @@ export function dragWithPointer(mesh: Mesh, cloth: ClothBehavior): () => void {
     }
     if (!held) return;
     info.skipOnPointerObservable = true; // the camera listens there, and must not orbit meanwhile
-    if (info.type === PointerEventTypes.POINTERUP) return letGo();
 
     const distance = ray.intersectsPlane(held.plane);
     if (distance === null) return;

@@ -7,10 +7,15 @@ import { CREAM, type Painter, paintTexture } from "./materials.js";
 
 /** An upright, unlit pane that faces -z. `paint` replaces what is on it; its pen has 200 units across, with y running down. */
 export function createSign(
-  scene: Scene, name: string, width: number, height: number,
+  scene: Scene,
+  name: string,
+  width: number,
+  height: number,
 ): { mesh: Mesh; paint(painter: Painter): void } {
   const rows = (200 * height) / width;
-  const opacityTexture = paintTexture(scene, 256, (256 * height) / width, (pen) => pen.transform(1 / 200, 0, 0, -1 / rows, 0, 1));
+  const opacityTexture = paintTexture(scene, 256, (256 * height) / width, (pen) =>
+    pen.transform(1 / 200, 0, 0, -1 / rows, 0, 1),
+  );
   const material = new StandardMaterial(name, scene);
   Object.assign(material, { opacityTexture, disableLighting: true, emissiveColor: Color3.FromHexString(CREAM) });
   const paint = (painter: Painter): void => {
@@ -19,7 +24,10 @@ export function createSign(
     painter(Object.assign(pen, { fillStyle: "#fff", textAlign: "center" as const }));
     opacityTexture.update(false);
   };
-  return { mesh: Object.assign(CreatePlane(name, { width, height }, scene), { material, doNotSerialize: true }), paint };
+  return {
+    mesh: Object.assign(CreatePlane(name, { width, height }, scene), { material, doNotSerialize: true }),
+    paint,
+  };
 }
 
 /** A title, and a few small lines under it. */

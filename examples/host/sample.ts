@@ -1,4 +1,6 @@
 import type { Scene } from "@babylonjs/core/scene.js";
+import type { Figure } from "babylon-drape";
+import type { Model } from "../viewer/load.js";
 import type { Panel } from "./panel.js";
 import type { Studio } from "./studio.js";
 
@@ -8,10 +10,16 @@ export interface Stage {
   panel: Panel;
   /** Aborted when the sample is left. Pass it to addEventListener. */
   signal: AbortSignal;
-  /** Those that the sample was opened with. */
-  files: readonly File[];
-  /** Starts the sample again, in a new scene, with these. */
-  reopenWith(files: File[]): void;
+  /** What the sample was opened with. It is in the scene already. */
+  model?: Model;
+  /** Opens files, as a drop does. */
+  open(files: File[]): void;
+  /** From now on, a garment that is dropped is loaded into this scene and given to `wear`. */
+  takeGarments(figure: Figure, wear: (garments: Model) => Promise<void>): void;
+  /** Makes a download wait for work that changes the scene. */
+  beforeDownload(work: Promise<void>): void;
+  /** Runs a search for clipping while the scene is in use. It is stopped if the user brings a fix of their own. */
+  inBackground(search: (signal: AbortSignal) => Promise<void>): void;
 }
 
 /** One scene of the gallery. Add it to samples/index.ts, and name its file after its id, in camel case. */
@@ -26,5 +34,9 @@ export interface Sample {
   moreSource?: string;
   /** Whether files dropped on the page open here, and not in "Your model". */
   opensFiles?: boolean;
+  /** Whether any mesh with no rig that is opened is a garment. Otherwise it must be dropped on the figure. */
+  wearsAnything?: boolean;
+  /** Throws if it cannot show the model. The scene on show then stays. */
+  checkModel?(model: Model): void;
   create(stage: Stage): void | Promise<void>;
 }

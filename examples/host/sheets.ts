@@ -4,7 +4,11 @@ import type { Scene } from "@babylonjs/core/scene.js";
 
 /** A grid of quads, with `place(u, v)` giving each vertex. With u to the right and v up, it faces the viewer. */
 export function createSheet(
-  name: string, scene: Scene, columns: number, rows: number, place: (u: number, v: number) => [number, number, number],
+  name: string,
+  scene: Scene,
+  columns: number,
+  rows: number,
+  place: (u: number, v: number) => [number, number, number],
 ): Mesh {
   const data = { positions: [] as number[], uvs: [] as number[], indices: [] as number[], normals: [] as number[] };
   for (let row = 0, vertex = 0; row <= rows; row++) {

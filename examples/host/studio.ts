@@ -64,7 +64,13 @@ export class Studio {
     const sky = new HemisphericLight("Sky", Vector3.Up(), scene);
     Object.assign(sky, { intensity: 0.5, diffuse: new Color3(0.9, 0.95, 1), specular: Color3.Black() });
     sky.groundColor = new Color3(0.5, 0.42, 0.4);
-    const addLight = (name: string, color: string, intensity: number, around: number, elevation: number): DirectionalLight => {
+    const addLight = (
+      name: string,
+      color: string,
+      intensity: number,
+      around: number,
+      elevation: number,
+    ): DirectionalLight => {
       const light = new DirectionalLight(name, Vector3.Down(), scene);
       Object.assign(light, { intensity, diffuse: Color3.FromHexString(color) });
       scene.onBeforeRenderObservable.add(() => {

@@ -27,6 +27,7 @@ export function connectToolbar(gallery: Gallery): void {
     if (inspector) return void (await inspector.dispose());
     const { showDrapeInspector } = await import("babylon-drape/inspector");
     const options = { containerElement: byId("stage"), themeMode: "dark", disableTeachingMoments: true } as const;
+    gallery.watchWork();
     const token = (inspector = await showDrapeInspector(gallery.scene!, options));
     press("inspect", "inspecting", true);
     token.onDisposed.addOnce(() => {
@@ -35,10 +36,18 @@ export function connectToolbar(gallery: Gallery): void {
     });
   });
 
+  addEventListener("drapesave", (event) =>
+    gallery.work?.markSaved((event as CustomEvent<string>).detail === "application/json" ? "json" : "glb"),
+  );
+
   onClick(gallery, "download", "The scene could not be exported.", async () => {
     const { exportDrapeGlbAsync } = await import("babylon-drape/gltf");
-    const download = `${gallery.name}.glb`, href = URL.createObjectURL(await exportDrapeGlbAsync(gallery.scene!));
+    await gallery.searched; // a file that brings Behaviors is not searched again
+    const { work } = gallery;
+    const download = `${gallery.name}.glb`,
+      href = URL.createObjectURL(await exportDrapeGlbAsync(gallery.scene!));
     element("a", { href, download }).click();
+    work?.markSaved("glb");
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
   });
 }

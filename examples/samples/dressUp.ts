@@ -15,9 +15,11 @@ export const dressUp: Sample = {
   code: "dress.addBehavior(wrap);\nawait transferSkinWeightsAsync(body, dress);\ndress.addBehavior(new ClothBehavior());",
 
   async create({ scene, studio, panel }) {
-    const model = createFigure(scene), { root, body, performer } = model;
+    const model = createFigure(scene),
+      { root, body, performer } = model;
     paintFigure(model);
-    const pattern = tailorDress(), dress = new Mesh("Unrigged dress", scene);
+    const pattern = tailorDress(),
+      dress = new Mesh("Unrigged dress", scene);
     Object.assign(new VertexData(), pattern).applyToMesh(dress);
     dress.material = model.dress.material;
     dress.scaling.set(1.14, 1, 0.84); // too wide, and too shallow

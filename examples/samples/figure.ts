@@ -11,7 +11,8 @@ export const figure: Sample = {
   code: "dress.addBehavior(new ClothBehavior());",
 
   create({ scene, studio, panel }) {
-    const model = createFigure(scene), { root, dress, performer } = model;
+    const model = createFigure(scene),
+      { root, dress, performer } = model;
     paintFigure(model);
     studio.add(model.body, model.hair, model.shoes, dress);
 

@@ -26,7 +26,11 @@ export const flag: Sample = {
 
   create({ scene, studio, panel }) {
     const pole = CreateCylinder("Pole", { height: POLE_HEIGHT, diameter: 0.03 }, scene);
-    const foot = CreateCylinder("Foot", { height: 0.06, diameterTop: 0.24, diameterBottom: 0.3, tessellation: 48 }, scene);
+    const foot = CreateCylinder(
+      "Foot",
+      { height: 0.06, diameterTop: 0.24, diameterBottom: 0.3, tessellation: 48 },
+      scene,
+    );
     const finial = CreateSphere("Finial", { diameter: 0.07, segments: 12 }, scene);
     pole.position.y = POLE_HEIGHT / 2;
     foot.position.y = 0.03;

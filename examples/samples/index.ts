@@ -1,4 +1,6 @@
 import type { Sample } from "../host/sample.js";
+import { bones } from "./bones.js";
+import { clipping } from "./clipping.js";
 import { crowd } from "./crowd.js";
 import { curtain } from "./curtain.js";
 import { dressUp } from "./dressUp.js";
@@ -15,7 +17,7 @@ import { wardrobe } from "./wardrobe.js";
 
 /** The page's list, by its headings. The first is shown by default. */
 export const samples: Record<string, readonly Sample[]> = {
-  Avatars: [figure, wardrobe, dressUp, crowd],
+  Avatars: [figure, wardrobe, clipping, dressUp, bones, crowd],
   Cloth: [fabrics, flag, sheet, curtain, ribbon],
   Fitting: [shrinkwrap, surfaceDeform, reproject],
   Files: [model],

@@ -36,11 +36,14 @@ export const reproject: Sample = {
 
   async create({ scene, studio, panel }) {
     const sculpt = new Mesh("Sculpt", scene);
-    Object.assign(new VertexData(), surfaceNets(gourd, [-0.36, -0.36, -0.36], [0.36, 0.36, 0.36], 0.008)).applyToMesh(sculpt);
+    Object.assign(new VertexData(), surfaceNets(gourd, [-0.36, -0.36, -0.36], [0.36, 0.36, 0.36], 0.008)).applyToMesh(
+      sculpt,
+    );
     sculpt.material = plainMaterial(scene, "#e8b020", 0.5);
     const cage = CreateBox("Cage", { size: 2 * RADIUS }, scene);
-    cage.material =
-      Object.assign(plainMaterial(scene, "#ffffff", 0.5), { albedoTexture: paintTexture(scene, 512, 512, paintChecks) });
+    cage.material = Object.assign(plainMaterial(scene, "#ffffff", 0.5), {
+      albedoTexture: paintTexture(scene, 512, 512, paintChecks),
+    });
     for (const mesh of [sculpt, cage]) mesh.position.set(0.4, RADIUS, 0);
     // The two must stand in one place to be matched, so it is a twin of the sculpt that is on show.
     const shown = sculpt.clone("Sculpt on show");
@@ -54,7 +57,8 @@ export const reproject: Sample = {
     });
     cage.addBehavior(behavior);
     panel.toggle("Reproject", true, (on) => (behavior.enabled = on));
-    panel.list("Levels", ["1", "2", "3", "4", "5", "6"], 5, (index) => (behavior.levels = index + 1));
+    const setLevels = panel.list("Levels", (index) => (behavior.levels = index + 1));
+    setLevels(["1", "2", "3", "4", "5", "6"], 5);
 
     studio.add(shown, cage);
     studio.frame(new Vector3(0, RADIUS, 0), 1.4, 1.7);

@@ -27,7 +27,13 @@ export const ribbon: Sample = {
   create({ scene, studio, panel }) {
     const strip = createSheet("Ribbon", scene, 6, 200, (u, v) => [WIDTH * (u - 0.5), LENGTH * v, 0.01 * (1 - v) ** 40]);
     strip.material = fabricMaterial(paintTexture(scene, 256, 4, paintEdges));
-    const cloth = new ClothBehavior({ fabric: "canvas", pins: "top", selfCollision: true, friction: 0.8, thickness: 0.003 });
+    const cloth = new ClothBehavior({
+      fabric: "canvas",
+      pins: "top",
+      selfCollision: true,
+      friction: 0.8,
+      thickness: 0.003,
+    });
     strip.addBehavior(cloth);
     studio.floor.addBehavior(new ColliderBehavior({ shape: "plane" }));
     const letGo = dragWithPointer(strip, cloth);

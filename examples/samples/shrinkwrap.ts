@@ -23,16 +23,28 @@ export const shrinkwrap: Sample = {
   code: "top.addBehavior(new ShrinkwrapBehavior({ target: body, offset: 0.004, smoothing: 10 }));",
 
   async create({ scene, studio, panel }) {
-    const model = createFigure(scene), { body } = model;
+    const model = createFigure(scene),
+      { body } = model;
     paintFigure(model);
     model.dress.dispose();
     const material = fabricMaterial(paintTexture(scene, 64, 1024, paintStripes));
     const tube = (name: string, bottom: number, top: number, width: number, depth: number): Mesh => {
-      const mesh = CreateCylinder(name, {
-        diameter: 1, height: top - bottom, tessellation: 64, subdivisions: 24, cap: Mesh.NO_CAP,
-      }, scene);
-      return Object.assign(mesh,
-        { material, position: new Vector3(0, (bottom + top) / 2, 0), scaling: new Vector3(width, 1, depth) });
+      const mesh = CreateCylinder(
+        name,
+        {
+          diameter: 1,
+          height: top - bottom,
+          tessellation: 64,
+          subdivisions: 24,
+          cap: Mesh.NO_CAP,
+        },
+        scene,
+      );
+      return Object.assign(mesh, {
+        material,
+        position: new Vector3(0, (bottom + top) / 2, 0),
+        scaling: new Vector3(width, 1, depth),
+      });
     };
     const [top, skirt] = [tube("Top", 1.12, 1.29, 0.27, 0.27), tube("Skirt", 0.7, 1.04, 0.42, 0.34)];
 

@@ -25,7 +25,10 @@ function createMail(scene: Scene): Mesh {
     ring.rotation.x = Math.PI / 2 + (column % 2 ? 0.3 : -0.3);
     return ring;
   });
-  return Object.assign(Mesh.MergeMeshes(rings, true, true)!, { name: "Mail", material: plainMaterial(scene, "#e8b020", 0.3) });
+  return Object.assign(Mesh.MergeMeshes(rings, true, true)!, {
+    name: "Mail",
+    material: plainMaterial(scene, "#e8b020", 0.3),
+  });
 }
 
 export const surfaceDeform: Sample = {
@@ -39,7 +42,9 @@ export const surfaceDeform: Sample = {
     proxy.rotation.x = -Math.PI / 2;
     proxy.position.y = TOP - SIZE / 2;
     proxy.material = Object.assign(new StandardMaterial("Wire", scene), {
-      wireframe: true, disableLighting: true, emissiveColor: new Color3(0.6, 0.75, 0.8),
+      wireframe: true,
+      disableLighting: true,
+      emissiveColor: new Color3(0.6, 0.75, 0.8),
     });
     const cloth = new ClothBehavior({ pins: "top", wind: [1.2, 0, -1.5] });
     proxy.addBehavior(cloth);

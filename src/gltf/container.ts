@@ -15,7 +15,13 @@ export function asIfInScene(scene: Scene, meshes: AbstractMesh[], action: () => 
       for (const visitor of absent) list.splice(list.lastIndexOf(visitor), 1);
     }
   };
-  visit(scene.meshes, meshes, () => visit(scene.skeletons, meshes.flatMap(({ skeleton }) => skeleton ?? []), action));
+  visit(scene.meshes, meshes, () =>
+    visit(
+      scene.skeletons,
+      meshes.flatMap(({ skeleton }) => skeleton ?? []),
+      action,
+    ),
+  );
 }
 
 /** Keeps the meshes' cloth from running, and their colliders from being felt, in frames in which they are not in the scene. */
@@ -28,7 +34,9 @@ export function restWhileOutOfScene(scene: Scene, meshes: AbstractMesh[], behavi
     if (meshes.every(isDisposed)) return observer.remove();
     if (meshes.some(isIn) === isRunning) return;
     isRunning = !isRunning;
-    const members = membersOn(meshes).filter(({ order }) => order >= STAGES.last).sort((a, b) => a.order - b.order);
+    const members = membersOn(meshes)
+      .filter(({ order }) => order >= STAGES.last)
+      .sort((a, b) => a.order - b.order);
     if (isRunning) {
       for (const member of members) member.resume();
       putHoldsBack();

@@ -3,56 +3,94 @@ import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
 import { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
 import type { Node } from "@babylonjs/core/node.js";
 import type { Scene } from "@babylonjs/core/scene.js";
+import type { GLTFData } from "@babylonjs/serializers/glTF/2.0/glTFData.js";
 import type { GLTFExporter } from "@babylonjs/serializers/glTF/2.0/glTFExporter.js";
 import type { IGLTFExporterExtensionV2 } from "@babylonjs/serializers/glTF/2.0/glTFExporterExtension.js";
-import type { INode } from "babylonjs-gltf2interface";
+import type { AccessorType, IAccessor, IMeshPrimitive, INode } from "babylonjs-gltf2interface";
 import { isMeshWithVertices, isNode, meshesAt } from "../components/mesh/findMeshes.js";
+import { isDriven } from "../components/mesh/correctiveTargets.js";
+import { targetsOf } from "../components/mesh/morphCopy.js";
 import { holdsOf } from "../components/saving/holds.js";
 import { snapshotsOf, writeSaved } from "../components/saving/serialize.js";
 import { behaviorsIn, isAlive } from "../components/saving/snapshot.js";
 import { withExportedHolds, withoutSides } from "./adapt.js";
 import { authoredPartsOf, exportedMorphsOf, isSplit, showAuthored } from "./authoredView.js";
-import { type DrapeExtension, type ExportedMesh, EXTENSION_NAME } from "./extension.js";
+import { EXTENSION_NAME } from "./carried.js";
+import { type DrapeExtension, type ExportedMesh, EXTENSION_VERSION, KEPT_APART } from "./extension.js";
 import { jointsOf, writeJoints, writePlace } from "./figures.js";
+import { handOverPlaces } from "./skinnedPlaces.js";
+import { isSprings, jointsNamedBy, standInFor, withMirroredJoints } from "./springSnapshots.js";
+import { writeAnchors } from "./writeAnchors.js";
 
 const SUBJECT = "glTF export";
+const FLOAT = 5126;
 
-type AsyncMethod = (...args: unknown[]) => Promise<unknown>;
-
-/** For each scene that exporters are reading just now: how many are, and how to give its meshes back. */
-const views = new WeakMap<Scene, { readers: number; hide(): void }>();
+/** The latest export of each scene. They take turns, since each makes the meshes answer as they were authored. */
+const turns = new WeakMap<Scene, Promise<unknown>>();
 
 /** Writes a scene's Behaviors into a glTF file, with the meshes as they were authored and their figures at rest. */
 export class DrapeExporterExtension implements IGLTFExporterExtensionV2 {
   readonly name = EXTENSION_NAME;
   readonly required = false;
+  /** It writes extras, and no extension. */
+  readonly wasUsed = false;
   enabled = true;
   private readonly exporter: GLTFExporter;
   private readonly scene: Scene;
   private readonly mirrored = new Set<Node>();
   private joints = new Map<Node, Bone>();
   private nodeNumbers = new Map<Node, number>();
-  private extension: DrapeExtension | undefined;
-  private isReading = false;
+  private readonly written = new Map<Node, INode>();
+  /** Those of the file's scene, which the exporter holds on to until it writes the JSON. */
+  private readonly extras: Record<string, unknown> = {};
+  /** Set while the meshes answer as they were authored. */
+  private hide: (() => void) | undefined;
+  private isExporting = false;
+  private accessors: IAccessor[] = [];
+  private primitives: IMeshPrimitive[] = [];
+  private readonly primitivesOf = new Map<Node, IMeshPrimitive[]>();
 
   constructor(exporter: GLTFExporter) {
     this.exporter = exporter;
     this.scene = exporter._babylonScene;
     if (behaviorsIn(this.scene).length === 0) return;
-    // The exporter has no hook before it reads the meshes, nor one for a failure. It gives way to the page only for
-    // materials, and the scene runs on as itself meanwhile.
-    for (const name of ["generateGLBAsync", "generateGLTFAsync"]) this.wrap(name, () => this.begin(), () => this.read(false));
-    this.wrap("_exportMaterialAsync", () => this.read(false), () => this.read(true));
+    // The exporter has no hook before it reads the meshes, nor one for a failure.
+    for (const name of ["generateGLBAsync", "generateGLTFAsync"] as const) {
+      const generateAsync = exporter[name].bind(exporter);
+      exporter[name] = (prefix) => {
+        const run = (): Promise<GLTFData> => this.runAsync(() => generateAsync(prefix));
+        const turn = turns.get(this.scene)?.then(run, run) ?? run();
+        turns.set(
+          this.scene,
+          turn.then(
+            () => {},
+            () => {},
+          ),
+        );
+        return turn;
+      };
+    }
   }
 
-  get wasUsed(): boolean {
-    return this.extension !== undefined;
+  postExportMeshPrimitive(primitive: IMeshPrimitive, _: unknown, accessors: IAccessor[]): void {
+    this.accessors = accessors;
+    this.primitives.push(primitive);
+    this.read(this.isExporting);
   }
 
-  async postExportNodeAsync(_: string, node: INode, source: Node, numbers: Map<Node, number>, mirrored: boolean): Promise<INode> {
+  async postExportNodeAsync(
+    _: string,
+    node: INode,
+    source: Node,
+    numbers: Map<Node, number>,
+    mirrored: boolean,
+  ): Promise<INode> {
     this.nodeNumbers = numbers;
     if (mirrored) this.mirrored.add(source);
-    if (this.isReading && source instanceof TransformNode) writePlace(node, source, this.joints.get(source), mirrored);
+    this.written.set(source, node);
+    this.primitivesOf.set(source, this.primitives.splice(0));
+    if (this.isExporting && source instanceof TransformNode)
+      writePlace(node, source, this.joints.get(source), mirrored);
     return node;
   }
 
@@ -61,80 +99,138 @@ export class DrapeExporterExtension implements IGLTFExporterExtensionV2 {
     const { scene, nodeNumbers } = this;
     const isInFile = (node: TransformNode): boolean => [node, ...meshesAt(node)].every((one) => nodeNumbers.has(one));
     const isExported = (node: TransformNode): boolean => isAlive(node) && isInFile(node);
-    const snapshots = snapshotsOf(scene, isExported, SUBJECT)
+    const onRoot: number[] = [];
+    const hasStandIn = (node: TransformNode): boolean => standInFor(node, (one) => nodeNumbers.has(one)) !== undefined;
+    const snapshots = snapshotsOf(scene, (node) => isExported(node) || hasStandIn(node), SUBJECT)
+      .filter((snapshot) => isSprings(snapshot) || isExported(snapshot.node))
+      .map((snapshot, i) => {
+        if (!isSprings(snapshot)) return snapshot;
+        const standIn = standInFor(snapshot.node, (node) => nodeNumbers.has(node));
+        if (standIn) onRoot.push(i);
+        return { ...withMirroredJoints(snapshot, this.mirrored), node: standIn ?? snapshot.node };
+      })
       .map((snapshot) => withExportedHolds(snapshot, isInFile, this.mirrored, SUBJECT))
       .map((snapshot) => (this.mirrored.has(snapshot.node) ? withoutSides(snapshot, SUBJECT) : snapshot));
     if (snapshots.length === 0) return;
     const { saved, nodes } = writeSaved(scene, snapshots, isExported, SUBJECT);
-    const placed = nodes.map((node) =>
-      ({ node: nodeNumbers.get(node)!, meshes: meshesAt(node).map((mesh) => this.describe(mesh)) }));
-    this.extension = { saved, rightHanded: scene.useRightHandedSystem, nodes: placed, skins: this.describeSkins() };
-  }
-
-  onExporting(): void {
-    this.exporter._glTF.extensions![EXTENSION_NAME] = this.extension;
+    const placed = nodes.map((node) => ({
+      node: nodeNumbers.get(node)!,
+      meshes: meshesAt(node).map((mesh) => this.describe(mesh)),
+    }));
+    const skinned = this.skinnedMeshes();
+    const named = snapshots
+      .filter(isSprings)
+      .flatMap(jointsNamedBy)
+      .filter((joint) => nodeNumbers.has(joint));
+    const meshes = nodes.flatMap(meshesAt);
+    const exported = { numbers: nodeNumbers, written: this.written, mirrored: this.mirrored };
+    const extension: DrapeExtension = {
+      version: EXTENSION_VERSION,
+      saved,
+      rightHanded: scene.useRightHandedSystem,
+      nodes: placed,
+      skins: skinned.map((mesh) => ({ node: nodeNumbers.get(mesh)!, joints: writeJoints(mesh.skeleton!) })),
+      anchors: writeAnchors(exported, [...nodes, ...skinned, ...named], meshes, snapshots, SUBJECT),
+      ...(onRoot.length > 0 && { onRoot }),
+      ...(named.length > 0 && { named: [...new Set(named)].map((joint) => nodeNumbers.get(joint)!) }),
+    };
+    this.extras[EXTENSION_NAME] = extension;
+    for (const mesh of new Set(meshes)) if (!mesh.skeleton) this.keepApart(mesh);
   }
 
   dispose(): void {
     this.read(false);
   }
 
+  private async runAsync(generateAsync: () => Promise<GLTFData>): Promise<GLTFData> {
+    const { scene, extras } = this;
+    const { options } = this.exporter;
+    // The exporter asks for a scene's extras only if it has metadata.
+    const [{ metadataSelector }, own] = [options, scene.metadata];
+    const metadata = (scene.metadata ??= {});
+    options.metadataSelector = (given) =>
+      given === metadata ? Object.assign(extras, own && metadataSelector(own)) : metadataSelector(given);
+    const takeBackPlaces = handOverPlaces(scene);
+    this.isExporting = true;
+    try {
+      this.begin();
+      return await generateAsync();
+    } finally {
+      this.read((this.isExporting = false));
+      takeBackPlaces();
+      if (scene.metadata === metadata) scene.metadata = own;
+    }
+  }
+
+  /** Optimisers join unskinned meshes that have the same attributes. One of zeros, which takes no bytes, tells each apart. */
+  private keepApart(mesh: AbstractMesh): void {
+    for (const { attributes } of this.primitivesOf.get(mesh)!) {
+      const zeros: IAccessor = {
+        type: "SCALAR" as AccessorType,
+        componentType: FLOAT,
+        count: this.accessors[attributes.POSITION].count,
+      };
+      attributes[`${KEPT_APART}${this.nodeNumbers.get(mesh)}`] = this.accessors.push(zeros) - 1;
+    }
+  }
+
   private begin(): void {
     const { options } = this.exporter;
     const behaviors = behaviorsIn(this.scene).filter(({ node }) => options.shouldExportNode(node));
     const used = behaviors.flatMap(({ behavior, node }) =>
-      [node, ...Object.keys(behavior.parameters).map((name) => behavior[name as keyof typeof behavior])].flat());
+      [node, ...Object.keys(behavior.parameters).map((name) => behavior[name as keyof typeof behavior])].flat(),
+    );
     const holders = behaviors.flatMap(({ behavior }) => holdsOf(behavior)).map(({ node }) => node);
     const nodes = [...(used as unknown[]).filter(isNode), ...holders];
     // A model's root is dropped as a rule, but may carry a Behavior or be a target.
-    if (nodes.some((node) => !node.parent && !isMeshWithVertices(node))) options.removeNoopRootNodes = false;
+    const isNeeded = (node: TransformNode): boolean =>
+      nodes.filter((one) => one === node).length >
+      node.behaviors.filter(({ name }) => isSprings({ type: name })).length;
+    if (nodes.some((node) => !node.parent && !isMeshWithVertices(node) && isNeeded(node)))
+      options.removeNoopRootNodes = false;
     this.joints = jointsOf(nodes.flatMap(meshesAt));
     this.read(true);
   }
 
-  private describeSkins(): DrapeExtension["skins"] {
+  /** One for each skeleton of a figure. */
+  private skinnedMeshes(): AbstractMesh[] {
     const isInFigure = (bone: Bone): boolean => this.joints.has(bone.getTransformNode()!);
-    return this.scene.skeletons.filter(({ bones }) => bones.some(isInFigure)).flatMap((skeleton) => {
-      const mesh = this.scene.meshes.find((one) =>
-        one.skeleton === skeleton && this.nodeNumbers.has(one) && !this.mirrored.has(one));
-      return mesh ? { node: this.nodeNumbers.get(mesh)!, joints: writeJoints(skeleton) } : [];
-    });
+    return this.scene.skeletons
+      .filter(({ bones }) => bones.some(isInFigure))
+      .flatMap((skeleton) => {
+        const mesh = this.scene.meshes.find(
+          (one) => one.skeleton === skeleton && this.nodeNumbers.has(one) && !this.mirrored.has(one),
+        );
+        return mesh ?? [];
+      });
   }
 
   private describe(mesh: AbstractMesh): ExportedMesh {
-    const parts = authoredPartsOf(mesh).map(({ verticesStart, verticesCount }): [number, number] => [verticesStart, verticesCount]);
+    const parts = authoredPartsOf(mesh).map(({ verticesStart, verticesCount }): [number, number] => [
+      verticesStart,
+      verticesCount,
+    ]);
+    const { manager, fixTargets } = exportedMorphsOf(mesh);
+    const targets = targetsOf(manager);
+    const keyed = this.scene.animationGroups.map(({ name, targetedAnimations }): [string, number[]] => [
+      name,
+      targetedAnimations.map(({ target }) => targets.indexOf(target)).filter((index) => index >= 0),
+    ]);
     return {
       node: this.nodeNumbers.get(mesh)!,
       mirrored: this.mirrored.has(mesh),
       visible: mesh.isVisible,
       enabled: mesh.isEnabled(),
       ...(isSplit(mesh) && { parts }),
-      fixTargets: exportedMorphsOf(mesh).fixTargets,
+      fixTargets,
+      ...(targets.some(isDriven) && { keyed: keyed.filter(([, own]) => own.length > 0) }),
     };
   }
 
+  /** The exporter gives way to the page only for materials, and the scene runs on as itself meanwhile. */
   private read(isReading: boolean): void {
-    if (isReading === this.isReading) return;
-    this.isReading = isReading;
-    const { scene } = this;
-    const view = views.get(scene) ?? { readers: 0, hide: showAuthored(scene) };
-    view.readers += isReading ? 1 : -1;
-    if (view.readers > 0) return void views.set(scene, view);
-    views.delete(scene);
-    view.hide();
-  }
-
-  private wrap(name: string, before: () => void, after: () => void): void {
-    const exporter = this.exporter as unknown as Record<string, AsyncMethod | undefined>;
-    const method = exporter[name]?.bind(exporter);
-    if (!method) return;
-    exporter[name] = async (...args) => {
-      try {
-        before();
-        return await method(...args);
-      } finally {
-        after();
-      }
-    };
+    if (isReading) return void (this.hide ??= showAuthored(this.scene, () => this.read(false)));
+    this.hide?.();
+    this.hide = undefined;
   }
 }

@@ -15,7 +15,9 @@ const ROUNDING = 1e-5;
 
 const isRoundingApart = (one: ArrayLike<number>, other: ArrayLike<number>): boolean => {
   const size = Math.max(1, ...Array.from(one, Math.abs));
-  return one.length === other.length && Array.from(one).every((value, i) => Math.abs(value - other[i]) <= ROUNDING * size);
+  return (
+    one.length === other.length && Array.from(one).every((value, i) => Math.abs(value - other[i]) <= ROUNDING * size)
+  );
 };
 
 const jointsIn = ({ bones }: Skeleton): Bone[] =>
@@ -32,14 +34,17 @@ export function jointsOf(meshes: readonly AbstractMesh[]): Map<Node, Bone> {
  * that for the rest pose, from which a garment's pins are worked out.
  */
 export function writePlace(node: INode, source: TransformNode, joint: Bone | undefined, mirrored: boolean): void {
-  const now = [source.scaling, source.rotationQuaternion ?? source.rotation.toQuaternion(), source.position].map((part) =>
-    part.asArray());
+  const now = [source.scaling, source.rotationQuaternion ?? source.rotation.toQuaternion(), source.position].map(
+    (part) => part.asArray(),
+  );
   const rest = [new Vector3(), new Quaternion(), new Vector3()] as const;
   // A mirrored joint keeps the signs of its node's scale, which its clips were keyed for.
   const isJoint = joint?.getRestMatrix().decompose(...rest, source, false);
-  const [scale, [x, y, z, w], translation] = now.map((part, i) =>
-    (!isJoint || isRoundingApart(part, rest[i].asArray()) ? part : rest[i].asArray()) as number[]);
-  const sign = mirrored ? -1 : 1, length = Math.hypot(x, y, z, w);
+  const [scale, [x, y, z, w], translation] = now.map(
+    (part, i) => (!isJoint || isRoundingApart(part, rest[i].asArray()) ? part : rest[i].asArray()) as number[],
+  );
+  const sign = mirrored ? -1 : 1,
+    length = Math.hypot(x, y, z, w);
   node.translation = [sign * translation[0], translation[1], translation[2]];
   node.rotation = [x, sign * y, sign * z, w].map((value) => (Math.abs(length - 1) > ROUNDING ? value / length : value));
   node.scale = scale;

@@ -4,7 +4,7 @@ import { KINDS, listMeaningOf, type Options, parametersOf } from "../components/
 import type { Contents } from "../components/saving/restore.js";
 import { SAVED_SETTINGS } from "../components/saving/settings.js";
 import { isShape } from "../components/saving/values.js";
-import { isVectorObject } from "../components/vectors.js";
+import { isVectorObject } from "../components/scene/vectors.js";
 import { isVector, type MeshData, MultiresSculpt, type Parameter } from "../kernel/core.js";
 
 const negated = (value: number): number => 0 - value;
@@ -33,9 +33,16 @@ function mirrorShape(shape: unknown): void {
   if ((shape.mesh as MeshData | undefined)?.positions) shape.mesh = mirroredMesh(shape.mesh as MeshData);
 }
 
+/** A chain of springs has one direction, or one for each joint. */
+function mirrorGravity(chain: { gravityDirection?: unknown } | undefined): void {
+  const given = chain?.gravityDirection;
+  if (Array.isArray(given)) chain!.gravityDirection = Array.isArray(given[0]) ? given.map(mirrored) : mirrored(given);
+}
+
 function mirrorOptions(options: Options, table: Record<string, Parameter<unknown>>): void {
   for (const [name, value] of Object.entries(options)) {
     if (listMeaningOf(table[name]) === "vector") options[name] = mirrored(value);
+    if (name === "chains" && Array.isArray(value)) value.forEach(mirrorGravity);
     if (!(value instanceof MultiresSculpt)) continue;
     // Detail is held in frames that do not mirror, so the finest level stands in for the whole sculpt.
     options[name] = new MultiresSculpt(mirroredMesh(value.evaluate(value.topLevel)));

@@ -14,9 +14,14 @@ export function inFloats(geometry: Geometry): Geometry {
   for (const [kind, buffer] of quantized) {
     if (!copies.has(buffer)) {
       const options = { postponeInternalCreation: true, stride: buffer.getSize(), size: buffer.getSize() };
-      copies.set(buffer, new VertexBuffer(geometry.getEngine(), new Float32Array(geometry.getVerticesData(kind)!), kind, options));
+      copies.set(
+        buffer,
+        new VertexBuffer(geometry.getEngine(), new Float32Array(geometry.getVerticesData(kind)!), kind, options),
+      );
     }
     buffers[kind] = copies.get(buffer)!;
   }
-  return quantized.length === 0 ? geometry : Object.assign(Object.create(geometry), { getVertexBuffers: () => buffers });
+  return quantized.length === 0
+    ? geometry
+    : Object.assign(Object.create(geometry), { getVertexBuffers: () => buffers });
 }

@@ -13,11 +13,18 @@ export { DrapeInspectorService } from "./service.js";
  * const { showDrapeInspector } = await import("babylon-drape/inspector");
  * await showDrapeInspector(scene);
  */
-export async function showDrapeInspector(scene: Scene, options: Partial<InspectorOptions> = {}): Promise<InspectorToken> {
+export async function showDrapeInspector(
+  scene: Scene,
+  options: Partial<InspectorOptions> = {},
+): Promise<InspectorToken> {
   if (scene?.getClassName?.() !== "Scene") {
-    throw new DrapeError("INVALID_ARGUMENT", `showDrapeInspector: the scene is ${describe(scene)}. Give a Babylon Scene.`);
+    throw new DrapeError(
+      "INVALID_ARGUMENT",
+      `showDrapeInspector: the scene is ${describe(scene)}. Give a Babylon Scene.`,
+    );
   }
   const { show } = await import("./show.js");
-  if (scene.isDisposed) throw new DrapeError("DISPOSED", "showDrapeInspector: the scene has been disposed. Give a live one.");
+  if (scene.isDisposed)
+    throw new DrapeError("DISPOSED", "showDrapeInspector: the scene has been disposed. Give a live one.");
   return show(scene, options);
 }

@@ -13,14 +13,17 @@ import {
 } from "@babylonjs/inspector";
 import { BeakerRegular } from "@fluentui/react-icons";
 import type { ReactElement } from "react";
-import { drapeBehaviorsOf } from "../components/registry.js";
+import { drapeBehaviorsOf } from "../components/behavior/drapeBehavior.js";
 import "../gltf/loader.js";
-import { type AnyBehavior, behaviorsFor, hasSurface, kindOf, KINDS } from "./editing/behaviors.js";
-import { pickDrawn, rayThrough } from "./editing/picking.js";
+import { type AnyBehavior, behaviorsFor, hasSurface, kindOf, KINDS } from "./selection/behaviors.js";
+import { skinnedMeshesFor } from "./editing/figureJob.js";
+import { pickDrawn, rayThrough } from "./selection/picking.js";
 import { Session } from "./editing/session.js";
+import { WearJob } from "./editing/wearJob.js";
 import { BehaviorSection } from "./panels/behaviorSection.js";
 import { DrapeSection } from "./panels/drapeSection.js";
 import { SessionContext } from "./panels/session.js";
+import { WearPanel } from "./panels/wearPanel.js";
 import { reselectAcrossRotations } from "./workarounds.js";
 
 /** How often the panels look for live figures and for changes made in code, in milliseconds. */
@@ -37,7 +40,12 @@ type Services = [IPropertiesService, ISceneExplorerService, ISelectionService];
  */
 export const DrapeInspectorService = {
   friendlyName: "Drape",
-  consumes: [SceneContextIdentity, PropertiesServiceIdentity, SceneExplorerServiceIdentity, SelectionServiceIdentity] as [
+  consumes: [
+    SceneContextIdentity,
+    PropertiesServiceIdentity,
+    SceneExplorerServiceIdentity,
+    SelectionServiceIdentity,
+  ] as [
     typeof SceneContextIdentity,
     typeof PropertiesServiceIdentity,
     typeof SceneExplorerServiceIdentity,
@@ -62,7 +70,7 @@ function partsFor(session: Session, ...[properties, explorer, selection]: Servic
   return [
     session,
     { dispose: () => (clearInterval(timer), observer.remove()) },
-    ...["Drape", ...KINDS.map(({ title }) => title)].map((identity, i) =>
+    ...["Drape", ...KINDS.map(({ title }) => title), "Wear"].map((identity, i) =>
       properties.addSection({ identity, order: FIRST_ORDER + i }),
     ),
     addPanels(session, properties, selection),
@@ -75,7 +83,11 @@ function partsFor(session: Session, ...[properties, explorer, selection]: Servic
 
 function addPanels(session: Session, properties: IPropertiesService, selection: ISelectionService): IDisposable {
   const { scene, onChangedObservable } = session.editor;
-  const add = (section: string, shows: (entity: unknown) => boolean, render: (entity: object) => ReactElement): IDisposable => {
+  const add = (
+    section: string,
+    shows: (entity: unknown) => boolean,
+    render: (entity: object) => ReactElement,
+  ): IDisposable => {
     const component = ({ context }: { context: object }): ReactElement => (
       <SessionContext.Provider value={session}>{render(context)}</SessionContext.Provider>
     );
@@ -85,8 +97,14 @@ function addPanels(session: Session, properties: IPropertiesService, selection: 
   const parts = [
     add(
       "Drape",
-      (entity) => entity === scene || hasSurface(entity) || kindOf(entity) !== undefined,
+      (entity) =>
+        entity === scene || hasSurface(entity) || Boolean(kindOf(entity)) || skinnedMeshesFor(entity, scene).length > 0,
       (entity) => <DrapeSection entity={entity} />,
+    ),
+    add(
+      "Wear",
+      (entity) => WearJob.of(session.editor, entity) !== undefined,
+      (entity) => <WearPanel entity={entity} />,
     ),
     ...KINDS.map((kind) =>
       add(
@@ -112,7 +130,9 @@ function addPanels(session: Session, properties: IPropertiesService, selection: 
     onChangedObservable.notifyObservers();
   };
   const observers = [onAddedObservable.add(refresh), onRemovedObservable.add(refresh)];
-  return { dispose: () => (observers.forEach((observer) => observer.remove()), parts.forEach((part) => part.dispose())) };
+  return {
+    dispose: () => (observers.forEach((observer) => observer.remove()), parts.forEach((part) => part.dispose())),
+  };
 }
 
 function addExplorerSection({ editor }: Session, explorer: ISceneExplorerService): IDisposable {
@@ -124,7 +144,8 @@ function addExplorerSection({ editor }: Session, explorer: ISceneExplorerService
     getEntityDisplayInfo(behavior) {
       // The Inspector offers to edit any name that it can write, and a Behavior's name is its kind.
       Object.defineProperty(behavior, "name", { writable: false });
-      const read = (): string => `${behavior.attachedNode?.name}: ${kindOf(behavior)?.title}${behavior.enabled ? "" : " (off)"}`;
+      const read = (): string =>
+        `${behavior.attachedNode?.name}: ${kindOf(behavior)?.title}${behavior.enabled ? "" : " (off)"}`;
       const onChange = new Observable<void>();
       let name = read();
       const observer = editor.onChangedObservable.add(() => {
@@ -162,7 +183,8 @@ function listenForKeys(session: Session): IDisposable {
 /** Babylon sends no tap after a drag, so looking round selects nothing. */
 function selectOnTap({ editor: { scene }, viewport }: Session, selection: ISelectionService): IDisposable {
   const observer = scene.onPointerObservable.add(({ event }) => {
-    const picked = event.button === 0 && !viewport.tool && pickDrawn(scene, rayThrough(scene, scene.pointerX, scene.pointerY));
+    const picked =
+      event.button === 0 && !viewport.tool && pickDrawn(scene, rayThrough(scene, scene.pointerX, scene.pointerY));
     if (picked) selection.selectedEntity = picked;
   }, PointerEventTypes.POINTERTAP);
   return { dispose: () => observer.remove() };

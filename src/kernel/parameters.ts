@@ -30,7 +30,8 @@ export function numberParameter<T extends number | undefined>(
   return {
     ...spec,
     expects: `a ${whole ? "whole " : ""}number from ${min} to ${max}`,
-    accepts: (value) => typeof value === "number" && value >= min && value <= max && (!whole || Number.isInteger(value)),
+    accepts: (value) =>
+      typeof value === "number" && value >= min && value <= max && (!whole || Number.isInteger(value)),
   };
 }
 
@@ -48,7 +49,12 @@ export function choiceParameter<T extends string>(spec: Described<T> & { choices
 
 export function vectorParameter<T extends Vec3 | undefined>(spec: Described<T> & { max: number }): Parameter<T> {
   const { max } = spec;
-  return { ...spec, min: -max, expects: `[x, y, z], each from ${-max} to ${max}`, accepts: (value) => isVector(value, 3, max) };
+  return {
+    ...spec,
+    min: -max,
+    expects: `[x, y, z], each from ${-max} to ${max}`,
+    accepts: (value) => isVector(value, 3, max),
+  };
 }
 
 /** One number for the whole mesh, or one per vertex. The count is for the mesh's owner to check. */
@@ -90,7 +96,10 @@ export function checkOptions<Options>(table: ParameterTable<Options>, options: u
 export function checkOption(parameter: Parameter<unknown>, name: string, value: unknown, subject: string): void {
   if (value === undefined || parameter.accepts(value)) return;
   const unit = parameter.unit ? ` (${parameter.unit})` : "";
-  throw new DrapeError("INVALID_OPTION", `${subject}: ${name} is ${describe(value)}. Give ${parameter.expects}${unit}.`);
+  throw new DrapeError(
+    "INVALID_OPTION",
+    `${subject}: ${name} is ${describe(value)}. Give ${parameter.expects}${unit}.`,
+  );
 }
 
 /** The options, with the table's default for each one that is missing. */

@@ -5,7 +5,7 @@ import { mismatch, red, region } from "./pixels.js";
 
 const skin = (r, g, b) => r > 120 && r > 1.08 * g && r < 1.5 * g && g > 1.05 * b && g < 1.4 * b;
 
-describeInBrowser("the wardrobe", (newPage) => {
+describeInBrowser("the clipping scene", (newPage) => {
   let server;
   beforeAll(async () => {
     server = await serveGallery();
@@ -14,15 +14,19 @@ describeInBrowser("the wardrobe", (newPage) => {
 
   test("the poke-through vanishes from the picture, and the shirt returns when the jacket comes off", async () => {
     const page = await newPage({ viewport: { width: 800, height: 450 } });
-    await openSample(page, server.url, "wardrobe");
+    await openSample(page, server.url, "clipping");
     // From behind, between the shoulders and the jacket's hem, nothing but the jacket should show.
     await page.evaluate(() => {
       const { activeCamera: camera, animationGroups, skeletons } = window.gallery.scene;
       for (const clip of animationGroups) clip.stop();
       skeletons[0].returnToRest();
       camera.target.set(0, 1.18, 0);
-      Object.assign(camera,
-        { alpha: -Math.PI / 2, beta: Math.PI / 2, lowerRadiusLimit: 0, radius: 0.17 / Math.tan(camera.fov / 2) + 0.1 });
+      Object.assign(camera, {
+        alpha: -Math.PI / 2,
+        beta: Math.PI / 2,
+        lowerRadiusLimit: 0,
+        radius: 0.17 / Math.tan(camera.fov / 2) + 0.1,
+      });
     });
     const look = async (state, hue) => {
       await page.getByRole("button", { name: state }).click();
@@ -48,13 +52,16 @@ describeInBrowser("the wardrobe", (newPage) => {
   test("a dropped .glb opens in it, with a switch for the outer mesh", async () => {
     const page = await newPage({ viewport: { width: 800, height: 450 } });
     await openSample(page, server.url, "model");
-    await page.evaluate((bytes) => {
-      const dataTransfer = new DataTransfer();
-      dataTransfer.items.add(new File([Uint8Array.from(bytes)], "squares.glb"));
-      window.gallery.show("wardrobe");
-      document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
-      return window.gallery.ready;
-    }, [...makeGlb("Square")]);
+    await page.evaluate(
+      (bytes) => {
+        const dataTransfer = new DataTransfer();
+        dataTransfer.items.add(new File([Uint8Array.from(bytes)], "squares.glb"));
+        window.gallery.show("clipping");
+        document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+        return window.gallery.ready;
+      },
+      [...makeGlb("Square")],
+    );
     expect(await page.textContent("#status")).toContain("0 cm² clipped");
     expect(await page.getByRole("switch").count()).toBe(2);
   });

@@ -1,6 +1,7 @@
 import { advance, capture, serveGallery } from "./galleryPage.js";
 import { describeInBrowser } from "./harness.js";
 import { mismatch, red, region, yellow } from "./pixels.js";
+import { visitWardrobe } from "./wardrobe.js";
 
 const widthOf = ({ left, right }) => right - left;
 
@@ -56,8 +57,9 @@ describeInBrowser("the fitting samples", (newPage) => {
       scene.getMeshByName("Cage").isVisible = false;
     });
     const sculpt = region(await capture(page), yellow);
-    await page.evaluate(() => ["Cage", "Sculpt on show"].forEach((name, i) =>
-      (window.gallery.scene.getMeshByName(name).isVisible = i === 0)));
+    await page.evaluate(() =>
+      ["Cage", "Sculpt on show"].forEach((name, i) => (window.gallery.scene.getMeshByName(name).isVisible = i === 0)),
+    );
     const checks = region(await capture(page), red);
     for (const side of ["left", "right", "top"]) expect(Math.abs(checks[side] - sculpt[side])).toBeLessThan(4);
     // Half of the checks are red.
@@ -80,4 +82,7 @@ describeInBrowser("the fitting samples", (newPage) => {
     const bodice = ({ mask }) => mask.subarray(400 * 75, 400 * 115).reduce((sum, inside) => sum + inside, 0);
     expect(bodice(region(await capture(page), red))).toBeLessThan(0.8 * bodice(skinned));
   });
+
+  test("in the wardrobe a dropped body wears dropped garments, which are reordered, taken off and downloaded", async () =>
+    visitWardrobe(await newPage({ viewport: { width: 1100, height: 700 } }), server.url));
 });

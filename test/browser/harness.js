@@ -1,6 +1,7 @@
 import { findChromium, launchChromium } from "../../scripts/chromium.js";
 
-export { launchChromium, serve } from "../../scripts/chromium.js";
+export { launchChromium } from "../../scripts/chromium.js";
+export { serve } from "../../scripts/serve.js";
 
 /** Opens a page that collects its errors, and any request that would leave loopback, in `page.problems`. */
 async function openPage(browser, options) {
@@ -9,10 +10,13 @@ async function openPage(browser, options) {
   page.problems = [];
   page.on("pageerror", (error) => page.problems.push(error.stack ?? error.message));
   page.on("console", (message) => message.type() === "error" && page.problems.push(message.text()));
-  await page.route((url) => url.protocol.startsWith("http") && url.hostname !== "127.0.0.1", (route) => {
-    page.problems.push(`Request for ${route.request().url()}`);
-    return route.abort();
-  });
+  await page.route(
+    (url) => url.protocol.startsWith("http") && url.hostname !== "127.0.0.1",
+    (route) => {
+      page.problems.push(`Request for ${route.request().url()}`);
+      return route.abort();
+    },
+  );
   return page;
 }
 
@@ -25,7 +29,8 @@ async function openPage(browser, options) {
  * });
  */
 export function describeInBrowser(title, define) {
-  const { reason } = findChromium(), skip = reason && process.env.DRAPE_REQUIRE_BROWSER !== "1";
+  const { reason } = findChromium(),
+    skip = reason && process.env.DRAPE_REQUIRE_BROWSER !== "1";
   const fullTitle = skip ? `${title} (skipped: ${reason})` : title;
   if (skip) process.stderr.write(`SKIP ${fullTitle}\n`); // jest lists no titles for a file whose tests all skip
   (skip ? describe.skip : describe)(fullTitle, () => {

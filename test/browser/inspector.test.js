@@ -1,17 +1,15 @@
 // From a dropped .glb to a tuned export, with the mouse and the keyboard alone.
 import { CreateSphere } from "@babylonjs/core/Meshes/Builders/sphereBuilder.js";
-import { GLTF2Export } from "@babylonjs/serializers/glTF/2.0/glTFSerializer.js";
+import { ColliderBehavior } from "babylon-drape";
 import { copyFileSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { PNG } from "pngjs";
 import ts from "typescript";
-import { createFigure } from "../../examples/figure/figure.js";
-import { plainMaterial } from "../../examples/host/materials.js";
-import { tailorOutfit } from "../../examples/wardrobe/outfit.js";
+import "../../src/gltf/index.js";
 import { average, greatest, pointsOf, shifts, smallest } from "../support/geometry.js";
-import { makeScene } from "../support/scene.js";
-import { advance, capture, openSample, serveGallery } from "./galleryPage.js";
+import { makeAvatar } from "./avatar.js";
+import { advance, ask, capture, openSample, serveGallery, verticesOf } from "./galleryPage.js";
 import { describeInBrowser } from "./harness.js";
 import {
   button,
@@ -40,27 +38,12 @@ const WINDOW = {
   reducedMotion: "reduce",
 };
 
-/** The gallery's figure in a blue dress and leggings that are cut too small, with a ball beside her. */
-async function makeAvatar() {
-  const scene = makeScene();
-  const figure = createFigure(scene);
-  const [, ...others] = tailorOutfit(figure);
-  for (const part of [figure.hair, figure.shoes, figure.clips.run, figure.clips.dance, figure.clips.stand, ...others])
-    part.dispose();
-  Object.assign(figure.dress, {
-    name: DRESS,
-    material: Object.assign(plainMaterial(scene, "#3050a0", 1), { backFaceCulling: false }),
-  });
+/** With a ball beside her. Her one Behavior, which is off, keeps the gallery from dressing her. */
+function edit({ body, dress }, scene) {
+  dress.name = DRESS;
+  body.addBehavior(new ColliderBehavior({ enabled: false }), true);
   CreateSphere(BALL, { diameter: 0.24, segments: 8 }, scene).position.set(0.42, 0.6, 0);
-  const { files } = await GLTF2Export.GLBAsync(scene, "avatar", { exportWithoutWaitingForScene: true, exportUnusedUVs: true });
-  return Buffer.from(await files["avatar.glb"].arrayBuffer());
 }
-
-/** Runs `read` in the page on a mesh's Behavior. */
-const ask = async (page, mesh, kind, read) =>
-  (
-    await page.evaluateHandle(([name, type]) => window.gallery.scene.getMeshByName(name).getBehaviorByName(type), [mesh, kind])
-  ).evaluate(read);
 
 /** Every Behavior of the model, with every option. */
 const settingsIn = (page) =>
@@ -70,22 +53,13 @@ const settingsIn = (page) =>
       window.gallery.scene.meshes.flatMap((mesh) =>
         mesh.behaviors.map((behavior) => [
           `${behavior.name} on ${mesh.name}`,
-          Object.fromEntries(["enabled", ...Object.keys(behavior.parameters)].map((name) => [name, plain(behavior[name])])),
+          Object.fromEntries(
+            ["enabled", ...Object.keys(behavior.parameters)].map((name) => [name, plain(behavior[name])]),
+          ),
         ]),
       ),
     );
   });
-
-/** A mesh's vertices in the world: simulated, or else morphed and skinned. */
-const verticesOf = (page, name) =>
-  page.evaluate((meshName) => {
-    const mesh = window.gallery.scene.getMeshByName(meshName),
-      { m } = mesh.computeWorldMatrix(true);
-    const local = mesh.getPositionData(mesh.numBoneInfluencers > 0, true);
-    return Array.from(local, (_, i) =>
-      [0, 1, 2].reduce((sum, k) => sum + local[i - (i % 3) + k] * m[4 * k + (i % 3)], m[12 + (i % 3)]),
-    );
-  }, name);
 
 /** The dress and the body after half a second of the walk, from its start. */
 async function walk(page) {
@@ -128,7 +102,8 @@ describeInBrowser("the Inspector in the gallery", (newPage) => {
     const page = await newPage(WINDOW);
     page.setDefaultTimeout(90_000);
     await openSample(page, server.url, "model");
-    writeFileSync(join(folder, "avatar.glb"), await makeAvatar());
+    const avatar = await makeAvatar({ meshes: ["Body", "Leggings", "Dress"], coarseness: 1, edit });
+    writeFileSync(join(folder, "avatar.glb"), avatar);
     await dropFile(page, join(folder, "avatar.glb"));
     await openInspector(page);
     await draw(page);
@@ -179,10 +154,13 @@ describeInBrowser("the Inspector in the gallery", (newPage) => {
     await button(page, "Add clipping fix").click();
     await type(page, "Poses", 4);
     await button(page, "Fix clipping").click();
-    const countOf = async (list) => Number((await button(page, new RegExp(`^${list}: `)).textContent()).replace(/\D/g, ""));
+    const countOf = async (list) =>
+      Number((await button(page, new RegExp(`^${list}: `)).textContent()).replace(/\D/g, ""));
     expect(await countOf("Found")).toBeGreaterThan(0);
     const areas = await ask(page, "Body", "ClippingFix", ({ report }) =>
-      [report.regions, report.remaining].map((list) => list.reduce((sum, { depth, area }) => sum + (depth > 0 ? area : 0), 0)),
+      [report.regions, report.remaining].map((list) =>
+        list.reduce((sum, { depth, area }) => sum + (depth > 0 ? area : 0), 0),
+      ),
     );
     expect(areas[1]).toBeLessThan(areas[0] / 2);
 
@@ -257,7 +235,9 @@ describeInBrowser("the Inspector in the gallery", (newPage) => {
     expect(top + dots.bottom).toBeLessThan((await onScreen(page, [0, 0.7, 0])).y);
 
     // An image that is white above and black below frees the vertices whose v is in its upper half.
-    const image = Object.assign(new PNG({ width: 1, height: 2 }), { data: Buffer.from([255, 255, 255, 255, 0, 0, 0, 255]) });
+    const image = Object.assign(new PNG({ width: 1, height: 2 }), {
+      data: Buffer.from([255, 255, 255, 255, 0, 0, 0, 255]),
+    });
     await button(row(cloth, "Paint"), "Max distance").click();
     await type(cloth, "Value", 0.25);
     await upload(page, "Image file…", { name: "weights.png", mimeType: "image/png", buffer: PNG.sync.write(image) });
@@ -270,7 +250,10 @@ describeInBrowser("the Inspector in the gallery", (newPage) => {
     expect([smallest(where((v) => v > 0 && v < 0.25)), greatest(where((v) => v > 0.75 && v < 1))]).toEqual([0.25, 0]);
 
     await button(page, "Bake to mesh").click();
-    expect(greatest(shifts(await verticesOf(page, `${DRESS} baked`), await verticesOf(page, DRESS)))).toBeLessThan(1e-5);
+    await page.getByText(/^Added the mesh/).waitFor();
+    expect(greatest(shifts(await verticesOf(page, `${DRESS} baked`), await verticesOf(page, DRESS)))).toBeLessThan(
+      1e-5,
+    );
     await type(cloth, "Duration", 0.2);
     await button(page, "Record").click();
     await page.getByText(/^Playing the new clip/).waitFor();

@@ -24,7 +24,7 @@ export async function select(page, name) {
 
 export async function choose(page, label, option) {
   await picker(page, label).click();
-  await named(page, "option", option).click();
+  await named(page.getByRole("listbox"), "option", option).click();
 }
 
 export async function type(scope, label, text) {
@@ -40,13 +40,14 @@ export async function drag(page, from, to) {
 }
 
 /** Where a point of the world was in the page, in the last frame. */
-export const onScreen = (page, point) => page.evaluate(([x, y, z]) => {
-  const { scene } = window.gallery;
-  const { m } = scene.activeCamera.getViewMatrix().multiply(scene.activeCamera.getProjectionMatrix());
-  const [u, v, , w] = [0, 1, 2, 3].map((k) => x * m[k] + y * m[4 + k] + z * m[8 + k] + m[12 + k]);
-  const { left, top, width, height } = scene.getEngine().getRenderingCanvas().getBoundingClientRect();
-  return { x: left + (width * (1 + u / w)) / 2, y: top + (height * (1 - v / w)) / 2 };
-}, point);
+export const onScreen = (page, point) =>
+  page.evaluate(([x, y, z]) => {
+    const { scene } = window.gallery;
+    const { m } = scene.activeCamera.getViewMatrix().multiply(scene.activeCamera.getProjectionMatrix());
+    const [u, v, , w] = [0, 1, 2, 3].map((k) => x * m[k] + y * m[4 + k] + z * m[8 + k] + m[12 + k]);
+    const { left, top, width, height } = scene.getEngine().getRenderingCanvas().getBoundingClientRect();
+    return { x: left + (width * (1 + u / w)) / 2, y: top + (height * (1 - v / w)) / 2 };
+  }, point);
 
 /** Clicks a button that downloads a file, and resolves to the file's path. */
 export async function download(page, name) {

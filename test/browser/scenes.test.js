@@ -23,7 +23,8 @@ describeInBrowser("the gallery's scenes", (newPage) => {
   }
 
   test("any two fabrics differ by a tenth, in how far the square hangs or spreads, or the strip leans", async () => {
-    const page = await open("fabrics"), names = ["stretch", "wool", "silk", "cotton", "denim", "leather", "canvas"];
+    const page = await open("fabrics"),
+      names = ["stretch", "wool", "silk", "cotton", "denim", "leather", "canvas"];
     await advance(page, 100);
     const [drops, spreads, leans] = await page.evaluate((all) => {
       const verticesOf = (name) => window.gallery.scene.getMeshByName(name).getVerticesData("position");
@@ -32,8 +33,14 @@ describeInBrowser("the gallery's scenes", (newPage) => {
       const squares = all.map((name) => verticesOf(`${name} square`));
       return [squares.map(dropOf), squares.map(spreadOf), all.map((name) => verticesOf(`${name} strip`)[0])];
     }, names);
-    const differ = (i, k) => [drops, spreads, leans].some((sizes) => Math.max(sizes[i] / sizes[k], sizes[k] / sizes[i]) > 1.1);
-    const alike = names.flatMap((one, i) => names.slice(0, i).filter((_, k) => !differ(i, k)).map((other) => `${other} ${one}`));
+    const differ = (i, k) =>
+      [drops, spreads, leans].some((sizes) => Math.max(sizes[i] / sizes[k], sizes[k] / sizes[i]) > 1.1);
+    const alike = names.flatMap((one, i) =>
+      names
+        .slice(0, i)
+        .filter((_, k) => !differ(i, k))
+        .map((other) => `${other} ${one}`),
+    );
     expect(alike).toEqual([]);
     // The heavier leans less.
     expect(leans.slice(3, 6)).toEqual(leans.slice(3, 6).toSorted((a, b) => b - a));
@@ -54,10 +61,12 @@ describeInBrowser("the gallery's scenes", (newPage) => {
 
   test("the ribbon piles up in layers, which sink without self-collision", async () => {
     const page = await open("ribbon");
-    const meanHeight = () => page.evaluate(() => {
-      const ribbon = window.gallery.scene.getMeshByName("Ribbon"), lowerHalf = ribbon.getVerticesData("position").slice(0, 1500);
-      return ribbon.position.y + lowerHalf.reduce((sum, value, i) => sum + (i % 3 === 1 ? value : 0), 0) / 500;
-    });
+    const meanHeight = () =>
+      page.evaluate(() => {
+        const ribbon = window.gallery.scene.getMeshByName("Ribbon"),
+          lowerHalf = ribbon.getVerticesData("position").slice(0, 1500);
+        return ribbon.position.y + lowerHalf.reduce((sum, value, i) => sum + (i % 3 === 1 ? value : 0), 0) / 500;
+      });
     await advance(page, 200);
     const piled = await meanHeight();
     await page.getByRole("switch", { name: "Self-collision" }).uncheck();
@@ -67,12 +76,25 @@ describeInBrowser("the gallery's scenes", (newPage) => {
 
   test("every dress in the crowd goes along with its own figure, and those sent away take their cloth with them", async () => {
     const page = await open("crowd");
-    const strays = () => page.evaluate(() => window.gallery.scene.meshes.filter(({ name }) => name === "Dress").map((dress) => {
-      const { centerWorld } = dress.getBoundingInfo().boundingBox, { x, z } = dress.parent.position;
-      return dress.getBehaviorByName("Cloth").stats.particles > 0 ? Math.hypot(centerWorld.x - x, centerWorld.z - z) : NaN;
-    }));
+    const strays = () =>
+      page.evaluate(() =>
+        window.gallery.scene.meshes
+          .filter(({ name }) => name === "Dress")
+          .map((dress) => {
+            const { centerWorld } = dress.getBoundingInfo().boundingBox,
+              { x, z } = dress.parent.position;
+            return dress.getBehaviorByName("Cloth").stats.particles > 0
+              ? Math.hypot(centerWorld.x - x, centerWorld.z - z)
+              : NaN;
+          }),
+      );
     await advance(page, 20);
-    expect((await strays()).filter((distance) => distance < 0.3)).toHaveLength(12);
+    expect((await strays()).filter((distance) => distance < 0.3)).toHaveLength(100);
+    const qualities = await page.evaluate(() =>
+      window.gallery.scene.meshes.flatMap((mesh) => mesh.getBehaviorByName("Cloth")?.stats.quality ?? []),
+    );
+    expect(qualities.filter((quality) => quality === 1).length).toBeGreaterThanOrEqual(3);
+    expect(qualities.filter((quality) => quality > 0 && quality < 1).length).toBeGreaterThan(80);
     await page.getByRole("button", { name: "4", exact: true }).click();
     await advance(page, 2);
     expect(await strays()).toHaveLength(4);

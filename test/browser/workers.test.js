@@ -19,10 +19,19 @@ describeInBrowser("the worker pool", (newPage) => {
   let folder, server;
   beforeAll(async () => {
     folder = mkdtempSync(join(tmpdir(), "drape-workers-"));
-    await build({ stdin: { contents: PAGE, resolveDir: "." }, bundle: true, splitting: true, format: "esm", outdir: folder });
+    await build({
+      stdin: { contents: PAGE, resolveDir: "." },
+      bundle: true,
+      splitting: true,
+      format: "esm",
+      outdir: folder,
+    });
     const html = '<link rel="icon" href="data:,"><script type="module" src="stdin.js"></script>';
     writeFileSync(join(folder, "index.html"), html);
-    writeFileSync(join(folder, "strict.html"), `<meta http-equiv="Content-Security-Policy" content="worker-src 'none'">${html}`);
+    writeFileSync(
+      join(folder, "strict.html"),
+      `<meta http-equiv="Content-Security-Policy" content="worker-src 'none'">${html}`,
+    );
     server = await serve(folder);
   });
   afterAll(async () => {
@@ -33,7 +42,8 @@ describeInBrowser("the worker pool", (newPage) => {
   test("its script is fetched at the first job, which gives the page's result", async () => {
     const page = await newPage();
     await page.goto(server.url);
-    const isFetched = () => page.evaluate(() => performance.getEntriesByType("resource").some(({ name }) => /workerSource/.test(name)));
+    const isFetched = () =>
+      page.evaluate(() => performance.getEntriesByType("resource").some(({ name }) => /workerSource/.test(name)));
     const expected = await page.evaluate("inPage()");
     expect(await isFetched()).toBe(false);
     expect(await page.evaluate("onWorker()")).toEqual(expected);

@@ -15,7 +15,23 @@ import { ClothBehavior, ColliderBehavior, setSceneWind } from "babylon-drape";
 import { wasmBytesInUse } from "babylon-drape/kernel";
 import { IN_VACUUM } from "../support/cloth.js";
 import { expectDrapeError } from "../support/errors.js";
-import { apart, average, centreOf, dot, greatest, lengthRatios, mapPoints, normalOf, pointOf, pointsOf, seededRandom, shifts, smallest, trianglesOf, unit } from "../support/geometry.js";
+import {
+  apart,
+  average,
+  centreOf,
+  dot,
+  greatest,
+  lengthRatios,
+  mapPoints,
+  normalOf,
+  pointOf,
+  pointsOf,
+  seededRandom,
+  shifts,
+  smallest,
+  trianglesOf,
+  unit,
+} from "../support/geometry.js";
 import { drawn, drawnMesh, makeScene, meshOf, render, renderFor, twinOf } from "../support/scene.js";
 import { curtain, firstIndices, grid, square } from "../support/shapes.js";
 
@@ -27,10 +43,17 @@ function dressed(mesh, options) {
   return cloth;
 }
 
-const ground = (scene, subdivisions = 12) => MeshBuilder.CreateGround("sheet", { width: 1, height: 1, subdivisions }, scene);
+const ground = (scene, subdivisions = 12) =>
+  MeshBuilder.CreateGround("sheet", { width: 1, height: 1, subdivisions }, scene);
 
 describe("time", () => {
-  test.each([[16, 16], [33.3, 33.3], [6.9, 6.9], [3, 29], [0.5, 0.5]])("in frames of %d and %d ms, cloth is drawn where g t² / 2 puts it", (one, other) => {
+  test.each([
+    [16, 16],
+    [33.3, 33.3],
+    [6.9, 6.9],
+    [3, 29],
+    [0.5, 0.5],
+  ])("in frames of %d and %d ms, cloth is drawn where g t² / 2 puts it", (one, other) => {
     const scene = makeScene();
     const mesh = ground(scene, 2);
     dressed(mesh, IN_VACUUM);
@@ -62,7 +85,10 @@ describe("what is written back", () => {
     const scene = makeScene();
     const mesh = ground(scene);
     mesh.position.set(10, 2, 0);
-    mesh.setVerticesData("tangent", pointsOf(mesh.getVerticesData("position")).flatMap(() => [1, 0, 0, -1]));
+    mesh.setVerticesData(
+      "tangent",
+      pointsOf(mesh.getVerticesData("position")).flatMap(() => [1, 0, 0, -1]),
+    );
     prepare(mesh);
     dressed(mesh, { pins: "top" });
     render(scene, 200);
@@ -72,9 +98,12 @@ describe("what is written back", () => {
   test("normals and tangents turn with the cloth", () => {
     const mesh = hungSheet((sheet) => (sheet.rotation.y = 1));
     // It hung from its +z edge, so what faced up faces -z; the hinge's row is left out.
-    pointsOf(mesh.getVerticesData("normal")).slice(26).forEach((normal) => expect(dot(normal, [0, 0, -1])).toBeGreaterThan(0.98));
+    pointsOf(mesh.getVerticesData("normal"))
+      .slice(26)
+      .forEach((normal) => expect(dot(normal, [0, 0, -1])).toBeGreaterThan(0.98));
     const tangents = mesh.getVerticesData("tangent");
-    for (let i = 0; i < tangents.length; i += 4) expect([Math.round(tangents[i] * 50), tangents[i + 3]]).toEqual([50, -1]);
+    for (let i = 0; i < tangents.length; i += 4)
+      expect([Math.round(tangents[i] * 50), tangents[i + 3]]).toEqual([50, -1]);
   });
 
   test("bounds hold the cloth closely, and a ray picks it where it is", () => {
@@ -82,7 +111,9 @@ describe("what is written back", () => {
     const { minimumWorld, maximumWorld } = mesh.getBoundingInfo().boundingBox;
     expect(minimumWorld.y).toBeCloseTo(smallest(heights(mesh)), 4);
     expect([minimumWorld.x, maximumWorld.y]).toEqual([expect.closeTo(9.5, 1), expect.closeTo(2, 4)]);
-    expect(mesh.getScene().pickWithRay(new Ray(new Vector3(10.01, 1.3, -3), new Vector3(0, 0, 1))).pickedPoint.z).toBeCloseTo(0.5, 1);
+    expect(
+      mesh.getScene().pickWithRay(new Ray(new Vector3(10.01, 1.3, -3), new Vector3(0, 0, 1))).pickedPoint.z,
+    ).toBeCloseTo(0.5, 1);
     expect(mesh.getScene().pickWithRay(new Ray(new Vector3(10.01, 5, -0.3), new Vector3(0, -1, 0))).hit).toBe(false);
   });
 
@@ -93,8 +124,17 @@ describe("what is written back", () => {
     dressed(mesh, { pins: (p) => p.z > 0.49 && Math.abs(p.x) > 0.49, wind: [2, 0, 3] });
     render(scene, 40);
     const now = drawnMesh(mesh);
-    rest.forEach((p, i) => expect(pointOf(now.positions, i)).toEqual(pointOf(now.positions, rest.findIndex((q) => apart(p, q) === 0))));
-    trianglesOf(now).forEach((corners, t) => expect(dot(unit(normalOf(corners)), pointOf(mesh.getVerticesData("normal"), 3 * t))).toBeLessThan(-0.9999));
+    rest.forEach((p, i) =>
+      expect(pointOf(now.positions, i)).toEqual(
+        pointOf(
+          now.positions,
+          rest.findIndex((q) => apart(p, q) === 0),
+        ),
+      ),
+    );
+    trianglesOf(now).forEach((corners, t) =>
+      expect(dot(unit(normalOf(corners)), pointOf(mesh.getVerticesData("normal"), 3 * t))).toBeLessThan(-0.9999),
+    );
   });
 
   test("bake gives the drawn shape in the mesh's own space", () => {
@@ -121,7 +161,11 @@ describe("meshes as they come", () => {
     ["under an unevenly scaled parent", [2, 0.5, 3]],
   ])("cloth swings the same %s", (_, scaling) => {
     const scene = makeScene({ rightHanded: scaling[0] < 0 });
-    const mesh = meshOf("scaled", { ...SHAPE, positions: mapPoints(SHAPE.positions, (p) => p.map((value, k) => value / scaling[k])) }, scene);
+    const mesh = meshOf(
+      "scaled",
+      { ...SHAPE, positions: mapPoints(SHAPE.positions, (p) => p.map((value, k) => value / scaling[k])) },
+      scene,
+    );
     mesh.parent = Object.assign(new TransformNode("parent", scene), { scaling: Vector3.FromArray(scaling) });
     expect(greatest(shifts(swungShape(mesh), reference()))).toBeLessThan(0.005);
   });
@@ -129,7 +173,16 @@ describe("meshes as they come", () => {
   test("primitives under one parent are one surface", () => {
     const scene = makeScene();
     const parent = new TransformNode("garment", scene);
-    const [upper, lower] = [0, 0.5].map((start) => Object.assign(meshOf("part", grid(9, 5, (u, v) => [u - 0.5, 1, start + v / 2]), scene), { parent }));
+    const [upper, lower] = [0, 0.5].map((start) =>
+      Object.assign(
+        meshOf(
+          "part",
+          grid(9, 5, (u, v) => [u - 0.5, 1, start + v / 2]),
+          scene,
+        ),
+        { parent },
+      ),
+    );
     const whole = reference();
     expect(greatest(shifts(swungShape(lower, parent), whole.slice(3 * 36)))).toBeLessThan(0.005);
     expect(drawn(upper).slice(3 * 36)).toEqual(drawn(lower).slice(0, 3 * 9));
@@ -137,10 +190,24 @@ describe("meshes as they come", () => {
 
   test("an OBJ file of quads with a UV seam holds together", async () => {
     const scene = makeScene();
-    const tube = grid(13, 5, (u, v) => [0.2 * Math.sin(2 * Math.PI * u), -v, 0.2 * Math.cos(2 * Math.PI * u)], { quads: true });
-    const faces = tube.faceSizes.map((_, f) => `f ${tube.indices.slice(4 * f, 4 * f + 4).map((i) => `${i + 1}/${i + 1}`).join(" ")}`);
-    const text = [...pointsOf(tube.positions).flatMap((p, i) => [`v ${p.map((x) => x.toFixed(6)).join(" ")}`, `vt ${i / 65} 0`]), ...faces].join("\n");
-    const model = await LoadAssetContainerAsync(`data:${text}`, scene, { pluginExtension: ".obj", pluginOptions: { obj: { skipMaterials: true } } });
+    const tube = grid(13, 5, (u, v) => [0.2 * Math.sin(2 * Math.PI * u), -v, 0.2 * Math.cos(2 * Math.PI * u)], {
+      quads: true,
+    });
+    const faces = tube.faceSizes.map(
+      (_, f) =>
+        `f ${tube.indices
+          .slice(4 * f, 4 * f + 4)
+          .map((i) => `${i + 1}/${i + 1}`)
+          .join(" ")}`,
+    );
+    const text = [
+      ...pointsOf(tube.positions).flatMap((p, i) => [`v ${p.map((x) => x.toFixed(6)).join(" ")}`, `vt ${i / 65} 0`]),
+      ...faces,
+    ].join("\n");
+    const model = await LoadAssetContainerAsync(`data:${text}`, scene, {
+      pluginExtension: ".obj",
+      pluginOptions: { obj: { skipMaterials: true } },
+    });
     model.addAllToScene();
     const [mesh] = model.meshes;
     const rest = pointsOf(drawn(mesh));
@@ -175,8 +242,14 @@ describe("meshes as they come", () => {
     const mesh = meshOf("curtain", curtain(4, 1), scene);
     const skeleton = (mesh.skeleton = new Skeleton("rig", "rig", scene));
     const bones = firstIndices(8).map((i) => new Bone(`bone ${i}`, skeleton, null, Matrix.Identity()));
-    for (const [suffix, first] of [["", 0], ["Extra", 4]]) {
-      mesh.setVerticesData(`matricesIndices${suffix}`, firstIndices(64).map((i) => first + (i % 4)));
+    for (const [suffix, first] of [
+      ["", 0],
+      ["Extra", 4],
+    ]) {
+      mesh.setVerticesData(
+        `matricesIndices${suffix}`,
+        firstIndices(64).map((i) => first + (i % 4)),
+      );
       mesh.setVerticesData(`matricesWeights${suffix}`, Array(64).fill(1 / 8));
     }
     mesh.numBoneInfluencers = 8;
@@ -194,7 +267,12 @@ describe("meshes as they come", () => {
 });
 
 describe("pins", () => {
-  test.each([["top", 1, 0], ["bottom", 1, -1], ["left", 0, -0.5], ["right", 0, 0.5]])('"%s" pins that edge and no more', (pins, axis, value) => {
+  test.each([
+    ["top", 1, 0],
+    ["bottom", 1, -1],
+    ["left", 0, -0.5],
+    ["right", 0, 0.5],
+  ])('"%s" pins that edge and no more', (pins, axis, value) => {
     const scene = makeScene();
     const mesh = meshOf("curtain", curtain(21, 1), scene);
     dressed(mesh, { pins, gravity: [0, 0, 9] });
@@ -234,7 +312,11 @@ describe("pins", () => {
     const mesh = meshOf("curtain", curtain(6, 1), scene);
     const hand = new TransformNode("hand", scene);
     dressed(mesh).pinTo("top", hand);
-    render(scene, 50, (frame) => (hand.rotationQuaternion = Quaternion.RotationAxis(Vector3.Up(), (Math.PI * frame) / 50)));
+    render(
+      scene,
+      50,
+      (frame) => (hand.rotationQuaternion = Quaternion.RotationAxis(Vector3.Up(), (Math.PI * frame) / 50)),
+    );
     expect(apart(pointOf(drawn(mesh), 0), [0.5, 0, 0])).toBeLessThan(1e-4);
     hand.dispose();
     render(scene, 40);
@@ -251,28 +333,63 @@ describe("colliders", () => {
     render(scene, 120);
     return greatest(heights(mesh));
   }
-  const collider = (mesh, options, transform = {}) => Object.assign(mesh, transform).addBehavior(new ColliderBehavior(options));
+  const collider = (mesh, options, transform = {}) =>
+    Object.assign(mesh, transform).addBehavior(new ColliderBehavior(options));
 
   test.each([
     ["a sphere", (scene) => collider(MeshBuilder.CreateSphere("ball", { diameter: 1 }, scene))],
-    ["a squashed, mirrored sphere", (scene) => collider(MeshBuilder.CreateSphere("egg", { diameter: 2 }, scene), {}, { scaling: new Vector3(-1, 0.5, 2) })],
-    ["a turned box", (scene) => collider(MeshBuilder.CreateBox("box", { width: 1, height: 3 }, scene), {}, { rotation: new Vector3(0, 0, Math.PI / 2) })],
-    ["a capsule", (scene) => collider(MeshBuilder.CreateCapsule("pill", { height: 3, radius: 0.5 }, scene), { shape: "capsule" }, { rotation: new Vector3(Math.PI / 2, 0, 0) })],
+    [
+      "a squashed, mirrored sphere",
+      (scene) =>
+        collider(MeshBuilder.CreateSphere("egg", { diameter: 2 }, scene), {}, { scaling: new Vector3(-1, 0.5, 2) }),
+    ],
+    [
+      "a turned box",
+      (scene) =>
+        collider(
+          MeshBuilder.CreateBox("box", { width: 1, height: 3 }, scene),
+          {},
+          { rotation: new Vector3(0, 0, Math.PI / 2) },
+        ),
+    ],
+    [
+      "a capsule",
+      (scene) =>
+        collider(
+          MeshBuilder.CreateCapsule("pill", { height: 3, radius: 0.5 }, scene),
+          { shape: "capsule" },
+          { rotation: new Vector3(Math.PI / 2, 0, 0) },
+        ),
+    ],
     ["a cylinder", (scene) => collider(MeshBuilder.CreateCylinder("drum", { height: 1, diameter: 1 }, scene))],
-    ["an invisible ground", (scene) => collider(ground(scene, 1), {}, { position: new Vector3(0, 0.5, 0), isVisible: false })],
-    ["an endless plane", (scene) => collider(ground(scene, 1), { shape: "plane" }, { position: new Vector3(50, 0.5, 0) })],
+    [
+      "an invisible ground",
+      (scene) => collider(ground(scene, 1), {}, { position: new Vector3(0, 0.5, 0), isVisible: false }),
+    ],
+    [
+      "an endless plane",
+      (scene) => collider(ground(scene, 1), { shape: "plane" }, { position: new Vector3(50, 0.5, 0) }),
+    ],
   ])("a ColliderBehavior on %s stops cloth at its top", (_, build) => {
     expect(Math.abs(restingHeight(build) - 0.508)).toBeLessThan(0.003);
   });
 
   test("a list replaces the automatic colliders", () => {
-    const boxes = (scene) => [1, 0.4].map((height) => MeshBuilder.CreateBox("box", { height }, scene)).map((box, i) => (i ? box : collider(box)));
+    const boxes = (scene) =>
+      [1, 0.4]
+        .map((height) => MeshBuilder.CreateBox("box", { height }, scene))
+        .map((box, i) => (i ? box : collider(box)));
     expect(restingHeight(boxes, ([, low]) => ({ colliders: [low] }))).toBeCloseTo(0.208, 3);
-    expect(restingHeight(boxes, () => ({ colliders: [{ kind: "plane", point: Vector3.Zero(), normal: [0, 1, 0] }] }))).toBeCloseTo(0.008, 3);
+    expect(
+      restingHeight(boxes, () => ({ colliders: [{ kind: "plane", point: Vector3.Zero(), normal: [0, 1, 0] }] })),
+    ).toBeCloseTo(0.008, 3);
     expect(restingHeight(boxes, () => ({ colliders: [] }))).toBeLessThan(-0.5);
   });
 
-  test.each([["disabled", (box) => box.setEnabled(false)], ["disposed", (box) => box.dispose()]])("a late collider lifts cloth, and drops it once %s", (_, remove) => {
+  test.each([
+    ["disabled", (box) => box.setEnabled(false)],
+    ["disposed", (box) => box.dispose()],
+  ])("a late collider lifts cloth, and drops it once %s", (_, remove) => {
     const scene = makeScene();
     const mesh = meshOf("sheet", square(5, 0.3, 0.6), scene);
     dressed(mesh);
@@ -289,7 +406,9 @@ describe("colliders", () => {
     const scene = makeScene();
     const mesh = meshOf("curtain", curtain(15, 0.7), scene);
     dressed(mesh, { ...IN_VACUUM, gravity: [0, 0, 0], friction: 1 });
-    const ball = Object.assign(MeshBuilder.CreateSphere("ball", { diameter: 0.3 }, scene), { position: new Vector3(0, -0.35, -0.3) });
+    const ball = Object.assign(MeshBuilder.CreateSphere("ball", { diameter: 0.3 }, scene), {
+      position: new Vector3(0, -0.35, -0.3),
+    });
     const behavior = new ColliderBehavior({ mass: 0.2 });
     ball.addBehavior(behavior);
     let speed = 2;
@@ -323,7 +442,10 @@ describe("motion through the world", () => {
     expect(trail({ turnInertia: 0 }, turn)).toBeLessThan(0.02);
   });
 
-  test.each([["found by itself", 100, false], ["announced", 0.1, true]])("a teleport %s keeps the cloth's shape", (_, distance, announced) => {
+  test.each([
+    ["found by itself", 100, false],
+    ["announced", 0.1, true],
+  ])("a teleport %s keeps the cloth's shape", (_, distance, announced) => {
     const shapeAfter = (jumps) => {
       const scene = makeScene();
       const mesh = ground(scene, 6);
@@ -367,7 +489,10 @@ test("settleTime has the cloth hanging in its first frame, and blend fades it ba
   expect(smallest(heights(mesh))).toBeCloseTo(0, 6);
 });
 
-test.each([["an edge length", () => 0.12], ["a mesh", (scene) => meshOf("proxy", square(7, 1), scene)]])("a dense sheet follows a proxy given as %s", (_, proxyIn) => {
+test.each([
+  ["an edge length", () => 0.12],
+  ["a mesh", (scene) => meshOf("proxy", square(7, 1), scene)],
+])("a dense sheet follows a proxy given as %s", (_, proxyIn) => {
   const scene = makeScene();
   const dense = square(41, 1);
   const mesh = meshOf("dense", dense, scene);
@@ -381,7 +506,10 @@ test.each([["an edge length", () => 0.12], ["a mesh", (scene) => meshOf("proxy",
 describe("life cycle", () => {
   const stateOf = (mesh) => ({
     geometry: mesh.geometry.uniqueId,
-    data: ["position", "normal", "uv"].map((kind) => [Array.from(mesh.getVerticesData(kind)), mesh.isVertexBufferUpdatable(kind)]),
+    data: ["position", "normal", "uv"].map((kind) => [
+      Array.from(mesh.getVerticesData(kind)),
+      mesh.isVertexBufferUpdatable(kind),
+    ]),
     bounds: mesh.getBoundingInfo().boundingBox.vectorsWorld.map((corner) => corner.asArray()),
     influencers: mesh.numBoneInfluencers,
     geometries: mesh.getScene().geometries.length,
@@ -396,7 +524,13 @@ describe("life cycle", () => {
     scene.render();
     const before = stateOf(mesh);
     const cloth = new ClothBehavior({ pins: "left" });
-    const actions = [() => mesh.addBehavior(cloth), () => mesh.removeBehavior(cloth), () => (cloth.enabled = !cloth.enabled), () => cloth.reset(), () => render(scene, 3)];
+    const actions = [
+      () => mesh.addBehavior(cloth),
+      () => mesh.removeBehavior(cloth),
+      () => (cloth.enabled = !cloth.enabled),
+      () => cloth.reset(),
+      () => render(scene, 3),
+    ];
     const random = seededRandom(7);
     for (let i = 0; i < 300; i++) {
       actions[Math.floor(random() * actions.length)]();
@@ -407,7 +541,8 @@ describe("life cycle", () => {
 
   test("disposing the mesh frees the cloth, its geometry and its observers", async () => {
     const scene = makeScene();
-    const observers = () => scene.onBeforeRenderObservable.observers.length + scene.onAfterAnimationsObservable.observers.length;
+    const observers = () =>
+      scene.onBeforeRenderObservable.observers.length + scene.onAfterAnimationsObservable.observers.length;
     const before = [wasmBytesInUse(), 0, observers()];
     const mesh = ground(scene);
     dressed(mesh);
@@ -425,7 +560,10 @@ describe("life cycle", () => {
     const [good, bad] = [[0], [999]].map((pins) => dressed(ground(scene), { pins }));
     const outcomes = Promise.allSettled([good.whenReadyAsync(), bad.whenReadyAsync()]);
     scene.removePendingData("load");
-    expect((await outcomes).map(({ status, reason }) => reason?.code ?? status)).toEqual(["fulfilled", "INDEX_OUT_OF_RANGE"]);
+    expect((await outcomes).map(({ status, reason }) => reason?.code ?? status)).toEqual([
+      "fulfilled",
+      "INDEX_OUT_OF_RANGE",
+    ]);
     logged.mockRestore();
   });
 
@@ -468,7 +606,11 @@ describe("life cycle", () => {
     expectDrapeError(() => dressed(broken), "NON_FINITE", '"torn"', "vertex 1");
     expectDrapeError(() => dressed(new TransformNode("empty", scene)), "INVALID_MESH", '"empty"');
     expectDrapeError(() => dressed(ground(scene).createInstance("copy")), "INVALID_MESH", '"copy"', "clone");
-    expectDrapeError(() => dressed(MeshBuilder.CreateLines("wire", { points: [Vector3.Zero(), Vector3.One()] }, scene)), "INVALID_MESH", "lines");
+    expectDrapeError(
+      () => dressed(MeshBuilder.CreateLines("wire", { points: [Vector3.Zero(), Vector3.One()] }, scene)),
+      "INVALID_MESH",
+      "lines",
+    );
     const cloth = dressed(ground(scene));
     expectDrapeError(() => dressed(cloth.attachedNode), "INVALID_STATE", "already");
     expectDrapeError(() => cloth.grab([0, NaN, 0]), "INVALID_ARGUMENT");

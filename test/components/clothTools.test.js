@@ -42,7 +42,12 @@ test("a cloth settled on a ball reports contacts that point out of it", () => {
 
 test("strain is that of the weight hanging below", () => {
   const fabric = { density: 1, stretchStiffness: 100 };
-  const { cloth } = clothOn(curtain(21, 1), { fabric, pins: firstIndices(21), longRangeAttachments: false, substeps: 60 });
+  const { cloth } = clothOn(curtain(21, 1), {
+    fabric,
+    pins: firstIndices(21),
+    longRangeAttachments: false,
+    substeps: 60,
+  });
   cloth.settle(4);
   expect(cloth.inspect().strain[10] / (9.81 / 100)).toBeCloseTo(1, 1);
   expect(Array.from(cloth.limits().maxDistance.subarray(20, 22))).toEqual([0, Infinity]);

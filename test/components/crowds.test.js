@@ -20,7 +20,8 @@ function runnerIn(scene, options, motion = "run") {
   const [skinned, cloth, rest] = [twinOf(figure.dress), new ClothBehavior(options), drawn(figure.dress)];
   figure.dress.addBehavior(cloth);
   figure.performer.play(motion);
-  const strays = (where = () => true) => shifts(drawn(figure.dress), drawn(skinned)).filter((_, i) => where(pointOf(rest, i)));
+  const strays = (where = () => true) =>
+    shifts(drawn(figure.dress), drawn(skinned)).filter((_, i) => where(pointOf(rest, i)));
   return { ...figure, cloth, strays };
 }
 
@@ -47,7 +48,14 @@ describe("off screen", () => {
   test.each([
     ["by default, where there is no canvas", { lod: "auto" }, undefined],
     ["if its mesh is always active", {}, (mesh) => (mesh.alwaysSelectAsActiveMesh = true)],
-    ["if a body with mass may lean on it", {}, (_, scene) => MeshBuilder.CreateSphere("ball", {}, scene).translate(Vector3.Right(), 3).addBehavior(new ColliderBehavior({ mass: 1 }))],
+    [
+      "if a body with mass may lean on it",
+      {},
+      (_, scene) =>
+        MeshBuilder.CreateSphere("ball", {}, scene)
+          .translate(Vector3.Right(), 3)
+          .addBehavior(new ColliderBehavior({ mass: 1 })),
+    ],
   ])("it does not %s", (_, options, prepare) => {
     expect(fall(options, prepare)[1]).toBeCloseTo(after(20), 2);
   });
@@ -93,7 +101,7 @@ test("a copy of a figure, turned and moved, shares its measurements and moves as
   const dresses = [dress, copy.getChildMeshes().find(({ source }) => source === dress)];
   const cloths = dresses.map((mesh) => mesh.addBehavior(new ClothBehavior({ proxy: "auto" })).behaviors[0]);
   render(scene, 30);
-  expect(cloths[1].work.garment.outfit.freedom).toBe(cloths[0].work.garment.outfit.freedom);
+  expect(cloths[1].work.cloth.garment.outfit.avatar.anatomy).toBe(cloths[0].work.cloth.garment.outfit.avatar.anatomy);
   expect(average(shifts(...cloths.map((cloth) => cloth.bake().positions)))).toBeLessThan(0.002);
 });
 
@@ -105,11 +113,12 @@ test("a budget is met by taking from the farthest, and what is no longer needed 
     return cloth;
   });
   // A clock by which a cloth costs 1 ms at the least, and 3 at full quality.
-  const levels = () => cloths.map((cloth) => cloth.work.detail.level);
-  const cost = () => levels().reduce((sum, level) => sum + (level > 0 ? 1 + 2 * Math.max(0, (level - 0.3) / 0.7) : 0), 0);
+  const levels = () => cloths.map((cloth) => cloth.work.cloth.detail.level);
+  const cost = () =>
+    levels().reduce((sum, level) => sum + (level > 0 ? 1 + 2 * Math.max(0, (level - 0.3) / 0.7) : 0), 0);
   let [now, frame] = [0, -1];
   jest.spyOn(performance, "now").mockImplementation(() => {
-    if (frame !== cloths[0].work.updatedAt) [now, frame] = [now + cost(), cloths[0].work.updatedAt];
+    if (frame !== cloths[0].work.cloth.updatedAt) [now, frame] = [now + cost(), cloths[0].work.cloth.updatedAt];
     return now;
   });
   const settledAt = (budget) => {
@@ -124,7 +133,10 @@ test("a budget is met by taking from the farthest, and what is no longer needed 
   expect(settledAt(20)).toBe(12);
 });
 
-describe.each([["shared memory", true], ["transfers", false]])("on a worker, with %s", (_, isolated) => {
+describe.each([
+  ["shared memory", true],
+  ["transfers", false],
+])("on a worker, with %s", (_, isolated) => {
   const workers = useNodeWorkers({ size: 1 });
   beforeEach(() => (globalThis.crossOriginIsolated = isolated));
   afterEach(() => delete globalThis.crossOriginIsolated);
@@ -135,7 +147,7 @@ describe.each([["shared memory", true], ["transfers", false]])("on a worker, wit
     for (let frame = 1; frame <= frames; frame++) {
       scene.render();
       each(frame);
-      const { remote, isOnWorker } = cloth.work.simulation.driver;
+      const { backend: remote, isOnWorker } = cloth.work.cloth.simulation;
       while (isOnWorker && remote.isAway && (!isolated || Atomics.load(remote.frame.words, 0))) await pause();
     }
   }
@@ -184,7 +196,11 @@ describe.each([["shared memory", true], ["transfers", false]])("on a worker, wit
 });
 
 test("where no worker starts, cloth runs in the page", async () => {
-  configureWorkers({ createWorker: () => { throw new Error("refused"); } });
+  configureWorkers({
+    createWorker: () => {
+      throw new Error("refused");
+    },
+  });
   const scene = makeScene();
   const { mesh } = sheetIn(scene, { worker: true, damping: 0, airDrag: 0 });
   for (let frame = 0; frame <= 25; frame++) await (scene.render(), new Promise((resolve) => setTimeout(resolve, 5)));

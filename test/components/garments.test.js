@@ -3,7 +3,18 @@ import { Vector3 } from "@babylonjs/core/Maths/math.vector.js";
 import { ClothBehavior } from "babylon-drape";
 import { MeshBVH, solidify } from "babylon-drape/kernel";
 import { createFigure } from "../../examples/figure/figure.js";
-import { apart, average, edgesOf, greatest, lengthRatios, mapPoints, minus, pointOf, pointsOf, shifts } from "../support/geometry.js";
+import {
+  apart,
+  average,
+  edgesOf,
+  greatest,
+  lengthRatios,
+  mapPoints,
+  minus,
+  pointOf,
+  pointsOf,
+  shifts,
+} from "../support/geometry.js";
 import { drawn, drawnMesh, makeScene, meshOf, render, renderFor, twinOf } from "../support/scene.js";
 import { ball, grid, joined } from "../support/shapes.js";
 
@@ -12,7 +23,10 @@ function crossings(mesh, other, firstVertex = 0) {
   const [{ positions }, tree] = [drawnMesh(mesh), new MeshBVH(drawnMesh(other))];
   const edges = edgesOf(drawnMesh(mesh)).filter(([a]) => a >= firstVertex);
   const vectors = edges.map(([a, b]) => minus(pointOf(positions, b), pointOf(positions, a)));
-  const { distances } = tree.raycasts(Float32Array.from(edges.flatMap(([a]) => pointOf(positions, a))), Float32Array.from(vectors.flat()));
+  const { distances } = tree.raycasts(
+    Float32Array.from(edges.flatMap(([a]) => pointOf(positions, a))),
+    Float32Array.from(vectors.flat()),
+  );
   tree.dispose();
   return vectors.filter((vector, i) => distances[i] < Math.hypot(...vector)).length;
 }
@@ -23,7 +37,8 @@ function dressedFigure(options) {
   const [skinned, rest] = [twinOf(figure.dress), drawnMesh(figure.dress)];
   const cloth = new ClothBehavior(options);
   figure.dress.addBehavior(cloth);
-  const strays = (where = () => true) => shifts(drawn(figure.dress), drawn(skinned)).filter((_, i) => where(pointOf(rest.positions, i)));
+  const strays = (where = () => true) =>
+    shifts(drawn(figure.dress), drawn(skinned)).filter((_, i) => where(pointOf(rest.positions, i)));
   return { ...figure, scene, skinned, rest, cloth, strays };
 }
 
@@ -38,13 +53,23 @@ function undressedFigure() {
 function skinnedTo(name, data, { skeleton, root, scene }) {
   const mesh = Object.assign(meshOf(name, data, scene), { skeleton, parent: root });
   const joint = skeleton.getBoneIndexByName("pelvis");
-  mesh.setVerticesData("matricesIndices", pointsOf(data.positions).flatMap(() => [joint, 0, 0, 0]));
-  mesh.setVerticesData("matricesWeights", pointsOf(data.positions).flatMap(() => [1, 0, 0, 0]));
+  mesh.setVerticesData(
+    "matricesIndices",
+    pointsOf(data.positions).flatMap(() => [joint, 0, 0, 0]),
+  );
+  mesh.setVerticesData(
+    "matricesWeights",
+    pointsOf(data.positions).flatMap(() => [1, 0, 0, 0]),
+  );
   return mesh;
 }
 
 const skirt = (top, flare, length = 0.45) =>
-  grid(41, 16, (u, v) => [(top + flare * v) * Math.sin(2 * Math.PI * u), 0.98 - length * v, (0.8 * top + flare * v) * Math.cos(2 * Math.PI * u)]);
+  grid(41, 16, (u, v) => [
+    (top + flare * v) * Math.sin(2 * Math.PI * u),
+    0.98 - length * v,
+    (0.8 * top + flare * v) * Math.cos(2 * Math.PI * u),
+  ]);
 
 const isBodice = ([, y]) => y > 1.08;
 const isHem = ([, y]) => y < 0.65;
@@ -78,13 +103,16 @@ test("a walk gives the same hem at 30, 60 and 144 frames a second, and with unev
     scene.render();
     return Array.from({ length: 12 }, () => {
       for (const milliseconds of frames) renderFor(scene, milliseconds);
-      return pointsOf(drawn(dress)).filter((_, i) => isHem(pointOf(rest.positions, i))).flat();
+      return pointsOf(drawn(dress))
+        .filter((_, i) => isHem(pointOf(rest.positions, i)))
+        .flat();
     }).flat();
   };
   const sixth = (count) => Array(count).fill(1000 / 6 / count);
   const at60 = pathAt(sixth(10));
   // The dress is 0.9 m long.
-  for (const frames of [sixth(5), sixth(24), [8, 40, 12, 25, 5, 33, 17, 1000 / 6 - 140]]) expect(average(shifts(at60, pathAt(frames)))).toBeLessThan(0.05 * 0.9);
+  for (const frames of [sixth(5), sixth(24), [8, 40, 12, 25, 5, 33, 17, 1000 / 6 - 140]])
+    expect(average(shifts(at60, pathAt(frames)))).toBeLessThan(0.05 * 0.9);
 });
 
 test.each([
@@ -133,7 +161,11 @@ test("a clone of the garment on the same figure changes nothing", () => {
 
 test("a cape hung from a bone is held by its top, and trails behind a runner", () => {
   const { scene, skeleton, body, performer } = undressedFigure();
-  const cape = meshOf("cape", grid(7, 8, (u, v) => [(u - 0.5) * (0.3 + 0.3 * v), 1.4 - 0.8 * v, -0.13 - 0.1 * v]), scene);
+  const cape = meshOf(
+    "cape",
+    grid(7, 8, (u, v) => [(u - 0.5) * (0.3 + 0.3 * v), 1.4 - 0.8 * v, -0.13 - 0.1 * v]),
+    scene,
+  );
   const chest = skeleton.bones[skeleton.getBoneIndexByName("chest")];
   skeleton.prepare(true);
   cape.position = Vector3.Zero().subtract(chest.getAbsolutePosition(body));
@@ -150,8 +182,12 @@ test("a cape hung from a bone is held by its top, and trails behind a runner", (
 });
 
 test("a skirt lies over an underskirt that is cloth too, whichever came first", () => {
-  const figure = undressedFigure(), { scene } = figure;
-  const [outer, inner] = [skinnedTo("skirt", skirt(0.2, 0.14), figure), skinnedTo("underskirt", skirt(0.185, 0.12, 0.5), figure)];
+  const figure = undressedFigure(),
+    { scene } = figure;
+  const [outer, inner] = [
+    skinnedTo("skirt", skirt(0.2, 0.14), figure),
+    skinnedTo("underskirt", skirt(0.185, 0.12, 0.5), figure),
+  ];
   const meanCrossings = (colliders) => {
     const behaviors = [new ClothBehavior({ fabric: "silk", colliders }), new ClothBehavior({ fabric: "canvas" })];
     [outer, inner].forEach((mesh, i) => mesh.addBehavior(behaviors[i]));
@@ -164,17 +200,25 @@ test("a skirt lies over an underskirt that is cloth too, whichever came first", 
 });
 
 test("a thick skirt keeps its thickness, and its button and lining stay on", () => {
-  const figure = undressedFigure(), { scene } = figure;
+  const figure = undressedFigure(),
+    { scene } = figure;
   const sheet = skirt(0.2, 0.14);
   const tree = new MeshBVH(solidify(sheet, { thickness: 0.005 }));
   const thick = { positions: solidify(sheet, { thickness: 0.005 }).positions, indices: tree.triangles };
   tree.dispose();
   const place = 41 * 12 + 5;
-  const button = ball(0.008, pointOf(mapPoints(sheet.positions, ([x, y, z]) => [1.03 * x, y, 1.03 * z]), place), 4);
+  const button = ball(
+    0.008,
+    pointOf(
+      mapPoints(sheet.positions, ([x, y, z]) => [1.03 * x, y, 1.03 * z]),
+      place,
+    ),
+    4,
+  );
   const whole = joined(thick, button, skirt(0.19, 0.14));
   const mesh = skinnedTo("skirt", whole, figure);
   const skinned = twinOf(mesh);
-  mesh.addBehavior(new ClothBehavior());
+  mesh.addBehavior(new ClothBehavior({ animDrive: 0 }));
   figure.performer.play("walk");
   render(scene, 90);
   const now = drawn(mesh);
@@ -184,30 +228,34 @@ test("a thick skirt keeps its thickness, and its button and lining stay on", () 
     const atRest = apart(p, pointOf(whole.positions, anchor));
     if (atRest < 0.02) expect(Math.abs(apart(pointOf(now, i), pointOf(now, anchor)) - atRest)).toBeLessThan(0.004);
   });
-  const buttonOf = (positions) => positions.slice(thick.positions.length, thick.positions.length + button.positions.length);
+  const buttonOf = (positions) =>
+    positions.slice(thick.positions.length, thick.positions.length + button.positions.length);
   const spans = (positions) => pointsOf(positions).map((p) => apart(p, pointOf(positions, 0)));
   for (let sample = 0; sample < 10; sample++) {
     render(scene, 7);
-    spans(buttonOf(drawn(mesh))).forEach((span, i) => expect(Math.abs(span - spans(button.positions)[i])).toBeLessThan(0.002));
+    spans(buttonOf(drawn(mesh))).forEach((span, i) =>
+      expect(Math.abs(span - spans(button.positions)[i])).toBeLessThan(0.002),
+    );
   }
 });
 
 /** A skirt with a finer piece round it, `gap` away, between two shares of its length. */
-function skirtWithRider(gap, from, to) {
+function skirtWithRider(gap, from, to, options) {
   const figure = undressedFigure();
   const rider = grid(101, 12, (u, share) => {
-    const v = from + (to - from) * share, out = gap + 0.14 * v;
+    const v = from + (to - from) * share,
+      out = gap + 0.14 * v;
     return [(0.2 + out) * Math.sin(2 * Math.PI * u), 0.98 - 0.45 * v, (0.16 + out) * Math.cos(2 * Math.PI * u)];
   });
   const rest = joined(skirt(0.2, 0.14), rider);
   const mesh = skinnedTo("skirt", rest, figure);
-  const [skinned, cloth] = [twinOf(mesh), new ClothBehavior()];
+  const [skinned, cloth] = [twinOf(mesh), new ClothBehavior(options)];
   mesh.addBehavior(cloth);
   return { ...figure, rest, mesh, skinned, cloth };
 }
 
 test("an overskirt that rides on a proxy is not stretched by the folds under it", () => {
-  const { scene, rest, mesh, skinned, cloth } = skirtWithRider(0.008, 0, 0.7);
+  const { scene, rest, mesh, skinned, cloth } = skirtWithRider(0.008, 0, 0.7, { animDrive: 0 });
   render(scene, 120);
   expect(cloth.stats.particles).toBeLessThanOrEqual(41 * 16);
   expect(greatest(shifts(drawn(mesh), drawn(skinned)))).toBeGreaterThan(0.03);
@@ -219,5 +267,7 @@ test("a ruffle that hangs below a proxy's hem is kept off a walker's shins", () 
   performer.play("walk");
   render(scene, 60);
   expect(cloth.stats.particles).toBeLessThan(41 * 20);
-  expect(Array.from({ length: 12 }, () => (render(scene, 5), crossings(mesh, body, 41 * 16)))).toEqual(Array(12).fill(0));
+  expect(Array.from({ length: 12 }, () => (render(scene, 5), crossings(mesh, body, 41 * 16)))).toEqual(
+    Array(12).fill(0),
+  );
 });

@@ -1,7 +1,12 @@
 // What the overlays hand to the GPU. Their pixels are checked in test/browser/inspector.test.js.
 import { CreateSphere } from "@babylonjs/core/Meshes/Builders/sphereBuilder.js";
 import {
-  ClippingOverlay, ClothBehavior, ColliderBehavior, DrapeOverlay, findClippingAsync, ShrinkwrapBehavior,
+  ClippingOverlay,
+  ClothBehavior,
+  ColliderBehavior,
+  DrapeOverlay,
+  findClippingAsync,
+  ShrinkwrapBehavior,
 } from "babylon-drape";
 import { wasmBytesInUse } from "babylon-drape/kernel";
 import { expectDrapeError } from "../support/errors.js";
@@ -20,12 +25,16 @@ function corners(scene, name) {
   const mesh = layersOf(scene)[0]?.getMeshByName(name);
   if (!mesh?.isVisible) return [];
   const colors = mesh.getVerticesData("color");
-  return pointsOf(mesh.getVerticesData("position")).slice(0, mesh.subMeshes[0].verticesCount)
+  return pointsOf(mesh.getVerticesData("position"))
+    .slice(0, mesh.subMeshes[0].verticesCount)
     .map((place, i) => ({ place, color: Array.from(colors.slice(4 * i, 4 * i + 4)) }));
 }
 
 const isRed = ({ color: [r, g, b] }) => r > 3 * g && r > 3 * b;
-const gapTo = (places) => ({ place }) => smallest(places.map((other) => apart(place, other)));
+const gapTo =
+  (places) =>
+  ({ place }) =>
+    smallest(places.map((other) => apart(place, other)));
 
 function hang(options, data = curtain(11, 1)) {
   const scene = makeScene();
@@ -39,17 +48,26 @@ test("pins are dotted, and follow their mesh", () => {
   new DrapeOverlay(cloth, { pins: true });
   mesh.position.y = 1;
   render(scene, 5);
-  const dots = corners(scene, "dots"), pins = [[-0.5, 1, 0], [0.5, 1, 0]];
+  const dots = corners(scene, "dots"),
+    pins = [
+      [-0.5, 1, 0],
+      [0.5, 1, 0],
+    ];
   expect(greatest(dots.map(gapTo(pins)))).toBeLessThan(LIFT.dots);
   expect(new Set(dots.map(({ place }) => Math.sign(place[0])))).toEqual(new Set([-1, 1]));
 });
 
 test.each([
   [{ kind: "sphere", center: [2, 1, 0], radius: 0.4 }, (p) => apart(p, [2, 1, 0]) - 0.4],
-  [{ kind: "capsule", a: [2, 0, 0], b: [2.5, 1, 0], radius: 0.3 }, (p) => distanceToSegment(p, [2, 0, 0], [2.5, 1, 0]) - 0.3],
+  [
+    { kind: "capsule", a: [2, 0, 0], b: [2.5, 1, 0], radius: 0.3 },
+    (p) => distanceToSegment(p, [2, 0, 0], [2.5, 1, 0]) - 0.3,
+  ],
   [{ kind: "plane", point: [0, -2, 0], normal: [0, 1, 0] }, ([, y]) => y + 2],
-  [{ kind: "box", center: [2, 0, 0], halfExtents: [0.5, 0.2, 0.1], rotation: [0, 0, Math.SQRT1_2, Math.SQRT1_2] },
-    ([x, y, z]) => apart([x - 2, y, z].map(Math.abs), [0.2, 0.5, 0.1])],
+  [
+    { kind: "box", center: [2, 0, 0], halfExtents: [0.5, 0.2, 0.1], rotation: [0, 0, Math.SQRT1_2, Math.SQRT1_2] },
+    ([x, y, z]) => apart([x - 2, y, z].map(Math.abs), [0.2, 0.5, 0.1]),
+  ],
 ])("the lines of %j lie on it", (shape, distance) => {
   const { scene, cloth } = hang({ pins: "top", colliders: [shape] });
   new DrapeOverlay(cloth, { colliders: true });
@@ -89,18 +107,30 @@ test("a tether's ring has its radius", () => {
   const { scene, cloth } = hang({ maxDistance, gravity: [0, 0, 0] });
   new DrapeOverlay(cloth, { tethers: true });
   render(scene, 1);
-  const radii = corners(scene, "lines").map(({ place }) => apart(place, [0, -0.5, 0])).filter((radius) => radius > LIFT.lines);
+  const radii = corners(scene, "lines")
+    .map(({ place }) => apart(place, [0, -0.5, 0]))
+    .filter((radius) => radius > LIFT.lines);
   expect([smallest(radii), greatest(radii)].map((radius) => Number(radius.toFixed(2)))).toEqual([0.3, 0.3]);
 });
 
 test("strain is blue on slack cloth, and red where soft cloth hangs from its pins", () => {
-  const { scene, cloth } = hang({ pins: "top", gravity: [0, 0, 0], fabric: { stretchStiffness: 5 }, longRangeAttachments: false });
+  const { scene, cloth } = hang({
+    pins: "top",
+    gravity: [0, 0, 0],
+    fabric: { stretchStiffness: 5 },
+    longRangeAttachments: false,
+  });
   new DrapeOverlay(cloth, { strain: true });
   render(scene, 2);
-  expect(corners(scene, "heat").filter(({ place }) => place[1] < -0.05).every(({ color: [r, , b] }) => b > 3 * r)).toBe(true);
+  expect(
+    corners(scene, "heat")
+      .filter(({ place }) => place[1] < -0.05)
+      .every(({ color: [r, , b] }) => b > 3 * r),
+  ).toBe(true);
   cloth.gravity = [0, -9.81, 0]; // 0.175 kg/m² × 9.81 m/s² × 1 m over 5 N/m is a strain of 34% at the top, and none at the hem
   render(scene, 150);
-  const heat = corners(scene, "heat"), hem = smallest(heat.map(({ place }) => place[1]));
+  const heat = corners(scene, "heat"),
+    hem = smallest(heat.map(({ place }) => place[1]));
   expect(heat.filter(({ place }) => place[1] < -0.05 && place[1] > -0.3).every(isRed)).toBe(true);
   expect(heat.filter(({ place }) => place[1] < hem + 0.05).some(isRed)).toBe(false);
 });

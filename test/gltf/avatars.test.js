@@ -20,25 +20,33 @@ for (const [file, garment, layers, clip, { rightHanded = false, x = 0 } = {}] of
       for (const other of scene.animationGroups.filter(({ name }) => name !== clip)) other.dispose();
       return scene;
     };
-    const tuned = await load(), names = tuned.meshes.filter((mesh) => mesh.getTotalVertices() > 0).map(({ name }) => name);
+    const tuned = await load(),
+      names = tuned.meshes.filter((mesh) => mesh.getTotalVertices() > 0).map(({ name }) => name);
     const motionOf = (scene) => {
       scene.getAnimationGroupByName(clip).start(true);
       render(scene, 12);
       return names.map((name) => drawn(scene.getMeshByName(name)));
     };
-    if (layers.length > 0) await fixClippingAsync(layers.map((name) => tuned.getMeshByName(name)), { poses: 0 });
+    if (layers.length > 0)
+      await fixClippingAsync(
+        layers.map((name) => tuned.getMeshByName(name)),
+        { poses: 0 },
+      );
     tuned.getNodeByName(garment).addBehavior(new ClothBehavior({ fabric: "silk" }));
-    const motion = motionOf(tuned), parsed = await load();
+    const motion = motionOf(tuned),
+      parsed = await load();
     await parseDrapeAsync(parsed, JSON.stringify(serializeDrape(tuned)));
     expect(gapBetween(motion, motionOf(parsed))).toBe(0);
 
-    const bytes = await exported(tuned), loaded = await imported(bytes, { rightHanded });
+    const bytes = await exported(tuned),
+      loaded = await imported(bytes, { rightHanded });
     expect(await errorsIn(bytes)).toEqual([]);
     expect(listOf(loaded)).toEqual(listOf(tuned));
     const reloaded = motionOf(loaded);
     if (x === 0) return expect(gapBetween(motion, reloaded)).toBe(0);
     // The exporter mirrors a model that has been moved. That rounds, and cloth in contact amplifies any difference.
-    const skinned = (all) => all.filter((_, i) => names[i] !== garment), cloth = names.indexOf(garment);
+    const skinned = (all) => all.filter((_, i) => names[i] !== garment),
+      cloth = names.indexOf(garment);
     expect(gapBetween(skinned(motion), skinned(reloaded))).toBeLessThan(1e-5);
     expect(average(shifts(motion[cloth], reloaded[cloth]))).toBeLessThan(0.002);
   });

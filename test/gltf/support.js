@@ -10,8 +10,9 @@ export const bytesOf = async (blob) => new Uint8Array(await blob.arrayBuffer());
 
 /** By Babylon's own exporter, with nothing of ours in the call. */
 export async function exported(scene, options) {
-  return bytesOf((await GLTF2Export.GLBAsync(scene, "scene", { exportWithoutWaitingForScene: true, ...options }))
-    .files["scene.glb"]);
+  return bytesOf(
+    (await GLTF2Export.GLBAsync(scene, "scene", { exportWithoutWaitingForScene: true, ...options })).files["scene.glb"],
+  );
 }
 
 /** A refusal rejects the load, where a page would get a line in its log. */
@@ -21,7 +22,14 @@ export const loading = (options) => ({
     gltf: {
       skipMaterials: true,
       animationStartMode: 0,
-      extensionOptions: { DRAPE_behaviors: { onError: (error) => { throw error; }, ...options } },
+      extensionOptions: {
+        DRAPE_behaviors: {
+          onError: (error) => {
+            throw error;
+          },
+          ...options,
+        },
+      },
     },
   },
 });
@@ -39,7 +47,8 @@ export const jsonOf = (bytes) => JSON.parse(Buffer.from(bytes.subarray(20, 20 + 
 export function withJson(bytes, edit) {
   const json = jsonOf(bytes);
   edit(json);
-  const text = Buffer.from(JSON.stringify(json)), padded = Buffer.concat([text, Buffer.alloc(-text.length & 3, " ")]);
+  const text = Buffer.from(JSON.stringify(json)),
+    padded = Buffer.concat([text, Buffer.alloc(-text.length & 3, " ")]);
   const file = Buffer.concat([bytes.subarray(0, 20), padded, bytes.subarray(20 + jsonLength(bytes))]);
   file.writeUInt32LE(file.length, 8);
   file.writeUInt32LE(padded.length, 12);

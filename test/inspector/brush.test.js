@@ -25,7 +25,9 @@ describe("painting pins", () => {
     expect(cloth.pins).toEqual(within(points, MIDDLE, 0.125));
     cloth.gravity = [0, 0, 9.81];
     render(scene, 30);
-    expect(indicesWhere(shifts(Float32Array.from(points.flat()), drawn(mesh)), (shift) => shift < 1e-6)).toEqual(cloth.pins);
+    expect(indicesWhere(shifts(Float32Array.from(points.flat()), drawn(mesh)), (shift) => shift < 1e-6)).toEqual(
+      cloth.pins,
+    );
   });
 
   test("a drag of one event leaves no gap", () => {
@@ -46,7 +48,9 @@ describe("painting pins", () => {
     const stage = openCurtain({ pins: "top" });
     takeBrush(stage, stage.cloth, "Pins", { radius: 0.2 });
     stroke(stage.scene, [[0.01, -0.01, 0]], { ctrlKey: true });
-    expect(stage.cloth.pins).toEqual(indicesWhere(stage.points, (p) => p[1] === 0 && apart(p, [0.01, -0.01, 0]) >= 0.2));
+    expect(stage.cloth.pins).toEqual(
+      indicesWhere(stage.points, (p) => p[1] === 0 && apart(p, [0.01, -0.01, 0]) >= 0.2),
+    );
     stage.editor.undo();
     expect(stage.cloth.pins).toBe("top");
     expect(indicesWhere(stage.viewport.brush.values, Boolean)).toEqual(indicesWhere(stage.points, ([, y]) => y === 0));
@@ -164,7 +168,9 @@ describe("painting distances", () => {
       [0.4, -0.3, 0],
       [0.1, -0.8, 0],
     ]);
-    points.forEach(([, y], i) => expect(cloth.maxDistance[i]).toBeCloseTo(Math.min(0.3, Math.max(0, (-0.2 - y) / 2)), 4));
+    points.forEach(([, y], i) =>
+      expect(cloth.maxDistance[i]).toBeCloseTo(Math.min(0.3, Math.max(0, (-0.2 - y) / 2)), 4),
+    );
   });
 
   test("smoothing softens a step under the brush alone, and makes no new extreme", () => {
@@ -227,7 +233,11 @@ describe("other Behaviors", () => {
   test("exclusions are painted where a skinned mesh is drawn, not where it rests", () => {
     const stage = open();
     const data = tube(0.05, 0.4, -0.4, 41, 13);
-    const [limb, skeleton, fix] = [meshOf("Limb", data, stage.scene), addSkeleton(stage.scene), new ClippingFixBehavior()];
+    const [limb, skeleton, fix] = [
+      meshOf("Limb", data, stage.scene),
+      addSkeleton(stage.scene),
+      new ClippingFixBehavior(),
+    ];
     skin(limb, skeleton, 0.05);
     limb.addBehavior(fix);
     skeleton.bones[1].setRotationQuaternion(bendOf(Math.PI / 2)); // the lower half now lies along +x
@@ -336,6 +346,10 @@ describe("weights from elsewhere", () => {
   test("a mesh that lacks them is named", () => {
     const mesh = triangle(open().scene);
     expectDrapeError(() => weightsFromColors([mesh], "red"), "INVALID_MESH", mesh.name, "vertex colours");
-    expectDrapeError(() => weightsFromPicture([mesh], { width: 1, height: 1, data: [0, 0, 0, 0] }, "red"), "INVALID_MESH", "UVs");
+    expectDrapeError(
+      () => weightsFromPicture([mesh], { width: 1, height: 1, data: [0, 0, 0, 0] }, "red"),
+      "INVALID_MESH",
+      "UVs",
+    );
   });
 });

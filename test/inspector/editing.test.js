@@ -4,14 +4,23 @@ import { Ray } from "@babylonjs/core/Culling/ray.js";
 import { Quaternion, Vector3 } from "@babylonjs/core/Maths/math.vector.js";
 import { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
 import { CLIPPING_PARAMETERS, configureDrape, fixClippingAsync } from "babylon-drape";
-import { SCENE_PARAMETERS } from "../../src/components/sceneSettings.js";
-import { behaviorsFor, distinctNames, garmentsIn, KINDS, nodeFor } from "../../src/inspector/editing/behaviors.js";
+import { SCENE_PARAMETERS } from "../../src/components/scene/sceneParameters.js";
+import { behaviorsFor, distinctNames, garmentsIn, KINDS, nodeFor } from "../../src/inspector/selection/behaviors.js";
 import { formatNumber, parseNumber, shareOf, valueAt } from "../../src/inspector/editing/numbers.js";
 import { controlOf, groupsOf, sliderOf } from "../../src/inspector/editing/parameterLayout.js";
-import { pickDrawn } from "../../src/inspector/editing/picking.js";
+import { pickDrawn } from "../../src/inspector/selection/picking.js";
 import { placed, placementOf } from "../../src/inspector/editing/shapes.js";
 import { unitsDoubtOf } from "../../src/inspector/editing/unitsDoubt.js";
-import { addClip, addSkeleton, ARM, bendOf, limbAndSleeve, skin, tube, waistOf } from "../components/clipping/support.js";
+import {
+  addClip,
+  addSkeleton,
+  ARM,
+  bendOf,
+  limbAndSleeve,
+  skin,
+  tube,
+  waistOf,
+} from "../components/clipping/support.js";
 import { apart, centreOf, greatest, pointOf, shifts } from "../support/geometry.js";
 import { drawn, makeScene, meshOf, render } from "../support/scene.js";
 import { ball, curtain } from "../support/shapes.js";
@@ -103,7 +112,9 @@ describe("adding", () => {
     const { scene, editor } = open();
     const root = new TransformNode("Figure", scene),
       coat = Object.assign(new TransformNode("Coat", scene), { parent: root });
-    const parts = [0, 1].map((i) => Object.assign(meshOf(`Coat_primitive${i}`, curtain(3, 1 + i), scene), { parent: coat }));
+    const parts = [0, 1].map((i) =>
+      Object.assign(meshOf(`Coat_primitive${i}`, curtain(3, 1 + i), scene), { parent: coat }),
+    );
     const hat = Object.assign(meshOf("Hat", curtain(3, 1), scene), { parent: root });
     const cloth = editor.add(coat, kindCalled("Cloth"));
     expect([coat, parts[1], cloth, hat, root].map((entity) => behaviorsFor(entity).length)).toEqual([1, 1, 1, 0, 0]);
@@ -120,29 +131,37 @@ describe("rows", () => {
     ["scene", SCENE_PARAMETERS],
   ];
 
-  test.each(tables)("every parameter of %s has a control, and its slider gives only values that it takes", (_, table) => {
-    const node = new TransformNode("node", makeScene());
-    const ownRows = ["colliders", "proxy", "animationGroups", "excluded"],
-      codeOnly = ["onProgress", "signal", "exclude"];
-    expect(
-      groupsOf(Object.keys(table))
-        .flatMap(({ names }) => names)
-        .sort(),
-    ).toEqual(Object.keys(table).sort());
-    for (const [name, parameter] of Object.entries(table).filter(([key]) => ![...ownRows, ...codeOnly].includes(key))) {
-      const control = controlOf(parameter, node);
-      expect([name, control]).toEqual([name, expect.any(String)]);
-      if (control === "switch") expect([name, typeof parameter.default]).toEqual([name, "boolean"]);
-      const slider = control === "number" && sliderOf(name, parameter);
-      for (const share of slider ? [0, 1] : []) expect([name, parameter.accepts(valueAt(slider, share))]).toEqual([name, true]);
-    }
-  });
+  test.each(tables)(
+    "every parameter of %s has a control, and its slider gives only values that it takes",
+    (_, table) => {
+      const node = new TransformNode("node", makeScene());
+      const ownRows = ["colliders", "proxy", "animationGroups", "excluded", "roots"],
+        codeOnly = ["onProgress", "signal", "exclude", "chains", "shapes"];
+      expect(
+        groupsOf(Object.keys(table))
+          .flatMap(({ names }) => names)
+          .sort(),
+      ).toEqual(Object.keys(table).sort());
+      for (const [name, parameter] of Object.entries(table).filter(
+        ([key]) => ![...ownRows, ...codeOnly].includes(key),
+      )) {
+        const control = controlOf(parameter, node);
+        expect([name, control]).toEqual([name, expect.any(String)]);
+        if (control === "switch") expect([name, typeof parameter.default]).toEqual([name, "boolean"]);
+        const slider = control === "number" && sliderOf(name, parameter);
+        for (const share of slider ? [0, 1] : [])
+          expect([name, parameter.accepts(valueAt(slider, share))]).toEqual([name, true]);
+      }
+    },
+  );
 
   test("numbers survive being shown and typed", () => {
     for (const value of [0, -9.81, 1.01e-5, 14000, Infinity]) expect(parseNumber(formatNumber(value))).toBe(value);
     expect(formatNumber(Math.fround(0.1))).toBe("0.1");
     expect(["", " 0,5 ", "auto", "1+1"].map(parseNumber)).toEqual([undefined, 0.5, "auto", "1+1"]);
-    expect([valueAt([1, 100, "log"], 0.5), shareOf([1, 100, "log"], 10), shareOf([1, 100, "log"], 0)]).toEqual([10, 0.5, 0]);
+    expect([valueAt([1, 100, "log"], 0.5), shareOf([1, 100, "log"], 10), shareOf([1, 100, "log"], 0)]).toEqual([
+      10, 0.5, 0,
+    ]);
   });
 });
 
@@ -171,7 +190,11 @@ describe("gizmos", () => {
     expect(pointOf(drawn(mesh), 220)[2]).toBeGreaterThan(0.15);
     editor.undo();
     render(scene, 1);
-    expect([sphere.center, gizmo.attachedNode.position.z, editor.history.nextUndo]).toEqual([[0, -0.5, -0.3], -0.3, undefined]);
+    expect([sphere.center, gizmo.attachedNode.position.z, editor.history.nextUndo]).toEqual([
+      [0, -0.5, -0.3],
+      -0.3,
+      undefined,
+    ]);
     cloth.colliders = "auto";
     expect(viewport.gizmo).toBeUndefined();
   });
@@ -209,7 +232,11 @@ describe("clipping", () => {
     editor.taskOf(job).cancel();
     await running;
     expect(job.report).toBe(report);
-    expect([editor.noticeOf(job), editor.taskOf(job), editor.history.nextUndo]).toEqual([undefined, undefined, undefined]);
+    expect([editor.noticeOf(job), editor.taskOf(job), editor.history.nextUndo]).toEqual([
+      undefined,
+      undefined,
+      undefined,
+    ]);
   });
 
   test("a region is framed in its worst pose, which is let go afterwards", async () => {
@@ -226,7 +253,10 @@ describe("clipping", () => {
     meshOf("Prop", ball(0.15, [0.1, 0, 0], 6), scene);
     const { editor, session } = open(scene);
     const job = session.clippingJobOf(editor.add(body, kindCalled("Clipping fix")));
-    expect([job.options.animationGroups[0] === clip, job.layers.map(({ name }) => name)]).toEqual([true, ["Body", "Sleeve"]]);
+    expect([job.options.animationGroups[0] === clip, job.layers.map(({ name }) => name)]).toEqual([
+      true,
+      ["Body", "Sleeve"],
+    ]);
     await job.findAsync();
     const [rest, [region]] = [drawn(body), job.regions];
     const viewOf = () => [camera.alpha, camera.beta, camera.radius, ...camera.target.asArray()];

@@ -11,13 +11,16 @@ const plugins = [{ name: "page", resolveId: forPage("page"), load: forPage(proce
 const rollupOptions = { input: "page", external: /^(react|@)/, preserveEntrySignatures: "strict" };
 const { output } = await build({ configFile: false, logLevel: "silent", plugins, build: { write: false, rollupOptions } });
 console.log(JSON.stringify(output.map(({ fileName, isEntry, imports, dynamicImports, code }) =>
-  ({ fileName, isEntry, imports, dynamicImports, registersLoader: /registerGLTFExtension/.test(code) }))));`;
+  ({ fileName, isEntry, imports, dynamicImports, registersLoader: /The model is loaded without its Behaviors/.test(code) }))));`;
 
 /** The panels' packages that Vite's bundle of a page loads at once, those that it may load at all, and whether it has our glTF extension. */
 function packagesOf(page) {
-  const chunks = JSON.parse(execFileSync(process.execPath, ["--input-type=module", "--eval", BUNDLE, page], { encoding: "utf8" }));
+  const chunks = JSON.parse(
+    execFileSync(process.execPath, ["--input-type=module", "--eval", BUNDLE, page], { encoding: "utf8" }),
+  );
   const reached = new Set([chunks.find(({ isEntry }) => isEntry).fileName]);
-  for (const file of reached) for (const path of chunks.find(({ fileName }) => fileName === file)?.imports ?? []) reached.add(path);
+  for (const file of reached)
+    for (const path of chunks.find(({ fileName }) => fileName === file)?.imports ?? []) reached.add(path);
   const ofPanels = (paths) => [...new Set(paths)].filter((path) => PANEL_PACKAGES.test(path));
   const ever = ofPanels(chunks.flatMap((chunk) => [...chunk.imports, ...chunk.dynamicImports]));
   return { atOnce: ofPanels(reached), ever, registersLoader: chunks.some((chunk) => chunk.registersLoader) };

@@ -1,5 +1,5 @@
 import { ClothBehavior, sceneWindOf, setSceneWind } from "babylon-drape";
-import { bakeMesh, bakeMorph, loadAsync, recordAsync, save } from "../../src/inspector/editing/keeping.js";
+import { bakeMeshAsync, bakeMorphAsync, loadAsync, recordAsync, save } from "../../src/inspector/editing/keeping.js";
 import { addSlider } from "../components/clipping/support.js";
 import { greatest, shifts } from "../support/geometry.js";
 import { drawn, meshOf, render } from "../support/scene.js";
@@ -29,9 +29,9 @@ test("a file that is no save is refused in words, and is no step", async () => {
   expect([editor.noticeOf(editor).intent, editor.history.nextUndo, cloth.enabled]).toEqual(["error", undefined, true]);
 });
 
-test("a baked mesh leaves the scene on undo", () => {
+test("a baked mesh leaves the scene on undo", async () => {
   const { scene, editor, cloth } = openCurtain();
-  bakeMesh(editor, cloth, 0.002, cloth);
+  await bakeMeshAsync(editor, cloth, 0.002, cloth);
   expect(scene.getMeshByName("Curtain baked").getTotalVertices()).toBeGreaterThanOrEqual(2 * 21 * 21);
   editor.undo();
   expect(scene.meshes.map(({ name }) => name)).toEqual(["Curtain"]);
@@ -49,22 +49,29 @@ test("a recording plays in the cloth's place, and undo gives back the cloth with
   expect([cloth.enabled, swing() < 1e-4]).toEqual([true, true]);
 });
 
-test.each([0, 1])("undo takes a baked morph target off a mesh that has %d of its own, and redo brings its shape back", (own) => {
-  const { scene, editor, cloth, mesh } = openCurtain({ pins: "top", gravity: [0, 0, 9.81], enabled: false });
-  if (own) addSlider(mesh, "wide", ([x, y, z]) => [2 * x, y, z]);
-  const manager = mesh.morphTargetManager;
-  cloth.enabled = true;
-  render(scene, 20);
-  const swung = drawn(mesh);
-  bakeMorph(editor, cloth, cloth);
-  editor.undo();
-  expect(editor.noticeOf(cloth)).toBeUndefined();
-  cloth.enabled = false;
-  expect([mesh.morphTargetManager === manager, manager?.numTargets ?? 0, scene.morphTargetManagers.length]).toEqual([true, own, own]);
-  editor.redo();
-  mesh.morphTargetManager.getTarget(own).influence = 1;
-  expect(greatest(shifts(swung, drawn(mesh)))).toBeLessThan(1e-5);
-});
+test.each([0, 1])(
+  "undo takes a baked morph target off a mesh with %d of its own, and redo restores it",
+  async (own) => {
+    const { scene, editor, cloth, mesh } = openCurtain({ pins: "top", gravity: [0, 0, 9.81], enabled: false });
+    if (own) addSlider(mesh, "wide", ([x, y, z]) => [2 * x, y, z]);
+    const manager = mesh.morphTargetManager;
+    cloth.enabled = true;
+    render(scene, 20);
+    const swung = drawn(mesh);
+    await bakeMorphAsync(editor, cloth, cloth);
+    editor.undo();
+    expect(editor.noticeOf(cloth)).toBeUndefined();
+    cloth.enabled = false;
+    expect([mesh.morphTargetManager === manager, manager?.numTargets ?? 0, scene.morphTargetManagers.length]).toEqual([
+      true,
+      own,
+      own,
+    ]);
+    editor.redo();
+    mesh.morphTargetManager.getTarget(own).influence = 1;
+    expect(greatest(shifts(swung, drawn(mesh)))).toBeLessThan(1e-5);
+  },
+);
 
 test("undo takes a recording and its targets away, an earlier one stays whole, and redo plays it as before", async () => {
   const { scene, editor, cloth, mesh } = openCurtain({ pins: "top", gravity: [0, 0, 9.81] });

@@ -2,7 +2,7 @@ import { PointerEventTypes, PointerInfoPre } from "@babylonjs/core/Events/pointe
 import { Matrix, Vector3 } from "@babylonjs/core/Maths/math.vector.js";
 import { ClothBehavior } from "babylon-drape";
 import { channelsOf } from "../../src/inspector/brush/channels.js";
-import { KINDS } from "../../src/inspector/editing/behaviors.js";
+import { KINDS } from "../../src/inspector/selection/behaviors.js";
 import { Session } from "../../src/inspector/editing/session.js";
 import { pointsOf } from "../support/geometry.js";
 import { makeScene, meshOf, render } from "../support/scene.js";
@@ -28,7 +28,10 @@ export function openCurtain(options = {}, data = curtain(21, 1)) {
 }
 
 export function takeBrush({ viewport }, behavior, label, settings = {}) {
-  viewport.paint(behavior, channelsOf(behavior).find((channel) => channel.label === label));
+  viewport.paint(
+    behavior,
+    channelsOf(behavior).find((channel) => channel.label === label),
+  );
   Object.assign(viewport.brush.settings, settings);
   return viewport.brush;
 }

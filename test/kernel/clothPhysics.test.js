@@ -1,25 +1,61 @@
 import { ClothSim, FABRICS } from "babylon-drape/kernel";
 import { animate, IN_VACUUM, makeCloth, WEIGHTLESS } from "../support/cloth.js";
-import { apart, average, centreOf, greatest, lengthRatios, mapPoints, pointOf, pointsOf, shifts, smallest } from "../support/geometry.js";
-import { CANTILEVER, cantilever, catenary, CUSICK, cusick, fall, G, hangingStrip, incline, rootMeanSquare } from "../support/labTests.js";
+import {
+  apart,
+  average,
+  centreOf,
+  greatest,
+  lengthRatios,
+  mapPoints,
+  pointOf,
+  pointsOf,
+  shifts,
+  smallest,
+} from "../support/geometry.js";
+import {
+  CANTILEVER,
+  cantilever,
+  catenary,
+  CUSICK,
+  cusick,
+  fall,
+  G,
+  hangingStrip,
+  incline,
+  rootMeanSquare,
+} from "../support/labTests.js";
 import { curtain, firstIndices, grid, square } from "../support/shapes.js";
 
 const expectWithin = (share, actual, expected) => expect(Math.abs(actual / expected - 1)).toBeLessThan(share);
 
 describe("laboratory tests", () => {
-  test.each(CANTILEVER)("a cantilever of Γ = %d bends as the elastica does, at two mesh densities", (gamma, drop, reach) => {
-    for (const [segments, substeps] of [[10, 150], [20, 600]]) {
-      const tip = cantilever(ClothSim, gamma, segments, substeps);
-      expectWithin(0.1, tip.drop, drop);
-      expect(Math.abs(tip.reach - reach)).toBeLessThan(0.02);
-    }
-  });
+  test.each(CANTILEVER)(
+    "a cantilever of Γ = %d bends as the elastica does, at two mesh densities",
+    (gamma, drop, reach) => {
+      for (const [segments, substeps] of [
+        [10, 150],
+        [20, 600],
+      ]) {
+        const tip = cantilever(ClothSim, gamma, segments, substeps);
+        expectWithin(0.1, tip.drop, drop);
+        expect(Math.abs(tip.reach - reach)).toBeLessThan(0.02);
+      }
+    },
+  );
 
-  test.each([[50, 60], [100, 120]])("a limp strip of %d segments hangs as a catenary", (segments, substeps) => {
+  test.each([
+    [50, 60],
+    [100, 120],
+  ])("a limp strip of %d segments hangs as a catenary", (segments, substeps) => {
     expectWithin(0.01, catenary(ClothSim, segments, substeps), 0.2654);
   });
 
-  test.each([[100, 20], [100, 40], [1000, 20], [1000, 40]])("a strip of %d N/m in %d segments stretches by w L² / 2k", (stiffness, segments) => {
+  test.each([
+    [100, 20],
+    [100, 40],
+    [1000, 20],
+    [1000, 40],
+  ])("a strip of %d N/m in %d segments stretches by w L² / 2k", (stiffness, segments) => {
     expectWithin(0.05, hangingStrip(ClothSim, stiffness, segments, 15 * segments), (0.2 * G) / (2 * stiffness));
   });
 
@@ -64,16 +100,22 @@ test("at default quality, presets with a longer bending length droop less", () =
   });
 });
 
-test.each(["cotton", "canvas", "leather"])("a flat strip of %s droops as one with a crease too slight to see", (fabric) => {
-  const tipWith = (crease) => {
-    const cloth = makeCloth(grid(4, 12, (u, v) => [0.03 * u, v > 0.95 ? crease : 0, 0.11 * v - 0.01]), { fabric, pins: firstIndices(8), substeps: 200 });
-    cloth.run(4);
-    return pointOf(cloth.positions, 47);
-  };
-  const [flat, creased] = [0, 1e-4].map(tipWith);
-  expect(flat[1]).toBeLessThan(-0.005);
-  expect(apart(flat, creased)).toBeLessThan(0.1 * -flat[1]);
-});
+test.each(["cotton", "canvas", "leather"])(
+  "a flat strip of %s droops as one with a crease too slight to see",
+  (fabric) => {
+    const tipWith = (crease) => {
+      const cloth = makeCloth(
+        grid(4, 12, (u, v) => [0.03 * u, v > 0.95 ? crease : 0, 0.11 * v - 0.01]),
+        { fabric, pins: firstIndices(8), substeps: 200 },
+      );
+      cloth.run(4);
+      return pointOf(cloth.positions, 47);
+    };
+    const [flat, creased] = [0, 1e-4].map(tipWith);
+    expect(flat[1]).toBeLessThan(-0.005);
+    expect(apart(flat, creased)).toBeLessThan(0.1 * -flat[1]);
+  },
+);
 
 test("a pleat pulled flat springs back to its rest angle", () => {
   const pleat = grid(3, 2, (u, v) => [0.03 * u, u === 0.5 ? 0.02 : 0, 0.03 * v]);
@@ -119,11 +161,20 @@ test("a tether that is shortened brings the cloth in without throwing it", () =>
   const cloth = makeCloth(mesh, { ...IN_VACUUM, maxDistance: 0.5 });
   cloth.run(1);
   cloth.setOptions({ maxDistance: 0.2 });
-  animate(cloth, 0.5, () => {}, () => expect(centreOf(cloth.positions)[1]).toBeCloseTo(-0.2, 3));
+  animate(
+    cloth,
+    0.5,
+    () => {},
+    () => expect(centreOf(cloth.positions)[1]).toBeCloseTo(-0.2, 3),
+  );
 });
 
 test("a load stretches a fine curtain little more at the default substeps than its fabric would", () => {
-  const cloth = makeCloth(curtain(61, 1), { pins: firstIndices(61), longRangeAttachments: false, fabric: { density: 0.2, stretchStiffness: 500 } });
+  const cloth = makeCloth(curtain(61, 1), {
+    pins: firstIndices(61),
+    longRangeAttachments: false,
+    fabric: { density: 0.2, stretchStiffness: 500 },
+  });
   cloth.run(4);
   // By its links alone a particle of mass m is no stiffer than m / h², which is 51 N/m here.
   const stretch = -cloth.positions.at(-3 * 30 - 2) - 1;
@@ -148,14 +199,22 @@ test("a flag streams downwind and keeps fluttering", () => {
   const cloth = makeCloth(mesh, { fabric: "silk", pins: firstIndices(17).map((row) => 25 * row), wind: [7, 0, 0] });
   const tips = [];
   cloth.run(3);
-  animate(cloth, 3, () => {}, () => tips.push(pointOf(cloth.positions, 25 * 8 + 24)));
+  animate(
+    cloth,
+    3,
+    () => {},
+    () => tips.push(pointOf(cloth.positions, 25 * 8 + 24)),
+  );
   expect(average(tips.map(([x]) => x))).toBeGreaterThan(0.8);
   expect(greatest(tips.map(([, , z]) => z)) - smallest(tips.map(([, , z]) => z))).toBeGreaterThan(0.15);
   expect(average(lengthRatios(mesh, cloth.positions))).toBeLessThan(1.03);
 });
 
 test("a tilted sheet in a level wind gets lift", () => {
-  const cloth = makeCloth(grid(4, 4, (u, v) => [u, -0.5 * u, v]), { ...WEIGHTLESS, airDrag: 1.28, wind: [3, 0, 0], gustiness: 0 });
+  const cloth = makeCloth(
+    grid(4, 4, (u, v) => [u, -0.5 * u, v]),
+    { ...WEIGHTLESS, airDrag: 1.28, wind: [3, 0, 0], gustiness: 0 },
+  );
   const before = centreOf(cloth.positions);
   cloth.run(0.2);
   expect(centreOf(cloth.positions)[1] - before[1]).toBeGreaterThan(0.02);

@@ -39,9 +39,14 @@ test("falling cloth stops at each vertex's tether, which travels with the target
   const cloth = makeCloth(mesh, { maxDistance });
   const posed = (time) => mapPoints(mesh.positions, ([x, y, z]) => [x, y, z + time]);
   const distances = (time) => shifts(cloth.positions, posed(time));
-  animate(cloth, 1, (time) => cloth.setTargets(posed(time)), (time) => {
-    expect(greatest(distances(time).map((distance, i) => distance - maxDistance[i]))).toBeLessThan(1e-5);
-  });
+  animate(
+    cloth,
+    1,
+    (time) => cloth.setTargets(posed(time)),
+    (time) => {
+      expect(greatest(distances(time).map((distance, i) => distance - maxDistance[i]))).toBeLessThan(1e-5);
+    },
+  );
   distances(1).forEach((distance, i) => expect(distance).toBeCloseTo(maxDistance[i], 3));
 });
 
@@ -55,8 +60,14 @@ test("a backstop holds cloth behind its targets, and leaves it free in front", (
 
 test("a mesh with no shared vertices moves as the welded one does", () => {
   const mesh = square(7, 1);
-  const soup = { positions: Float32Array.from(mesh.indices.flatMap((i) => pointOf(mesh.positions, i))), indices: firstIndices(mesh.indices.length) };
-  const [whole, split] = [makeCloth(mesh, { pins: [0, 6] }), makeCloth(soup, { pins: [0, 6].map((pin) => mesh.indices.indexOf(pin)) })];
+  const soup = {
+    positions: Float32Array.from(mesh.indices.flatMap((i) => pointOf(mesh.positions, i))),
+    indices: firstIndices(mesh.indices.length),
+  };
+  const [whole, split] = [
+    makeCloth(mesh, { pins: [0, 6] }),
+    makeCloth(soup, { pins: [0, 6].map((pin) => mesh.indices.indexOf(pin)) }),
+  ];
   whole.run(0.4);
   split.run(0.4);
   mesh.indices.forEach((vertex, corner) => {
@@ -97,17 +108,20 @@ test("cloth at rest sleeps, and wakes when its support goes", () => {
 });
 
 test("any heap of triangles stays finite and near, however degenerate", () => {
-  fc.assert(fc.property(fc.integer(), fc.integer({ min: 3, max: 25 }), (seed, count) => {
-    const random = seededRandom(seed);
-    // On a lattice, so that points coincide and line up.
-    const positions = Float32Array.from({ length: 3 * count }, () => Math.floor(4 * random()) / 8);
-    positions.set([0, 0, 0, 1, 0, 0, 0, 0, 1]);
-    const indices = [0, 1, 2, ...Array.from({ length: 6 * count }, () => Math.floor(count * random()))];
-    const cloth = makeCloth({ positions, indices }, { pins: [0], selfCollision: seed % 2 === 0 });
-    cloth.addCollider({ kind: "sphere", center: [0.2, -0.3, 0.2], radius: 0.3 });
-    cloth.run(0.5);
-    expect(greatest(shifts(cloth.positions, positions))).toBeLessThan(3);
-  }), { seed: 20261225, numRuns: 60 });
+  fc.assert(
+    fc.property(fc.integer(), fc.integer({ min: 3, max: 25 }), (seed, count) => {
+      const random = seededRandom(seed);
+      // On a lattice, so that points coincide and line up.
+      const positions = Float32Array.from({ length: 3 * count }, () => Math.floor(4 * random()) / 8);
+      positions.set([0, 0, 0, 1, 0, 0, 0, 0, 1]);
+      const indices = [0, 1, 2, ...Array.from({ length: 6 * count }, () => Math.floor(count * random()))];
+      const cloth = makeCloth({ positions, indices }, { pins: [0], selfCollision: seed % 2 === 0 });
+      cloth.addCollider({ kind: "sphere", center: [0.2, -0.3, 0.2], radius: 0.3 });
+      cloth.run(0.5);
+      expect(greatest(shifts(cloth.positions, positions))).toBeLessThan(3);
+    }),
+    { seed: 20261225, numRuns: 60 },
+  );
 });
 
 test("dispose frees all wasm memory, and later use is refused", () => {
@@ -126,12 +140,24 @@ test("dispose frees all wasm memory, and later use is refused", () => {
 describe("bad input is refused", () => {
   const mesh = square(3, 1);
   test.each([
-    ["a NaN position", { ...mesh, positions: mesh.positions.map((value, i) => (i === 7 ? NaN : value)) }, {}, "NON_FINITE", "vertex 2"],
+    [
+      "a NaN position",
+      { ...mesh, positions: mesh.positions.map((value, i) => (i === 7 ? NaN : value)) },
+      {},
+      "NON_FINITE",
+      "vertex 2",
+    ],
     ["an index past the end", { ...mesh, indices: [0, 1, 9] }, {}, "INDEX_OUT_OF_RANGE", "indices[2]"],
     ["no faces", { ...mesh, indices: [] }, {}, "INVALID_MESH", "no faces"],
     ["only collapsed faces", { ...mesh, indices: [1, 1, 2] }, {}, "INVALID_MESH", "collapsed"],
     ["face sizes that do not add up", { ...mesh, faceSizes: [4] }, {}, "INVALID_MESH", "faceSizes"],
-    ["too many vertices", { positions: new Float32Array(1_500_003), indices: [0, 1, 2] }, {}, "LIMIT_EXCEEDED", "500000"],
+    [
+      "too many vertices",
+      { positions: new Float32Array(1_500_003), indices: [0, 1, 2] },
+      {},
+      "LIMIT_EXCEEDED",
+      "500000",
+    ],
     ["a pin past the end", mesh, { pins: [9] }, "INDEX_OUT_OF_RANGE", "pins[0]"],
     ["a fractional pin", mesh, { pins: [0.5] }, "INDEX_OUT_OF_RANGE", "whole numbers"],
     ["an unknown fabric", mesh, { fabric: "toString" }, "INVALID_OPTION", '"denim"'],
@@ -156,7 +182,11 @@ describe("bad input is refused", () => {
     expectDrapeError(() => cloth.setTargets(mesh.positions.map(() => Infinity)), "NON_FINITE");
     expectDrapeError(() => cloth.setOptions({ damping: 9, pins: [-1] }), "INDEX_OUT_OF_RANGE");
     expectDrapeError(() => cloth.addCollider({ kind: "cone" }), "INVALID_ARGUMENT", '"cone"');
-    expectDrapeError(() => cloth.addCollider({ kind: "sphere", center: [0, 0, 0], radius: -1 }), "INVALID_ARGUMENT", "radius");
+    expectDrapeError(
+      () => cloth.addCollider({ kind: "sphere", center: [0, 0, 0], radius: -1 }),
+      "INVALID_ARGUMENT",
+      "radius",
+    );
     expectDrapeError(() => collider.set({ ...FLOOR, normal: [0, 0, 0] }), "INVALID_ARGUMENT", "normal");
     cloth.run(0.5);
     untouched.run(0.5);

@@ -2,7 +2,19 @@ import { MeshBVH, wasmBytesInUse } from "babylon-drape/kernel";
 import fc from "fast-check";
 import { expectDrapeError } from "../support/errors.js";
 import {
-  along, apart, distanceToTriangle, mapPoints, minus, normalOf, pointOf, pointsOf, rayToTriangle, seededRandom, smallest, trianglesOf, unit,
+  along,
+  apart,
+  distanceToTriangle,
+  mapPoints,
+  minus,
+  normalOf,
+  pointOf,
+  pointsOf,
+  rayToTriangle,
+  seededRandom,
+  smallest,
+  trianglesOf,
+  unit,
 } from "../support/geometry.js";
 import { ball, cuboid, square } from "../support/shapes.js";
 import { unshared } from "./fit/support.js";
@@ -10,7 +22,8 @@ import { unshared } from "./fit/support.js";
 const randomPoints = (random, count, size) => Float32Array.from({ length: 3 * count }, () => (random() - 0.5) * size);
 
 /** Triangles on few vertices, so that some collapse to a line or a point. */
-const soups = fc.record({ seed: fc.integer(), vertices: fc.integer({ min: 1, max: 60 }), faces: fc.integer({ min: 1, max: 150 }) })
+const soups = fc
+  .record({ seed: fc.integer(), vertices: fc.integer({ min: 1, max: 60 }), faces: fc.integer({ min: 1, max: 150 }) })
   .map(({ seed, vertices, faces }) => {
     const random = seededRandom(seed);
     const indices = Array.from({ length: 3 * faces }, () => Math.floor(random() * vertices));
@@ -31,33 +44,42 @@ function expectClosestAsBruteForce(tree, mesh, queries) {
 }
 
 test("closest points are those of brute force, before and after a refit", () => {
-  fc.assert(fc.property(soups, ({ random, mesh }) => {
-    const tree = new MeshBVH(mesh);
-    expectClosestAsBruteForce(tree, mesh, randomPoints(random, 12, 4));
-    const moved = { ...mesh, positions: randomPoints(random, mesh.positions.length / 3, 3) };
-    tree.refit(moved.positions);
-    expectClosestAsBruteForce(tree, moved, randomPoints(random, 12, 4));
-    tree.dispose();
-  }), RUNS);
+  fc.assert(
+    fc.property(soups, ({ random, mesh }) => {
+      const tree = new MeshBVH(mesh);
+      expectClosestAsBruteForce(tree, mesh, randomPoints(random, 12, 4));
+      const moved = { ...mesh, positions: randomPoints(random, mesh.positions.length / 3, 3) };
+      tree.refit(moved.positions);
+      expectClosestAsBruteForce(tree, moved, randomPoints(random, 12, 4));
+      tree.dispose();
+    }),
+    RUNS,
+  );
 });
 
 test("rays meet the face that brute force meets first", () => {
-  fc.assert(fc.property(soups, ({ random, mesh }) => {
-    const tree = new MeshBVH(mesh);
-    const [origins, directions] = [randomPoints(random, 20, 2), randomPoints(random, 20, 5)];
-    const { distances } = tree.raycasts(origins, directions);
-    pointsOf(origins).forEach((origin, i) => {
-      const expected = smallest(trianglesOf(mesh).map((t) => rayToTriangle(origin, unit(pointOf(directions, i)), t)));
-      expect(distances[i]).toBeCloseTo(expected, 3);
-    });
-    tree.dispose();
-  }), RUNS);
+  fc.assert(
+    fc.property(soups, ({ random, mesh }) => {
+      const tree = new MeshBVH(mesh);
+      const [origins, directions] = [randomPoints(random, 20, 2), randomPoints(random, 20, 5)];
+      const { distances } = tree.raycasts(origins, directions);
+      pointsOf(origins).forEach((origin, i) => {
+        const expected = smallest(trianglesOf(mesh).map((t) => rayToTriangle(origin, unit(pointOf(directions, i)), t)));
+        expect(distances[i]).toBeCloseTo(expected, 3);
+      });
+      tree.dispose();
+    }),
+    RUNS,
+  );
 });
 
 test("no ray slips between faces, even one aimed at a vertex along an axis", () => {
   const mesh = square(9, 1);
   const tree = new MeshBVH(mesh);
-  const { distances } = tree.raycasts(mapPoints(mesh.positions, ([x, , z]) => [x, 2, z]), mapPoints(mesh.positions, () => [0, -1, 0]));
+  const { distances } = tree.raycasts(
+    mapPoints(mesh.positions, ([x, , z]) => [x, 2, z]),
+    mapPoints(mesh.positions, () => [0, -1, 0]),
+  );
   for (const distance of distances) expect(distance).toBeCloseTo(2, 5);
   tree.dispose();
 });
@@ -66,36 +88,57 @@ test("nothing is found past maxDistance", () => {
   const tree = new MeshBVH(ball(1));
   const origin = Float32Array.of(0, 3, 0);
   expect([1.9, 2.1].map((reach) => tree.closestPoints(origin, reach).triangles[0] >= 0)).toEqual([false, true]);
-  expect([1.9, 2.1].map((reach) => tree.raycasts(origin, Float32Array.of(0, -9, 0), reach).triangles[0] >= 0)).toEqual([false, true]);
+  expect([1.9, 2.1].map((reach) => tree.raycasts(origin, Float32Array.of(0, -9, 0), reach).triangles[0] >= 0)).toEqual([
+    false,
+    true,
+  ]);
   tree.dispose();
 });
 
 test("a concave polygon is cut into triangles that cover it and no more", () => {
-  const outline = [[0, 0], [3, 0], [3, 3], [2, 3], [2, 1], [1, 1], [1, 3], [0, 3]]; // a U of area 7
+  const outline = [
+    [0, 0],
+    [3, 0],
+    [3, 3],
+    [2, 3],
+    [2, 1],
+    [1, 1],
+    [1, 3],
+    [0, 3],
+  ]; // a U of area 7
   const positions = Float32Array.from(outline.flatMap(([x, y]) => [x, y, 0]));
   const tree = new MeshBVH({ positions, indices: outline.map((_, i) => i), faceSizes: [8] });
   const areas = trianglesOf({ positions, indices: tree.triangles }).map((t) => normalOf(t)[2] / 2);
   expect(smallest(areas)).toBeGreaterThanOrEqual(0);
   expect(areas.reduce((a, b) => a + b)).toBeCloseTo(7, 6);
   const inTheNotch = [1.4, 2, 0];
-  expect(minus(inTheNotch, pointOf(tree.closestPoints(Float32Array.from(inTheNotch)).points, 0))[0]).toBeCloseTo(0.4, 6);
+  expect(minus(inTheNotch, pointOf(tree.closestPoints(Float32Array.from(inTheNotch)).points, 0))[0]).toBeCloseTo(
+    0.4,
+    6,
+  );
   tree.dispose();
 });
 
 test("signed distances to a box are the analytic ones, across seams and after a refit", () => {
   const box = unshared(cuboid([0, 0, 0], [1, 1, 1]));
   const tree = new MeshBVH(box);
-  fc.assert(fc.property(fc.integer(), (seed) => {
-    const random = seededRandom(seed);
-    const halves = [0, 1, 2].map(() => 0.05 + random());
-    tree.refit(box.positions.map((value, i) => value * halves[i % 3]));
-    const queries = randomPoints(random, 40, 3);
-    const distances = tree.signedDistances(queries);
-    pointsOf(queries).forEach((p, i) => {
-      const beyond = p.map((value, k) => Math.abs(value) - halves[k]);
-      expect(distances[i]).toBeCloseTo(Math.hypot(...beyond.map((d) => Math.max(d, 0))) + Math.min(Math.max(...beyond), 0), 5);
-    });
-  }), RUNS);
+  fc.assert(
+    fc.property(fc.integer(), (seed) => {
+      const random = seededRandom(seed);
+      const halves = [0, 1, 2].map(() => 0.05 + random());
+      tree.refit(box.positions.map((value, i) => value * halves[i % 3]));
+      const queries = randomPoints(random, 40, 3);
+      const distances = tree.signedDistances(queries);
+      pointsOf(queries).forEach((p, i) => {
+        const beyond = p.map((value, k) => Math.abs(value) - halves[k]);
+        expect(distances[i]).toBeCloseTo(
+          Math.hypot(...beyond.map((d) => Math.max(d, 0))) + Math.min(Math.max(...beyond), 0),
+          5,
+        );
+      });
+    }),
+    RUNS,
+  );
   tree.dispose();
 });
 
@@ -104,7 +147,10 @@ test("points round the tip of a thin spike are outside, though they are behind s
   const tree = new MeshBVH({ positions, indices: [0, 1, 2, 0, 2, 3, 0, 3, 1, 1, 3, 2, 0, 0, 1] });
   const queries = mapPoints(randomPoints(seededRandom(1), 200, 1), ([x, y, z]) => [x, 1.001 + Math.abs(y), z]);
   expect(smallest([...tree.signedDistances(queries)])).toBeGreaterThan(0);
-  expect([...tree.signedDistances(Float32Array.of(0, 0.01, 0, 0, 3, 0), 1)]).toEqual([expect.closeTo(-0.01, 6), Infinity]);
+  expect([...tree.signedDistances(Float32Array.of(0, 0.01, 0, 0, 3, 0), 1)]).toEqual([
+    expect.closeTo(-0.01, 6),
+    Infinity,
+  ]);
   tree.dispose();
 });
 
@@ -126,7 +172,10 @@ test("bad input is refused, and dispose frees all memory", () => {
 describe.each([
   ["a ball", (p) => p],
   ["a ball drawn out into needles", ([x, y, z]) => [x + 40 * y, 40 * y, 0.01 * z]],
-  ["a tiny ball with one vertex a kilometre off", ([x, y, z]) => (x > 0.9999 ? [1000, 0, 0] : [x / 100, y / 100, z / 100])],
+  [
+    "a tiny ball with one vertex a kilometre off",
+    ([x, y, z]) => (x > 0.9999 ? [1000, 0, 0] : [x / 100, y / 100, z / 100]),
+  ],
   ["a ball crushed to a point", () => [1, 2, 3]],
 ])("on %s", (_, reshape) => {
   test("thousands of closest points at once are those of brute force, before and after a refit", () => {

@@ -14,13 +14,23 @@ function soupOf(seed, offset) {
 }
 
 test("welding joins just the vertices that brute force finds together, and keeps each face once", () => {
-  fc.assert(fc.property(fc.nat(), fc.constantFrom(0, 0.5, 7), (seed, offset) => {
-    const { corners, positions } = soupOf(seed, offset);
-    const { pointOfVertex, vertexOfPoint, triangles } = weld(positions, Uint32Array.from(corners.keys()));
-    const firstTwins = corners.map((_, i) => corners.findIndex((__, j) => apart(pointOf(positions, i), pointOf(positions, j)) < 1e-4));
-    expect(Array.from(pointOfVertex, (point) => vertexOfPoint[point])).toEqual(firstTwins);
-    const facesOf = (list) => Array.from({ length: list.length / 3 }, (_, i) => [...new Set(list.slice(3 * i, 3 * i + 3))].sort());
-    const wanted = new Set(facesOf(firstTwins).filter((face) => face.length === 3).map(String));
-    expect(facesOf(Array.from(triangles, (point) => vertexOfPoint[point])).map(String)).toEqual([...wanted]);
-  }), { seed: 1, numRuns: 12 });
+  fc.assert(
+    fc.property(fc.nat(), fc.constantFrom(0, 0.5, 7), (seed, offset) => {
+      const { corners, positions } = soupOf(seed, offset);
+      const { pointOfVertex, vertexOfPoint, triangles } = weld(positions, Uint32Array.from(corners.keys()));
+      const firstTwins = corners.map((_, i) =>
+        corners.findIndex((__, j) => apart(pointOf(positions, i), pointOf(positions, j)) < 1e-4),
+      );
+      expect(Array.from(pointOfVertex, (point) => vertexOfPoint[point])).toEqual(firstTwins);
+      const facesOf = (list) =>
+        Array.from({ length: list.length / 3 }, (_, i) => [...new Set(list.slice(3 * i, 3 * i + 3))].sort());
+      const wanted = new Set(
+        facesOf(firstTwins)
+          .filter((face) => face.length === 3)
+          .map(String),
+      );
+      expect(facesOf(Array.from(triangles, (point) => vertexOfPoint[point])).map(String)).toEqual([...wanted]);
+    }),
+    { seed: 1, numRuns: 12 },
+  );
 });

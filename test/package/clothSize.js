@@ -12,12 +12,24 @@ const PAGE = `import * as babylon from ${JSON.stringify(babylon)}; globalThis.ba
 /** Of the files that load with the page. Those behind `import()` do not. */
 async function gzippedSize(code) {
   const input = resolve("entry.js");
-  const entry = { name: "entry", resolveId: (id) => (id === input ? id : null), load: (id) => (id === input ? code : null) };
-  const { output } = await build({ configFile: false, logLevel: "error", plugins: [entry], build: { write: false, rollupOptions: { input } } });
+  const entry = {
+    name: "entry",
+    resolveId: (id) => (id === input ? id : null),
+    load: (id) => (id === input ? code : null),
+  };
+  const { output } = await build({
+    configFile: false,
+    logLevel: "error",
+    plugins: [entry],
+    build: { write: false, rollupOptions: { input } },
+  });
   const eager = new Set(output.filter(({ isEntry }) => isEntry));
-  for (const chunk of eager) for (const name of chunk.imports) eager.add(output.find(({ fileName }) => fileName === name));
+  for (const chunk of eager)
+    for (const name of chunk.imports) eager.add(output.find(({ fileName }) => fileName === name));
   return gzipSync([...eager].map((chunk) => chunk.code).join("\n"), { level: 9 }).length;
 }
 
-const withCloth = await gzippedSize(`${PAGE} import { ClothBehavior } from "babylon-drape"; globalThis.Cloth = ClothBehavior;`);
+const withCloth = await gzippedSize(
+  `${PAGE} import { ClothBehavior } from "babylon-drape"; globalThis.Cloth = ClothBehavior;`,
+);
 console.log(withCloth - (await gzippedSize(PAGE)));

@@ -1,18 +1,26 @@
 // Empty projects with the package installed, as a new user has them.
 import { execFileSync } from "node:child_process";
-import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
 
 export const scratch = mkdtempSync(join(tmpdir(), "babylon-drape-"));
 afterAll(() => rmSync(scratch, { recursive: true, force: true }));
 
 // npm's variables describe this project, not the empty one.
-const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^npm_(package|lifecycle|config_local_prefix)/i.test(name)));
+const env = Object.fromEntries(
+  Object.entries(process.env).filter(([name]) => !/^npm_(package|lifecycle|config_local_prefix)/i.test(name)),
+);
 
 export function run(cwd, command, ...args) {
   try {
-    return execFileSync(command, args, { cwd, env, encoding: "utf8", stdio: "pipe", shell: process.platform === "win32" });
+    return execFileSync(command, args, {
+      cwd,
+      env,
+      encoding: "utf8",
+      stdio: "pipe",
+      shell: process.platform === "win32",
+    });
   } catch (error) {
     throw new Error(`${error.message}\n${error.stdout}`, { cause: error });
   }
@@ -37,14 +45,16 @@ export function tarball() {
   return (packed = join(scratch, `${manifest.name}-${manifest.version}.tgz`));
 }
 
-/** Has the programs of ./app, and the package from `source`. Babylon, the peer, is linked in rather than fetched. */
+/** Has the programs of ./app, and the package from `source`. Babylon is linked in, at the version under test. */
 export function projectWith(name, source) {
   const folder = join(scratch, name);
   cpSync("test/package/app", folder, { recursive: true });
   writeFileSync(join(folder, "package.json"), '{ "type": "module", "private": true }');
   install(folder, source);
-  const link = join(folder, "node_modules/@babylonjs/core");
-  mkdirSync(dirname(link));
-  symlinkSync(resolve(process.env.DRAPE_BABYLON ?? ".", "node_modules/@babylonjs/core"), link, "junction");
+  for (const name of ["core", "loaders"]) {
+    const link = join(folder, `node_modules/@babylonjs/${name}`);
+    rmSync(link, { recursive: true, force: true });
+    symlinkSync(resolve(process.env.DRAPE_BABYLON ?? ".", `node_modules/@babylonjs/${name}`), link, "junction");
+  }
   return folder;
 }

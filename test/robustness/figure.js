@@ -5,7 +5,11 @@ import { grid } from "../support/shapes.js";
 const { cos, exp, max, min, PI, sin, sqrt } = Math;
 
 /** Each joint's place in its parent. The first is the parent of the others. */
-export const JOINTS = [{ name: "hips", at: [0, 1, 0] }, { name: "chest", at: [0, 0.1, 0] }, { name: "legs", at: [0, -0.1, 0] }];
+export const JOINTS = [
+  { name: "hips", at: [0, 1, 0] },
+  { name: "chest", at: [0, 0.1, 0] },
+  { name: "legs", at: [0, -0.1, 0] },
+];
 
 /** Faces point outward where y falls with v. */
 function lathe(columns, rows, profile) {
@@ -24,7 +28,8 @@ function primitiveOf({ positions, indices }, skinned) {
   const sums = new Map();
   for (const face of faces) {
     const [a, b, c] = face.map((vertex) => pointOf(positions, vertex));
-    for (const key of [a, b, c].map(keyOf)) sums.set(key, along(sums.get(key) ?? [0, 0, 0], cross(minus(b, a), minus(c, a)), 1));
+    for (const key of [a, b, c].map(keyOf))
+      sums.set(key, along(sums.get(key) ?? [0, 0, 0], cross(minus(b, a), minus(c, a)), 1));
   }
   const vertices = points.map((point) => {
     const [chest, legs] = [point[1] - 1, 1 - point[1]].map((height) => min(1, max(0, height / 0.3)));
@@ -51,9 +56,13 @@ export function makeFigure() {
 }
 
 /** The figure with each primitive replaced by the one, or the several, that `change` makes of it. */
-export const mapPrimitives = (figure, change) =>
-  ({ ...figure, meshes: figure.meshes.map((mesh) => ({ ...mesh, primitives: mesh.primitives.flatMap(change) })) });
+export const mapPrimitives = (figure, change) => ({
+  ...figure,
+  meshes: figure.meshes.map((mesh) => ({ ...mesh, primitives: mesh.primitives.flatMap(change) })),
+});
 
 export const mapVertices = (figure, change) =>
-  mapPrimitives(figure, (primitive) =>
-    ({ ...primitive, vertices: primitive.vertices.map((vertex, i) => ({ ...vertex, ...change(vertex, i) })) }));
+  mapPrimitives(figure, (primitive) => ({
+    ...primitive,
+    vertices: primitive.vertices.map((vertex, i) => ({ ...vertex, ...change(vertex, i) })),
+  }));

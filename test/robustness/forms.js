@@ -10,14 +10,25 @@ import { mapPrimitives, mapVertices } from "./figure.js";
 const times = (a, b) => a.map((value, k) => value * b[k]);
 const inverse = (scale) => scale.map((value) => 1 / value);
 const reversed = (face) => face.toReversed();
-const changeFaces = (change) => (figure) => mapPrimitives(figure, (one) => ({ ...one, faces: one.faces.flatMap(change) }));
+const changeFaces = (change) => (figure) =>
+  mapPrimitives(figure, (one) => ({ ...one, faces: one.faces.flatMap(change) }));
 
 /** Each corner gets a vertex of its own, which `change` may alter. */
-const unweld = (change = () => ({})) => (figure) =>
-  mapPrimitives(figure, ({ vertices, faces }) => ({
-    vertices: faces.flatMap((face) => face.map((i) => ({ ...vertices[i], ...change(vertices[i], face.map((k) => vertices[k].POSITION)) }))),
-    faces: faces.map((_, t) => [3 * t, 3 * t + 1, 3 * t + 2]),
-  }));
+const unweld =
+  (change = () => ({})) =>
+  (figure) =>
+    mapPrimitives(figure, ({ vertices, faces }) => ({
+      vertices: faces.flatMap((face) =>
+        face.map((i) => ({
+          ...vertices[i],
+          ...change(
+            vertices[i],
+            face.map((k) => vertices[k].POSITION),
+          ),
+        })),
+      ),
+      faces: faces.map((_, t) => [3 * t, 3 * t + 1, 3 * t + 2]),
+    }));
 
 /** Two primitives of unequal size, each with only the vertices that it uses. */
 const split = (figure) =>
@@ -45,7 +56,10 @@ function inUnits(units) {
 function underParent(scaling) {
   const stage = inverse(scaling);
   const figure = (plain) => {
-    const moved = mapVertices(plain, ({ POSITION, NORMAL }) => ({ POSITION: times(POSITION, stage), NORMAL: unit(times(NORMAL, scaling)) }));
+    const moved = mapVertices(plain, ({ POSITION, NORMAL }) => ({
+      POSITION: times(POSITION, stage),
+      NORMAL: unit(times(NORMAL, scaling)),
+    }));
     return { ...(stage[0] * stage[1] * stage[2] < 0 ? changeFaces((face) => [reversed(face)])(moved) : moved), stage };
   };
   return { figure, parent: { scaling } };
@@ -57,21 +71,33 @@ const soil = (add) => (figure) =>
     const vertices = [...primitive.vertices];
     const between = (a, b, share, shift = [0, 0, 0]) => {
       const mix = (name) => vertices[a][name]?.map((value, k) => value + share * (vertices[b][name][k] - value));
-      return vertices.push({ ...vertices[a], POSITION: along(mix("POSITION"), shift, 1), WEIGHTS_0: mix("WEIGHTS_0") }) - 1;
+      return (
+        vertices.push({ ...vertices[a], POSITION: along(mix("POSITION"), shift, 1), WEIGHTS_0: mix("WEIGHTS_0") }) - 1
+      );
     };
-    return { vertices, faces: primitive.faces.flatMap((face, t) => (t % 7 === 3 ? add(face, between, vertices) : [face])) };
+    return {
+      vertices,
+      faces: primitive.faces.flatMap((face, t) => (t % 7 === 3 ? add(face, between, vertices) : [face])),
+    };
   });
 
 /** Cuts a face in three about a point a hair inside the middle of an edge. */
 function needle([a, b, c], between) {
   const inside = between(between(a, b, 0.5), c, 1e-3);
-  return [[a, b, inside], [b, c, inside], [c, a, inside]];
+  return [
+    [a, b, inside],
+    [b, c, inside],
+    [c, a, inside],
+  ];
 }
 
 /** A face half a millimetre high that stands on an edge. */
 function fin([a, b, c], between, vertices) {
   const normal = unit(normalOf([a, b, c].map((i) => vertices[i].POSITION)));
-  return [[a, b, c], [a, b, between(a, b, 0.5, along([0, 0, 0], normal, 5e-4))]];
+  return [
+    [a, b, c],
+    [a, b, between(a, b, 0.5, along([0, 0, 0], normal, 5e-4))],
+  ];
 }
 
 /** A chip a tenth of a face's size, which lies on it and touches nothing. */
@@ -97,9 +123,9 @@ export const ENCODINGS = {
   "with empty buffers for normals and UVs": {
     afterLoading: (mesh) => ["normal", "uv"].forEach((kind) => mesh.setVerticesData(kind, [])),
   },
-  "interleaved": { format: { interleaved: true } },
-  "quantized": { format: { quantized: true, interleaved: true } },
-  "sparse": { format: { sparse: true } },
+  interleaved: { format: { interleaved: true } },
+  quantized: { format: { quantized: true, interleaved: true } },
+  sparse: { format: { sparse: true } },
   "Draco compressed": { format: { draco: true } },
   "meshopt compressed": { format: { meshopt: true, quantized: true } },
   "split into primitives": { figure: split },
@@ -110,7 +136,10 @@ export const ENCODINGS = {
 export const SPACES = {
   "in centimetres": { figure: inUnits(100), units: 100 },
   "in millimetres": { figure: inUnits(1000), units: 1000 },
-  "in centimetres, under a parent that makes them metres": { figure: inUnits(100), parent: { scaling: [0.01, 0.01, 0.01] } },
+  "in centimetres, under a parent that makes them metres": {
+    figure: inUnits(100),
+    parent: { scaling: [0.01, 0.01, 0.01] },
+  },
   "under a mirrored parent": underParent([-1, 1, 1]),
   "under an unevenly scaled parent": underParent([2, 0.5, 1.25]),
   "under an animated parent": {
@@ -126,15 +155,27 @@ export const SPACES = {
 };
 
 export const DIRT = {
-  "with doubled vertices, rounded apart": { figure: unweld(({ POSITION }) => ({ POSITION: POSITION.map((value) => value + 1e-6 * random()) })) },
+  "with doubled vertices, rounded apart": {
+    figure: unweld(({ POSITION }) => ({ POSITION: POSITION.map((value) => value + 1e-6 * random()) })),
+  },
   "with doubled faces": { figure: changeFaces((face, t) => [face, t % 2 ? face : reversed(face)]) },
-  "with zero-area triangles": { isRemeshed: true, figure: soil(([a, b, c], between) => [[a, b, c], [a, a, b], [a, b, between(a, b, 0.4)]]) },
+  "with zero-area triangles": {
+    isRemeshed: true,
+    figure: soil(([a, b, c], between) => [
+      [a, b, c],
+      [a, a, b],
+      [a, b, between(a, b, 0.4)],
+    ]),
+  },
   "with needle triangles": { isRemeshed: true, figure: soil(needle) },
   "with edges of three faces": { isRemeshed: true, figure: soil(fin) },
   "with mixed winding": { figure: changeFaces((face, t) => [t % 3 ? face : reversed(face)]) },
   "with loose pieces": { isRemeshed: true, figure: soil(chip) },
   "with unused vertices": { figure: withStrays },
   "with skin weights that do not sum to one": {
-    figure: (figure) => mapVertices(figure, ({ WEIGHTS_0 }, i) => ({ WEIGHTS_0: WEIGHTS_0?.map((weight) => weight * (0.6 + 0.1 * (i % 4))) })),
+    figure: (figure) =>
+      mapVertices(figure, ({ WEIGHTS_0 }, i) => ({
+        WEIGHTS_0: WEIGHTS_0?.map((weight) => weight * (0.6 + 0.1 * (i % 4))),
+      })),
   },
 };

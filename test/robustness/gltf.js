@@ -22,7 +22,8 @@ DracoDecoder.DefaultConfiguration = {
 };
 // Babylon's own would fetch its script.
 MeshoptCompression._Default = {
-  decodeGltfBufferAsync: (source, count, stride, ...rest) => MeshoptDecoder.decodeGltfBufferAsync(count, stride, source, ...rest),
+  decodeGltfBufferAsync: (source, count, stride, ...rest) =>
+    MeshoptDecoder.decodeGltfBufferAsync(count, stride, source, ...rest),
 };
 
 /** A quantized position counts steps of this many metres. */
@@ -38,7 +39,7 @@ function arrayOf(semantic, values, quantized) {
   return Type.from(values, (value) => Math.round(full * value));
 }
 
-function documentOf({ meshes, joints, stage }, { quantized, sparse, sliders }) {
+function documentOf({ meshes, joints, stage }, { quantized, sparse, morphs }) {
   const document = new Document();
   const buffer = document.createBuffer();
   const accessor = (type, array) => document.createAccessor().setType(type).setArray(array).setBuffer(buffer);
@@ -46,24 +47,38 @@ function documentOf({ meshes, joints, stage }, { quantized, sparse, sliders }) {
   const bones = joints.map(({ name, at }) => document.createNode(name).setTranslation(at));
   for (const bone of bones.slice(1)) bones[0].addChild(bone);
   const inverseBinds = joints.flatMap(({ at }, i) =>
-    scaleMatrix(stage.map((scale) => unit / scale), at.map((value, k) => -value - (i ? joints[0].at[k] : 0))));
+    scaleMatrix(
+      stage.map((scale) => unit / scale),
+      at.map((value, k) => -value - (i ? joints[0].at[k] : 0)),
+    ),
+  );
   const skin = document.createSkin().setInverseBindMatrices(accessor("MAT4", Float32Array.from(inverseBinds)));
   for (const bone of bones) skin.addJoint(bone);
   const scene = document.createScene().addChild(document.createNode("stage").setScale(stage).addChild(bones[0]));
   const addClip = (name, node, path, values) => {
-    const sampler = document.createAnimationSampler().setInput(accessor("SCALAR", Float32Array.of(0, 1))).setOutput(values);
+    const sampler = document
+      .createAnimationSampler()
+      .setInput(accessor("SCALAR", Float32Array.of(0, 1)))
+      .setOutput(values);
     const channel = document.createAnimationChannel().setTargetNode(node).setTargetPath(path).setSampler(sampler);
     document.createAnimation(name).addSampler(sampler).addChannel(channel);
   };
 
   for (const { name, primitives } of meshes) {
-    const morphed = sliders?.includes(name);
+    const morphed = morphs?.includes(name);
     const mesh = document.createMesh(name);
     for (const { vertices, faces, mode = 4 } of primitives) {
       const primitive = document.createPrimitive().setMode(mode);
       if (faces) primitive.setIndices(accessor("SCALAR", Uint16Array.from(faces.flat())));
       for (const [semantic, example] of Object.entries(vertices[0]).filter(([, value]) => value)) {
-        const data = accessor(`VEC${example.length}`, arrayOf(semantic, vertices.flatMap((vertex) => vertex[semantic]), quantized));
+        const data = accessor(
+          `VEC${example.length}`,
+          arrayOf(
+            semantic,
+            vertices.flatMap((vertex) => vertex[semantic]),
+            quantized,
+          ),
+        );
         data.setNormalized(Boolean(quantized) && /NORMAL|WEIGHTS/.test(semantic)).setSparse(Boolean(sparse));
         primitive.setAttribute(semantic, data);
       }
@@ -80,7 +95,7 @@ function documentOf({ meshes, joints, stage }, { quantized, sparse, sliders }) {
   return document;
 }
 
-/** `format` may set `interleaved`, `quantized`, `sparse`, `draco` and `meshopt`; and `sliders`, the meshes to get a morph target and its clip. */
+/** `format` may set `interleaved`, `quantized`, `sparse`, `draco` and `meshopt`; and `morphs`, the meshes to get a morph target and its clip. */
 export async function glbOf(figure, format = {}) {
   const document = documentOf(figure, format);
   const io = quietIo();
@@ -94,7 +109,10 @@ export async function glbOf(figure, format = {}) {
 
 /** The container, not yet added to the scene. */
 export const loadGlb = (scene, bytes, gltf = {}) =>
-  LoadAssetContainerAsync(bytes, scene, { pluginExtension: ".glb", pluginOptions: { gltf: { skipMaterials: true, animationStartMode: 0, ...gltf } } });
+  LoadAssetContainerAsync(bytes, scene, {
+    pluginExtension: ".glb",
+    pluginOptions: { gltf: { skipMaterials: true, animationStartMode: 0, ...gltf } },
+  });
 
 /** The mesh of that name or its copy, or the parent of its primitives, among the descendants of `root`. */
 export function partOf(root, name) {

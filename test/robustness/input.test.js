@@ -1,7 +1,12 @@
 // Damaged files, and sizes past the limits.
 import { Mesh } from "@babylonjs/core/Meshes/mesh.js";
 import {
-  ClothBehavior, ColliderBehavior, fixClippingAsync, ReprojectBehavior, ShrinkwrapBehavior, SurfaceDeformBehavior,
+  ClothBehavior,
+  ColliderBehavior,
+  fixClippingAsync,
+  ReprojectBehavior,
+  ShrinkwrapBehavior,
+  SurfaceDeformBehavior,
 } from "babylon-drape";
 import { ClothSim, DrapeError, MeshBVH, readObj, subdivide, wasmBytesInUse } from "babylon-drape/kernel";
 import fc from "fast-check";
@@ -14,10 +19,44 @@ import "../support/log.js";
 describe("readObj, given a damaged file", () => {
   const house = readFileSync("test/fixtures/house.obj", "utf8");
   const words = fc.constantFrom(
-    "v", "vt", "vn", "f", "o", "usemtl", "#", "\\\n", "\n", "\r", "/", "//", "-", "0", "-0", "1", "-1", "9", "1e39", "1e-50", "4294967297",
-    "NaN", "Infinity", "0x10", "1,5", "1/1/1/1", "__proto__", "constructor", "toString", "\0", "\ufeff", "\ud800", "９",
+    "v",
+    "vt",
+    "vn",
+    "f",
+    "o",
+    "usemtl",
+    "#",
+    "\\\n",
+    "\n",
+    "\r",
+    "/",
+    "//",
+    "-",
+    "0",
+    "-0",
+    "1",
+    "-1",
+    "9",
+    "1e39",
+    "1e-50",
+    "4294967297",
+    "NaN",
+    "Infinity",
+    "0x10",
+    "1,5",
+    "1/1/1/1",
+    "__proto__",
+    "constructor",
+    "toString",
+    "\0",
+    "\ufeff",
+    "\ud800",
+    "９",
   );
-  const edits = fc.array(fc.tuple(fc.nat(), fc.nat(2), fc.array(words, { maxLength: 4 })), { minLength: 1, maxLength: 4 });
+  const edits = fc.array(fc.tuple(fc.nat(), fc.nat(2), fc.array(words, { maxLength: 4 })), {
+    minLength: 1,
+    maxLength: 4,
+  });
   const edited = edits.map((list) => {
     const pieces = house.split(/(?=\s)/);
     for (const [at, count, added] of list) pieces.splice(at % pieces.length, count, ...added.map((word) => ` ${word}`));
@@ -28,24 +67,36 @@ describe("readObj, given a damaged file", () => {
     for (const [at, byte] of changes) bytes[at % bytes.length] = byte;
     return bytes;
   });
-  const files = fc.oneof(edited, flipped, fc.nat(house.length).map((end) => house.slice(0, end)), fc.uint8Array(), fc.anything());
+  const files = fc.oneof(
+    edited,
+    flipped,
+    fc.nat(house.length).map((end) => house.slice(0, end)),
+    fc.uint8Array(),
+    fc.anything(),
+  );
 
   test("gives a sound mesh or a DrapeError, and leaves Object.prototype alone", () => {
     const inherited = Object.getOwnPropertyNames(Object.prototype);
     const outcomes = { read: 0, refused: 0 };
-    fc.assert(fc.property(files, (file) => {
-      let mesh;
-      try {
-        mesh = readObj(file);
-      } catch (error) {
-        outcomes.refused++;
-        return error instanceof DrapeError && error.message.length < 300;
-      }
-      outcomes.read++;
-      const { positions, indices, faceSizes, uvs = [], normals = [] } = mesh;
-      return [...positions, ...uvs, ...normals].every(Number.isFinite) && indices.every((index) => 3 * index < positions.length) &&
-        faceSizes.reduce((a, b) => a + b) === indices.length;
-    }), { seed: 8, numRuns: 5000 });
+    fc.assert(
+      fc.property(files, (file) => {
+        let mesh;
+        try {
+          mesh = readObj(file);
+        } catch (error) {
+          outcomes.refused++;
+          return error instanceof DrapeError && error.message.length < 300;
+        }
+        outcomes.read++;
+        const { positions, indices, faceSizes, uvs = [], normals = [] } = mesh;
+        return (
+          [...positions, ...uvs, ...normals].every(Number.isFinite) &&
+          indices.every((index) => 3 * index < positions.length) &&
+          faceSizes.reduce((a, b) => a + b) === indices.length
+        );
+      }),
+      { seed: 8, numRuns: 5000 },
+    );
     expect(Math.min(outcomes.read, outcomes.refused)).toBeGreaterThan(500);
     expect(Object.getOwnPropertyNames(Object.prototype)).toEqual(inherited);
   });
@@ -90,14 +141,23 @@ describe("past a limit", () => {
   test("levels and poses are refused at once", async () => {
     const { part } = await stage();
     expectDrapeError(() => new ReprojectBehavior({ levels: 9 }), "INVALID_OPTION", "0 to 8");
-    expectDrapeError(() => part("Body").addBehavior(new ReprojectBehavior({ source: part("Shirt"), levels: 8 }), true), "LIMIT_EXCEEDED", "2000000");
+    expectDrapeError(
+      () => part("Body").addBehavior(new ReprojectBehavior({ source: part("Shirt"), levels: 8 }), true),
+      "LIMIT_EXCEEDED",
+      "2000000",
+    );
     expectDrapeError(() => subdivide(cuboid([0, 0, 0], [1, 1, 1]), 40), "LIMIT_EXCEEDED", "8 levels");
-    await expectRejection(fixClippingAsync([part("Body"), part("Shirt")], { poses: 1001 }), "INVALID_OPTION", "0 to 1000");
+    await expectRejection(
+      fixClippingAsync([part("Body"), part("Shirt")], { poses: 1001 }),
+      "INVALID_OPTION",
+      "0 to 1000",
+    );
   });
 
   test("the kernel refuses a mesh or a file by its length alone", () => {
     const mesh = { ...square(2, 1), positions: new Float32Array(3 * 3_000_001).fill(NaN, 0, 1) };
-    for (const make of [() => new ClothSim(mesh), () => new MeshBVH(mesh), () => subdivide(mesh, 1)]) expectDrapeError(make, "LIMIT_EXCEEDED");
+    for (const make of [() => new ClothSim(mesh), () => new MeshBVH(mesh), () => subdivide(mesh, 1)])
+      expectDrapeError(make, "LIMIT_EXCEEDED");
     expectDrapeError(() => readObj(new Uint8Array(256 * 2 ** 20 + 1)), "LIMIT_EXCEEDED", "268435456");
     expectDrapeError(() => readObj(`f${" 1".repeat(2 ** 23)}`), "LIMIT_EXCEEDED", "one statement");
   });

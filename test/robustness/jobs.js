@@ -7,7 +7,11 @@ import { drawnLocally, makeScene, render } from "../support/scene.js";
 import { makeFigure } from "./figure.js";
 import { glbOf, loadGlb, partOf } from "./gltf.js";
 
-export const add = async (node, behavior) => (node.addBehavior(behavior, true), behavior.whenReadyAsync());
+export const add = async (node, behavior) => (
+  node.addBehavior(behavior, true),
+  await behavior.whenReadyAsync(),
+  behavior
+);
 
 /**
  * Each job names the mesh that it changes, and the least that it `moves` it, and how far two results may differ, in
@@ -16,41 +20,64 @@ export const add = async (node, behavior) => (node.addBehavior(behavior, true), 
  */
 export const JOBS = {
   "a garment as cloth": {
-    mesh: "Cape", frames: 120, within: 0.003, remeshed: 0.006, moves: 0.04,
-    start: (part) => add(part("Cape"), new drape.ClothBehavior({ damping: 8 })),
+    mesh: "Cape",
+    frames: 120,
+    within: 0.003,
+    remeshed: 0.006,
+    moves: 0.04,
+    start: (part) => add(part("Cape"), new drape.ClothBehavior({ damping: 8, animDrive: 0 })),
   },
   "cloth on a collider": {
-    mesh: "Sheet", frames: 120, within: 0.012, remeshed: 0.02, moves: 0.1,
+    mesh: "Sheet",
+    frames: 120,
+    within: 0.012,
+    remeshed: 0.02,
+    moves: 0.1,
     async start(part) {
       await add(part("Bolster"), new drape.ColliderBehavior());
       await add(part("Sheet"), new drape.ClothBehavior({ pins: "top", fabric: "leather", damping: 8 }));
     },
   },
-  "shrinkwrap": {
-    mesh: "Shirt", within: 0.001, remeshed: 0.001, moves: 0.02,
-    start: (part) => add(part("Shirt"), new drape.ShrinkwrapBehavior({ target: part("Body"), snap: "outsideSurface", offset: 0.02 })),
+  shrinkwrap: {
+    mesh: "Shirt",
+    within: 0.001,
+    remeshed: 0.001,
+    moves: 0.02,
+    start: (part) =>
+      add(part("Shirt"), new drape.ShrinkwrapBehavior({ target: part("Body"), snap: "outsideSurface", offset: 0.02 })),
   },
   "surface deform": {
-    mesh: "Sheet", within: 0.001, remeshed: 0.001, moves: 0.05,
+    mesh: "Sheet",
+    within: 0.001,
+    remeshed: 0.001,
+    moves: 0.05,
     async start(part) {
       await add(part("Sheet"), new drape.SurfaceDeformBehavior({ target: part("Bolster") }));
       part("Bolster").position.y += 0.1 * part.fileUnitsPerMetre[1];
     },
   },
   // Other vertices sample the body elsewhere, and a 4 cm edge cuts up to 2 cm × sin 11° off each of its ridges.
-  "reprojection": {
-    mesh: "Shirt", within: 0.0015, remeshed: 0.004, moves: 0.01, isRefined: true,
-    start: (part) => add(part("Shirt"), new drape.ReprojectBehavior({ source: part("Body"), levels: 1, maxDistance: 0.05 })),
+  reprojection: {
+    mesh: "Shirt",
+    within: 0.0015,
+    remeshed: 0.004,
+    moves: 0.01,
+    isRefined: true,
+    start: (part) =>
+      add(part("Shirt"), new drape.ReprojectBehavior({ source: part("Body"), levels: 1, maxDistance: 0.05 })),
   },
   "a clipping fix": {
-    mesh: "Body", within: 0.0015, remeshed: 0.003, moves: 0.009,
+    mesh: "Body",
+    within: 0.0015,
+    remeshed: 0.003,
+    moves: 0.009,
     start: (part) => drape.fixClippingAsync([part("Body"), part("Shirt")], { poses: 0 }),
   },
 };
 
 const files = new WeakMap();
 const PLAIN = {};
-export const WITH_SLIDERS = { format: { sliders: ["Body", "Cape", "Shirt"] } };
+export const WITH_MORPHS = { format: { morphs: ["Body", "Cape", "Shirt"] } };
 
 /** Loads a form of the figure. Gives its scene, the node above it, and a function that finds its parts. */
 export async function stage(form = PLAIN) {
@@ -78,7 +105,8 @@ function cornersDrawn(node, { parent: { position = [0, 0, 0] } = {}, units = 1 }
     const { m } = mesh.computeWorldMatrix(true);
     const local = pointsOf(drawnLocally(mesh));
     const points = local.map(([x, y, z]) =>
-      mirror.map((sign, k) => (sign * (x * m[k] + y * m[4 + k] + z * m[8 + k] + (m[12 + k] - position[k]))) / units));
+      mirror.map((sign, k) => (sign * (x * m[k] + y * m[4 + k] + z * m[8 + k] + (m[12 + k] - position[k]))) / units),
+    );
     return mesh.getIndices()?.length ? Array.from(mesh.getIndices(), (i) => points[i]) : points;
   });
 }
@@ -93,7 +121,11 @@ export async function run(job, form = PLAIN) {
   render(scene, frames, (frame) => {
     const share = Math.min(1, (3 * frame) / frames);
     form.animate?.(parent, job.frames ? Math.min(1, (2 * frame) / frames) : frame / frames);
-    if (job.mesh !== "Body") scene.getTransformNodeByName("legs").rotationQuaternion = Quaternion.RotationAxis(Vector3.Forward(), 0.15 * share);
+    if (job.mesh !== "Body")
+      scene.getTransformNodeByName("legs").rotationQuaternion = Quaternion.RotationAxis(
+        Vector3.Forward(),
+        0.15 * share,
+      );
   });
   const corners = cornersDrawn(node, form);
   return { before, after: [...new Set(corners)], faces: pointsOf(corners) };
@@ -104,14 +136,21 @@ const SAME_VERTEX = 3e-4;
 
 /** How far the points get from a surface. Only the faces that are near a point can be the nearest. */
 export const farthestFrom = (points, faces) =>
-  greatest(points.map((point) =>
-    smallest(faces.filter(([corner]) => apart(corner, point) < 0.08).map((corners) => distanceToTriangle(point, corners)))));
+  greatest(
+    points.map((point) =>
+      smallest(
+        faces.filter(([corner]) => apart(corner, point) < 0.08).map((corners) => distanceToTriangle(point, corners)),
+      ),
+    ),
+  );
 
 /** The furthest that any vertex of the plain result is from its counterpart in the other. */
 export function difference(job, plain, other) {
   if (job.isRefined) return farthestFrom(plain.after, other.faces);
-  return greatest(plain.before.map((rest, i) => {
-    const twins = other.after.filter((_, k) => apart(other.before[k], rest) < SAME_VERTEX);
-    return twins.length > 0 ? greatest(twins.map((twin) => apart(twin, plain.after[i]))) : NaN;
-  }));
+  return greatest(
+    plain.before.map((rest, i) => {
+      const twins = other.after.filter((_, k) => apart(other.before[k], rest) < SAME_VERTEX);
+      return twins.length > 0 ? greatest(twins.map((twin) => apart(twin, plain.after[i]))) : NaN;
+    }),
+  );
 }

@@ -1,14 +1,20 @@
 // Behaviors come and go in any order, and leave nothing behind.
 import { jest } from "@jest/globals";
 import {
-  ClothBehavior, ColliderBehavior, DrapeError, fixClippingAsync, ReprojectBehavior, ShrinkwrapBehavior, SurfaceDeformBehavior,
+  ClothBehavior,
+  ColliderBehavior,
+  DrapeError,
+  fixClippingAsync,
+  ReprojectBehavior,
+  ShrinkwrapBehavior,
+  SurfaceDeformBehavior,
 } from "babylon-drape";
 import { wasmBytesInUse } from "babylon-drape/kernel";
 import { Surface } from "../../src/components/mesh/surface.js";
 import { seededRandom } from "../support/geometry.js";
 import { isLong } from "../support/long.js";
 import { render } from "../support/scene.js";
-import { add, stage, WITH_SLIDERS } from "./jobs.js";
+import { add, stage, WITH_MORPHS } from "./jobs.js";
 import { logged } from "../support/log.js";
 import { expectFiniteBuffers, heldBy, meshState, nextTask, solidMeshes } from "./state.js";
 
@@ -33,30 +39,63 @@ function actionsOn({ scene, part }, random, mayDispose) {
   const mesh = () => pick(meshes);
   const living = () => pick(meshes.filter((one) => !one.isDisposed()));
   const makers = [
-    () => new ClothBehavior({ pins: pick(["auto", "top"]), colliders: pick(["auto", [mesh()], [scene.skeletons[0] ?? mesh()]]) }),
-    () => new ClothBehavior({ proxy: pick([0.1, "auto"]), selfCollision: random() < 0.3, lod: true, lodSize: pick([0.15, 5]) }),
+    () =>
+      new ClothBehavior({
+        pins: pick(["auto", "top"]),
+        colliders: pick(["auto", [mesh()], [scene.skeletons[0] ?? mesh()]]),
+      }),
+    () =>
+      new ClothBehavior({
+        proxy: pick([0.1, "auto"]),
+        selfCollision: random() < 0.3,
+        lod: true,
+        lodSize: pick([0.15, 5]),
+      }),
     () => new ColliderBehavior(),
     () => new ShrinkwrapBehavior({ target: mesh(), live: random() < 0.5, offset: 0.01 }),
     () => new SurfaceDeformBehavior({ target: mesh() }),
     () => new ReprojectBehavior({ source: mesh(), levels: pick([0, 1]) }),
   ];
   const [made, searches, loads] = [[], [], []];
-  const attached = () => pick(meshes.flatMap((one) => one.behaviors.map((behavior) => ({ node: one, behavior })))) ?? {};
+  const attached = () =>
+    pick(meshes.flatMap((one) => one.behaviors.map((behavior) => ({ node: one, behavior })))) ?? {};
   const actions = {
     add: [6, () => living()?.addBehavior(made[made.push(pick(makers)()) - 1], random() < 0.3)],
-    readd: [2, () => {
-      const behavior = pick(made.filter((one) => !meshes.some(({ behaviors }) => behaviors.includes(one))));
-      if (behavior) living()?.addBehavior(behavior);
-    }],
+    readd: [
+      2,
+      () => {
+        const behavior = pick(made.filter((one) => !meshes.some(({ behaviors }) => behaviors.includes(one))));
+        if (behavior) living()?.addBehavior(behavior);
+      },
+    ],
     remove: [3, ({ node, behavior } = attached()) => node?.removeBehavior(behavior)],
     toggle: [3, ({ behavior } = attached()) => behavior && (behavior.enabled = !behavior.enabled)],
-    retune: [2, ({ behavior } = attached()) => {
-      const changes = { pins: "left", fabric: "silk", offset: 0.02, target: mesh(), live: true, levels: 1, lodSize: pick([0, 5]), shape: "mesh" };
-      const name = pick(Object.keys(changes).filter((key) => key in (behavior?.parameters ?? {})));
-      if (name) behavior[name] = changes[name];
-    }],
-    fix: [1, () => void searches.push(tolerate(() =>
-      fixClippingAsync([meshes[0], pick(meshes.slice(1, 4))], { poses: 0, hideCovered: random() < 0.5 })))],
+    retune: [
+      2,
+      ({ behavior } = attached()) => {
+        const changes = {
+          pins: "left",
+          fabric: "silk",
+          offset: 0.02,
+          target: mesh(),
+          live: true,
+          levels: 1,
+          lodSize: pick([0, 5]),
+          shape: "mesh",
+        };
+        const name = pick(Object.keys(changes).filter((key) => key in (behavior?.parameters ?? {})));
+        if (name) behavior[name] = changes[name];
+      },
+    ],
+    fix: [
+      1,
+      () =>
+        void searches.push(
+          tolerate(() =>
+            fixClippingAsync([meshes[0], pick(meshes.slice(1, 4))], { poses: 0, hideCovered: random() < 0.5 }),
+          ),
+        ),
+    ],
     hide: [1, () => living()?.setEnabled(random() < 0.5)],
     startLoading: [1, () => scene.addPendingData(loads[loads.push({}) - 1])],
     endLoading: [2, () => loads.splice(0).forEach((load) => scene.removePendingData(load))],
@@ -82,30 +121,33 @@ function actionsOn({ scene, part }, random, mayDispose) {
   };
 }
 
-test.each(Array.from({ length: SEQUENCES }, (_, seed) => seed))("random sequence %i gives everything back", async (seed) => {
-  const figure = await stage(WITH_SLIDERS);
-  const { scene } = figure;
-  render(scene, 1);
-  const [states, held] = [new Map(solidMeshes(scene).map((mesh) => [mesh, meshState(mesh)])), await heldBy(scene)];
-  const [disposesMeshes, disposesScene] = [seed % 2 === 1, seed % 4 >= 2];
-  const application = actionsOn(figure, seededRandom(seed), disposesMeshes);
-  for (let step = 0; step < 60; step++) {
-    const { name, act } = application.next();
-    await tolerate(act);
-    if (name === "render") expectFiniteBuffers(scene);
-  }
-  if (disposesScene) scene.dispose();
-  await application.finish();
-  if (!disposesScene) application.removeAll();
-  await nextTask();
-  expect(logged.filter((message) => !/Behavior|fixClipping/.test(message))).toEqual([]);
-  expect(wasmBytesInUse()).toBe(held.wasm);
-  if (disposesScene) return;
-  render(scene, 1);
-  for (const mesh of solidMeshes(scene)) expect(meshState(mesh)).toEqual(states.get(mesh));
-  if (!disposesMeshes) expect(await heldBy(scene)).toEqual(held);
-  else expect(scene.geometries.length).toBe(solidMeshes(scene).length);
-});
+test.each(Array.from({ length: SEQUENCES }, (_, seed) => seed))(
+  "random sequence %i gives everything back",
+  async (seed) => {
+    const figure = await stage(WITH_MORPHS);
+    const { scene } = figure;
+    render(scene, 1);
+    const [states, held] = [new Map(solidMeshes(scene).map((mesh) => [mesh, meshState(mesh)])), await heldBy(scene)];
+    const [disposesMeshes, disposesScene] = [seed % 2 === 1, seed % 4 >= 2];
+    const application = actionsOn(figure, seededRandom(seed), disposesMeshes);
+    for (let step = 0; step < 60; step++) {
+      const { name, act } = application.next();
+      await tolerate(act);
+      if (name === "render") expectFiniteBuffers(scene);
+    }
+    if (disposesScene) scene.dispose();
+    await application.finish();
+    if (!disposesScene) application.removeAll();
+    await nextTask();
+    expect(logged.filter((message) => !/Behavior|fixClipping/.test(message))).toEqual([]);
+    expect(wasmBytesInUse()).toBe(held.wasm);
+    if (disposesScene) return;
+    render(scene, 1);
+    for (const mesh of solidMeshes(scene)) expect(meshState(mesh)).toEqual(states.get(mesh));
+    if (!disposesMeshes) expect(await heldBy(scene)).toEqual(held);
+    else expect(scene.geometries.length).toBe(solidMeshes(scene).length);
+  },
+);
 
 describe.each([
   ["a shrinkwrap", (target) => new ShrinkwrapBehavior({ target, clearFaces: true })],
@@ -114,22 +156,25 @@ describe.each([
 ])("%s", (_, make) => {
   afterEach(() => jest.restoreAllMocks());
 
-  test.each(["Shirt", "Body"])("ends with a DrapeError, and frees its memory, at whichever step the %s is disposed", async (name) => {
-    let now = 0;
-    jest.spyOn(performance, "now").mockImplementation(() => (now += 100)); // each step fills a slice
-    for (let lastStep = 1, wasCut = true; wasCut; lastStep += Math.ceil(lastStep / 4)) {
-      const { part } = await stage(WITH_SLIDERS);
-      const [shirt, victim, behavior] = [part("Shirt"), part(name), make(part("Body"))];
-      let step = 0;
-      behavior.onProgress = (done) => done < 1 && ++step === lastStep && victim.dispose();
-      await tolerate(() => add(shirt, behavior));
-      wasCut = victim.isDisposed();
-      expect(wasCut || lastStep > 1).toBe(true);
-      shirt.removeBehavior(behavior);
-      await nextTask();
-      expect(wasmBytesInUse()).toBe(0);
-    }
-  });
+  test.each(["Shirt", "Body"])(
+    "ends with a DrapeError, and frees its memory, at whichever step the %s is disposed",
+    async (name) => {
+      let now = 0;
+      jest.spyOn(performance, "now").mockImplementation(() => (now += 100)); // each step fills a slice
+      for (let lastStep = 1, wasCut = true; wasCut; lastStep += Math.ceil(lastStep / 4)) {
+        const { part } = await stage(WITH_MORPHS);
+        const [shirt, victim, behavior] = [part("Shirt"), part(name), make(part("Body"))];
+        let step = 0;
+        behavior.onProgress = (done) => done < 1 && ++step === lastStep && victim.dispose();
+        await tolerate(() => add(shirt, behavior));
+        wasCut = victim.isDisposed();
+        expect(wasCut || lastStep > 1).toBe(true);
+        shirt.removeBehavior(behavior);
+        await nextTask();
+        expect(wasmBytesInUse()).toBe(0);
+      }
+    },
+  );
 });
 
 test("copies of a mesh are read once, and a mesh whose buffers change is read again", async () => {
@@ -140,7 +185,10 @@ test("copies of a mesh are read once, and a mesh whose buffers change is read ag
   const first = read(body);
   expect(read(copy).welded.triangles).toBe(first.welded.triangles);
   expect(read(copy).influences).toBe(first.influences);
-  body.setVerticesData("position", body.getVerticesData("position").map((value) => 2 * value));
+  body.setVerticesData(
+    "position",
+    body.getVerticesData("position").map((value) => 2 * value),
+  );
   expect(read(body).bounds.diagonal).toBeCloseTo(2 * first.bounds.diagonal, 5);
   body.setIndices(body.getIndices().slice(0, 30));
   expect(read(body).welded.triangles).toHaveLength(30);
@@ -148,7 +196,10 @@ test("copies of a mesh are read once, and a mesh whose buffers change is read ag
 
 describe("many cycles of adding and removing leave wasm memory, observers and the mesh's bits as they were", () => {
   const CYCLES = {
-    "cloth and a collider": () => [["Sheet", new ClothBehavior({ pins: "top" })], ["Bolster", new ColliderBehavior()]],
+    "cloth and a collider": () => [
+      ["Sheet", new ClothBehavior({ pins: "top" })],
+      ["Bolster", new ColliderBehavior()],
+    ],
     "a garment": () => [["Cape", new ClothBehavior()]],
     "a live shrinkwrap": (part) => [["Sheet", new ShrinkwrapBehavior({ target: part("Bolster"), live: true })]],
     "a surface deform": (part) => [["Cape", new SurfaceDeformBehavior({ target: part("Sheet") })]],
@@ -162,7 +213,7 @@ describe("many cycles of adding and removing leave wasm memory, observers and th
   };
 
   test.each(Object.entries(CYCLES))("%s", async (_, make) => {
-    const { scene, part } = await stage(WITH_SLIDERS);
+    const { scene, part } = await stage(WITH_MORPHS);
     const pairs = (await make(part)).map(([name, behavior]) => [part(name), behavior]);
     render(scene, 1);
     const before = [solidMeshes(scene).map(meshState), await heldBy(scene)];

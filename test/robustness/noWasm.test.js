@@ -1,6 +1,13 @@
 // A file of its own, since the kernel is compiled once. An engine without SIMD refuses the binary with a CompileError.
 import {
-  ClothBehavior, ColliderBehavior, fixClippingAsync, preloadAsync, ReprojectBehavior, ShrinkwrapBehavior, SurfaceDeformBehavior,
+  ClothBehavior,
+  ColliderBehavior,
+  drapeBehaviorsOf,
+  fixClippingAsync,
+  preloadAsync,
+  ReprojectBehavior,
+  ShrinkwrapBehavior,
+  SurfaceDeformBehavior,
 } from "babylon-drape";
 import { expectRejection } from "../support/errors.js";
 import { render } from "../support/scene.js";
@@ -25,7 +32,7 @@ const USES = {
   "a surface deform": (part) => add(part("Shirt"), new SurfaceDeformBehavior({ target: part("Body") })),
   "a reprojection": (part) => add(part("Shirt"), new ReprojectBehavior({ source: part("Body") })),
   "a clipping fix": (part) => fixClippingAsync([part("Body"), part("Shirt")]),
-  "preloadAsync": () => preloadAsync(),
+  preloadAsync: () => preloadAsync(),
 };
 
 describe.each([
@@ -39,7 +46,9 @@ describe.each([
     globalThis.WebAssembly = crippled;
     await expectRejection(use(part), "WASM_UNAVAILABLE", "SIMD", "wasm-unsafe-eval");
     render(scene, 5);
-    expect([solidMeshes(scene).map(meshState), await heldBy(scene)]).toEqual(before);
+    const states = solidMeshes(scene).map(meshState);
+    for (const behavior of [...drapeBehaviorsOf(scene).all]) behavior.attachedNode.removeBehavior(behavior);
+    expect([states, await heldBy(scene)]).toEqual(before);
     expect(logged.length).toBeLessThanOrEqual(1);
   });
 });

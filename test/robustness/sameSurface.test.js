@@ -10,12 +10,16 @@ describe.each(Object.entries(JOBS))("%s", (_, job) => {
   test("changes the plain figure by much more than the tolerance", async () => {
     const { after } = await plainResult();
     const untouched = await run({ ...job, start() {} });
-    const moves = job.isRefined ? [farthestFrom(after, untouched.faces)] : after.map((point, i) => apart(untouched.after[i], point));
+    const moves = job.isRefined
+      ? [farthestFrom(after, untouched.faces)]
+      : after.map((point, i) => apart(untouched.after[i], point));
     expect(greatest(moves)).toBeGreaterThan(job.moves);
   });
 
   test.each(Object.entries({ ...ENCODINGS, ...SPACES, ...DIRT }))("is the same %s", async (_, form) => {
-    expect(difference(job, await plainResult(), await run(job, form))).toBeLessThan(form.isRemeshed ? job.remeshed : job.within);
+    expect(difference(job, await plainResult(), await run(job, form))).toBeLessThan(
+      form.isRemeshed ? job.remeshed : job.within,
+    );
   });
 });
 

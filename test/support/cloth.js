@@ -27,5 +27,8 @@ export function animate(cloth, seconds, before, after = () => {}) {
 export function speedsOf(cloth) {
   const before = cloth.positions.slice();
   cloth.step(1 / 60);
-  return Array.from({ length: before.length / 3 }, (_, i) => 60 * Math.hypot(...[0, 1, 2].map((k) => cloth.positions[3 * i + k] - before[3 * i + k])));
+  return Array.from(
+    { length: before.length / 3 },
+    (_, i) => 60 * Math.hypot(...[0, 1, 2].map((k) => cloth.positions[3 * i + k] - before[3 * i + k])),
+  );
 }

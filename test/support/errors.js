@@ -15,8 +15,15 @@ export function expectDrapeError(action, code, ...words) {
 
 /** The same for a promise. */
 export async function expectRejection(promise, code, ...words) {
-  const error = await promise.then(() => undefined, (thrown) => thrown);
-  expectDrapeError(() => {
-    throw error;
-  }, code, ...words);
+  const error = await promise.then(
+    () => undefined,
+    (thrown) => thrown,
+  );
+  expectDrapeError(
+    () => {
+      throw error;
+    },
+    code,
+    ...words,
+  );
 }

@@ -19,7 +19,8 @@ export const shifts = (before, after) => pointsOf(before).map((p, i) => apart(p,
 
 /** The most that any point moves between two shapes of the same points. */
 export function furthest(one, other) {
-  if (one.length !== other.length) throw new Error(`Shapes of ${one.length} and ${other.length} numbers cannot be compared.`);
+  if (one.length !== other.length)
+    throw new Error(`Shapes of ${one.length} and ${other.length} numbers cannot be compared.`);
   return greatest(shifts(one, other));
 }
 
@@ -39,14 +40,19 @@ export function edgesOf({ indices }) {
 
 /** Each edge's length in `positions` over its length in the mesh. */
 export const lengthRatios = (mesh, positions) =>
-  edgesOf(mesh).map(([a, b]) => apart(pointOf(positions, a), pointOf(positions, b)) / apart(pointOf(mesh.positions, a), pointOf(mesh.positions, b)));
+  edgesOf(mesh).map(
+    ([a, b]) =>
+      apart(pointOf(positions, a), pointOf(positions, b)) /
+      apart(pointOf(mesh.positions, a), pointOf(mesh.positions, b)),
+  );
 
 export function distanceToSegment(p, a, b) {
   const side = minus(b, a);
   return apart(p, along(a, side, min(1, max(0, dot(minus(p, a), side) / (dot(side, side) || 1)))));
 }
 
-const isOver = (p, corners, normal) => corners.every((a, k) => dot(cross(minus(corners[(k + 1) % 3], a), minus(p, a)), normal) >= 0);
+const isOver = (p, corners, normal) =>
+  corners.every((a, k) => dot(cross(minus(corners[(k + 1) % 3], a), minus(p, a)), normal) >= 0);
 export const normalOf = ([a, b, c]) => cross(minus(b, a), minus(c, a));
 
 export function distanceToTriangle(p, corners) {
@@ -64,14 +70,19 @@ export function rayToTriangle(origin, direction, corners) {
 
 /** How many edges of one mesh pass through a triangle of the other. Triangles that touch an edge's ends are skipped. */
 export function crossingCount(one, other) {
-  const faces = trianglesOf(other).map((corners) => ({ corners, size: max(apart(corners[0], corners[1]), apart(corners[0], corners[2])) }));
+  const faces = trianglesOf(other).map((corners) => ({
+    corners,
+    size: max(apart(corners[0], corners[1]), apart(corners[0], corners[2])),
+  }));
   return edgesOf(one).filter(([i, j]) => {
     const [a, b] = [pointOf(one.positions, i), pointOf(one.positions, j)];
     const length = apart(a, b);
-    return faces.some(({ corners, size }) =>
-      apart(a, corners[0]) <= length + size &&
-      corners.every((c) => apart(c, a) > 0 && apart(c, b) > 0) &&
-      rayToTriangle(a, minus(b, a), corners) < 1);
+    return faces.some(
+      ({ corners, size }) =>
+        apart(a, corners[0]) <= length + size &&
+        corners.every((c) => apart(c, a) > 0 && apart(c, b) > 0) &&
+        rayToTriangle(a, minus(b, a), corners) < 1,
+    );
   }).length;
 }
 

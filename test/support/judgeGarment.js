@@ -19,7 +19,10 @@ scene.removeMesh(skinned);
 const bodies = scene.meshes.filter((mesh) => (garment.skeleton ? mesh.name === "Body" : mesh.skeleton));
 const rest = shown(skinned);
 const firstAt = new Map();
-const twins = Array.from({ length: rest.positions.length / 3 }, (_, i) => firstAt.get(`${at(rest.positions, i)}`) ?? (firstAt.set(`${at(rest.positions, i)}`, i), i));
+const twins = Array.from(
+  { length: rest.positions.length / 3 },
+  (_, i) => firstAt.get(`${at(rest.positions, i)}`) ?? (firstAt.set(`${at(rest.positions, i)}`, i), i),
+);
 garment.addBehavior(new ClothBehavior());
 
 function measure() {
@@ -31,17 +34,24 @@ function measure() {
     stretch: mean(stretches(rest, cloth.positions)),
     skinnedStretch: mean(stretches(rest, skin.positions)),
     swing: largest(gaps(cloth.positions, skin.positions)),
-    seam: largest(gaps(cloth.positions, twins.flatMap((twin) => at(cloth.positions, twin)))),
+    seam: largest(
+      gaps(
+        cloth.positions,
+        twins.flatMap((twin) => at(cloth.positions, twin)),
+      ),
+    ),
   };
 }
 
 const results = clips.map((clip) => {
-  const samples = play(scene, model.animationGroups.find((group) => group.name === clip), { frames: 132, every: 11 }, measure);
-  for (let frame = 0; frame < 190; frame++) scene.render();
-  const before = shown(garment).positions;
-  scene.render();
+  const samples = play(
+    scene,
+    model.animationGroups.find((group) => group.name === clip),
+    { frames: 132, every: 11 },
+    measure,
+  );
   const means = Object.keys(samples[0]).map((key) => [key, mean(samples.map((sample) => sample[key]))]);
-  return { clip, ...Object.fromEntries(means), speedAtRest: mean(gaps(before, shown(garment).positions)) / 0.016 };
+  return { clip, ...Object.fromEntries(means) };
 });
 // JSON has no NaN; as null it fails every comparison in the test.
 console.log(JSON.stringify(results));

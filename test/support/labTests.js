@@ -18,7 +18,13 @@ function withCloth(ClothSim, mesh, options, read) {
 }
 
 /** Γ = w L³ / B, then the tip's drop and reach over L, from the elastica θ'' = -Γ (1 - s) cos θ. */
-export const CANTILEVER = [[1, 0.1235, 0.9912], [3, 0.3396, 0.9315], [8, 0.6406, 0.7244], [20, 0.8299, 0.4452], [50, 0.9079, 0.245]];
+export const CANTILEVER = [
+  [1, 0.1235, 0.9912],
+  [3, 0.3396, 0.9315],
+  [8, 0.6406, 0.7244],
+  [20, 0.8299, 0.4452],
+  [50, 0.9079, 0.245],
+];
 
 /** A level strip 2 cm wide, clamped, with 10 cm free in `segments`. Returns the tip's drop and reach over that length. */
 export function cantilever(ClothSim, gamma, segments, substeps) {
@@ -36,23 +42,33 @@ export function cantilever(ClothSim, gamma, segments, substeps) {
 export function catenary(ClothSim, segments, substeps) {
   const mesh = grid(2, segments + 1, (u, v) => [0.05 * u, 0, v]);
   const fabric = { density: DENSITY, stretchStiffness: 1e4, bendStiffness: 0 };
-  return withCloth(ClothSim, mesh, { fabric, pins: [0, 1, 2 * segments, 2 * segments + 1], substeps, damping: 5 }, (cloth) => {
-    for (let frame = 1; frame <= 60; frame++) {
-      cloth.setTargets(mesh.positions.map((value, i) => (i % 3 === 2 ? value * (1 - (0.2 * frame) / 60) : value)));
-      cloth.step(1 / 60);
-    }
-    cloth.run(3);
-    return -cloth.positions[3 * segments + 1];
-  });
+  return withCloth(
+    ClothSim,
+    mesh,
+    { fabric, pins: [0, 1, 2 * segments, 2 * segments + 1], substeps, damping: 5 },
+    (cloth) => {
+      for (let frame = 1; frame <= 60; frame++) {
+        cloth.setTargets(mesh.positions.map((value, i) => (i % 3 === 2 ? value * (1 - (0.2 * frame) / 60) : value)));
+        cloth.step(1 / 60);
+      }
+      cloth.run(3);
+      return -cloth.positions[3 * segments + 1];
+    },
+  );
 }
 
 /** A strip of 1 m hanging from its top edge. Returns how much longer it gets. */
 export function hangingStrip(ClothSim, stretchStiffness, segments, substeps) {
   const mesh = grid(3, segments + 1, (u, v) => [0.1 * u, -v, 0]);
-  return withCloth(ClothSim, mesh, { fabric: { density: DENSITY, stretchStiffness }, pins: [0, 1, 2], substeps, damping: 10 }, (cloth) => {
-    cloth.run(2);
-    return -cloth.positions.at(-2) - 1;
-  });
+  return withCloth(
+    ClothSim,
+    mesh,
+    { fabric: { density: DENSITY, stretchStiffness }, pins: [0, 1, 2], substeps, damping: 10 },
+    (cloth) => {
+      cloth.run(2);
+      return -cloth.positions.at(-2) - 1;
+    },
+  );
 }
 
 /** A square let go on a slope with μ = 0.5. Returns how far it slides in `seconds`. */
@@ -70,7 +86,8 @@ export function incline(ClothSim, degrees, seconds) {
 export function fall(ClothSim, airDrag, steps) {
   const mesh = grid(9, 9, (u, v) => [u / 2, 0, v / 2]);
   return withCloth(ClothSim, mesh, { fabric: { density: DENSITY }, damping: 0, airDrag }, (cloth) =>
-    Array.from({ length: steps }, () => (cloth.step(1 / 60), -cloth.positions[3 * 40 + 1])));
+    Array.from({ length: steps }, () => (cloth.step(1 / 60), -cloth.positions[3 * 40 + 1])),
+  );
 }
 
 /** Petrak et al. 2021, doi:10.3390/ma14216259 (CC BY 4.0), with the FAST instrument's values: g/m², µN·m, N/m, N/m, drape. */
@@ -82,7 +99,9 @@ export const CUSICK = [
   ["F7 polyester/elastane", 178.1, 10.8, 2973, 38, 0.442],
   ["F9 polyester/viscose", 366.8, 46.97, 4785, 67, 0.647],
 ].map(([name, grams, bend, stretchStiffness, shearStiffness, drape]) => ({
-  name, drape, fabric: { density: grams / 1e3, bendStiffness: bend / 1e6, stretchStiffness, shearStiffness },
+  name,
+  drape,
+  fabric: { density: grams / 1e3, bendStiffness: bend / 1e6, stretchStiffness, shearStiffness },
 }));
 
 const [SAMPLE_RADIUS, DISC_RADIUS] = [0.15, 0.09];
@@ -91,7 +110,8 @@ const [SAMPLE_RADIUS, DISC_RADIUS] = [0.15, 0.09];
 function roundSample(kind) {
   if (kind === "weave") {
     const { positions, indices } = grid(63, 63, (u, v) => [(u - 0.5) * 0.31, 0, (v - 0.5) * 0.31]);
-    const inside = (t) => hypot(...[0, 2].map((k) => average([0, 1, 2].map((c) => positions[3 * indices[3 * t + c] + k])))) < SAMPLE_RADIUS;
+    const inside = (t) =>
+      hypot(...[0, 2].map((k) => average([0, 1, 2].map((c) => positions[3 * indices[3 * t + c] + k])))) < SAMPLE_RADIUS;
     return { positions, indices: indices.filter((_, i) => inside(floor(i / 3))) };
   }
   const [positions, indices, rings] = [[0, 0, 0], [], 30];
@@ -116,7 +136,8 @@ function shadowArea(mesh) {
     for (let x = ceil(min(a[0], b[0], c[0])); x <= max(a[0], b[0], c[0]); x++) {
       for (let y = ceil(min(a[1], b[1], c[1])); y <= max(a[1], b[1], c[1]); y++) {
         const sides = [side(a, b, x, y), side(b, c, x, y), side(c, a, x, y)];
-        if (abs(sides[0] + sides[1] + sides[2]) >= (abs(sides[0]) + abs(sides[1]) + abs(sides[2])) * 0.999999) cells[400 * x + y] = 1;
+        if (abs(sides[0] + sides[1] + sides[2]) >= (abs(sides[0]) + abs(sides[1]) + abs(sides[2])) * 0.999999)
+          cells[400 * x + y] = 1;
       }
     }
   }
@@ -127,8 +148,13 @@ function shadowArea(mesh) {
 export function cusick(ClothSim, fabric, kind, seed, substeps) {
   const random = seededRandom(seed);
   const flat = roundSample(kind);
-  const mesh = { ...flat, positions: flat.positions.map((value, i) => (i % 3 === 1 ? (random() - 0.5) * 1e-4 : value)) };
-  const pins = firstIndices(mesh.positions.length / 3).filter((i) => hypot(flat.positions[3 * i], flat.positions[3 * i + 2]) < DISC_RADIUS + 1e-6);
+  const mesh = {
+    ...flat,
+    positions: flat.positions.map((value, i) => (i % 3 === 1 ? (random() - 0.5) * 1e-4 : value)),
+  };
+  const pins = firstIndices(mesh.positions.length / 3).filter(
+    (i) => hypot(flat.positions[3 * i], flat.positions[3 * i + 2]) < DISC_RADIUS + 1e-6,
+  );
   return withCloth(ClothSim, mesh, { fabric, pins, substeps, damping: 6 }, (cloth) => {
     cloth.run(1.5);
     return (shadowArea(cloth.bake()) / PI - DISC_RADIUS ** 2) / (SAMPLE_RADIUS ** 2 - DISC_RADIUS ** 2);

@@ -2,4 +2,5 @@
 export const isLong = process.env.DRAPE_LONG === "1";
 
 /** `test` in a long run; otherwise a skipped test whose title says how to run it. */
-export const testIfLong = (title, ...rest) => (isLong ? test(title, ...rest) : test.skip(`${title} (in npm run test:long)`, ...rest));
+export const testIfLong = (title, ...rest) =>
+  isLong ? test(title, ...rest) : test.skip(`${title} (in npm run test:long)`, ...rest);

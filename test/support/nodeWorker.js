@@ -1,39 +1,29 @@
-// A Web Worker made from node:worker_threads, for `configureWorkers({ createWorker })`.
-import { Worker } from "node:worker_threads";
+// The pool on Node's threads, with workers that a test can watch and crash.
 import { configureWorkers } from "babylon-drape";
+import { createNodeWorker } from "babylon-drape/node";
 
-const PRELUDE = `
-const { parentPort } = require("node:worker_threads");
-globalThis.postMessage = (message, transfer) => parentPort.postMessage(message, transfer);
-parentPort.on("message", (data) => globalThis.onmessage({ data }));
-`;
-
-export class NodeWorker {
-  /** How many messages it has been sent, by kind. */
-  sent = {};
-
-  constructor(source) {
-    this.thread = new Worker(PRELUDE + source, { eval: true });
-    this.thread.on("message", (data) => this.onmessage({ data }));
-    this.thread.on("error", (error) => this.onerror(error));
-  }
-
-  postMessage(message, transfer) {
-    this.sent[message.kind] = (this.sent[message.kind] ?? 0) + 1;
-    this.thread.postMessage(message, transfer);
-  }
-
-  /** Like a browser's, it sends no event. */
-  terminate() {
-    this.isTerminated = true;
-    this.thread.terminate();
-  }
-
-  /** Dies with an error event. */
-  crash() {
-    this.terminate();
-    this.onerror(new Error("crashed by the test"));
-  }
+function watchedWorker(source) {
+  const worker = createNodeWorker(source);
+  const { postMessage, terminate } = worker;
+  return Object.assign(worker, {
+    /** How many messages it has been sent, by kind. */
+    sent: {},
+    postMessage(message, transfer) {
+      worker.sent[message.kind] = (worker.sent[message.kind] ?? 0) + 1;
+      postMessage(message, transfer);
+    },
+    terminate() {
+      worker.isTerminated = true;
+      terminate();
+    },
+    /** Dies without a word, as when a browser kills it. */
+    kill: terminate,
+    /** Dies with an error event. */
+    crash() {
+      worker.terminate();
+      worker.onerror(new Error("crashed by the test"));
+    },
+  });
 }
 
 /**
@@ -44,7 +34,7 @@ export function useNodeWorkers({ size = 2, program = (source) => source } = {}) 
   const workers = [];
   beforeEach(() => {
     workers.length = 0;
-    configureWorkers({ size, createWorker: (source) => workers[workers.push(new NodeWorker(program(source))) - 1] });
+    configureWorkers({ size, createWorker: (source) => workers[workers.push(watchedWorker(program(source))) - 1] });
   });
   afterEach(() => configureWorkers());
   return workers;

@@ -2,7 +2,8 @@
 module.exports = (request, options) => {
   // scripts/test-peers.js names a folder that has another Babylon.
   const basedir = process.env.DRAPE_BABYLON;
-  if (basedir && /^@babylonjs\/(core|loaders|serializers)\b/.test(request)) return options.defaultResolver(request, { ...options, basedir });
+  if (basedir && /^@babylonjs\/(core|loaders|serializers)\b/.test(request))
+    return options.defaultResolver(request, { ...options, basedir });
   try {
     return options.defaultResolver(request, options);
   } catch (error) {

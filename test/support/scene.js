@@ -47,14 +47,21 @@ export function meshOf(name, { positions, indices }, scene) {
   const mesh = new Mesh(name, scene);
   const normals = [];
   VertexData.ComputeNormals(positions, indices, normals, { useRightHandedSystem: true });
-  Object.assign(new VertexData(), { positions: Float32Array.from(positions), indices: Array.from(indices), normals }).applyToMesh(mesh);
+  Object.assign(new VertexData(), {
+    positions: Float32Array.from(positions),
+    indices: Array.from(indices),
+    normals,
+  }).applyToMesh(mesh);
   return mesh;
 }
 
 /** A mesh's vertices as they would be drawn, in its own space: morphed and skinned by Babylon's own code. */
 export function drawnLocally(mesh) {
   mesh.skeleton?.prepare(true);
-  return mesh.getPositionData(Boolean(mesh.skeleton) && mesh.numBoneInfluencers > 0 && mesh.computeBonesUsingShaders, true);
+  return mesh.getPositionData(
+    Boolean(mesh.skeleton) && mesh.numBoneInfluencers > 0 && mesh.computeBonesUsingShaders,
+    true,
+  );
 }
 
 /** The same in the world. */

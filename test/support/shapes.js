@@ -28,19 +28,26 @@ export const firstIndices = (count) => Array.from({ length: count }, (_, i) => i
 export function ball(radius, [x, y, z] = [0, 0, 0], n = 24) {
   return grid(2 * n + 1, n + 1, (u, v) => {
     const ring = radius * Math.sin(Math.PI * v);
-    return [x + ring * Math.sin(2 * Math.PI * u), y + radius * Math.cos(Math.PI * v), z + ring * Math.cos(2 * Math.PI * u)];
+    return [
+      x + ring * Math.sin(2 * Math.PI * u),
+      y + radius * Math.cos(Math.PI * v),
+      z + ring * Math.cos(2 * Math.PI * u),
+    ];
   });
 }
 
 /** A box of six outward quads. */
 export function cuboid(center, halfExtents) {
-  const corners = firstIndices(8).flatMap((i) => [0, 1, 2].map((k) => center[k] + halfExtents[k] * (i & (1 << k) ? 1 : -1)));
+  const corners = firstIndices(8).flatMap((i) =>
+    [0, 1, 2].map((k) => center[k] + halfExtents[k] * (i & (1 << k) ? 1 : -1)),
+  );
   const indices = [0, 4, 6, 2, 1, 3, 7, 5, 0, 1, 5, 4, 2, 6, 7, 3, 0, 2, 3, 1, 4, 5, 7, 6];
   return { positions: Float32Array.from(corners), indices, faceSizes: Array(6).fill(4) };
 }
 
 /** Several meshes as one. */
-export const joined = (...parts) => parts.reduce((all, part) => ({
-  positions: Float32Array.of(...all.positions, ...part.positions),
-  indices: [...all.indices, ...Array.from(part.indices, (i) => i + all.positions.length / 3)],
-}));
+export const joined = (...parts) =>
+  parts.reduce((all, part) => ({
+    positions: Float32Array.of(...all.positions, ...part.positions),
+    indices: [...all.indices, ...Array.from(part.indices, (i) => i + all.positions.length / 3)],
+  }));

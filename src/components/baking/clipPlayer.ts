@@ -24,12 +24,16 @@ export class ClipPlayer {
   private readonly tracks: Track[];
 
   constructor({ targetedAnimations, from, to }: AnimationGroup) {
-    this.tracks = targetedAnimations.filter(({ animation }) => animation.getKeys().length > 0).flatMap(({ animation, target }) =>
-      [target].flat().map((one) => {
-        const path = animation.targetPropertyPath, key = path.at(-1)!;
-        const owner = path.slice(0, -1).reduce((object, name) => object[name], one);
-        return { animation, owner, key, before: copyOf(owner[key]) };
-      }));
+    this.tracks = targetedAnimations
+      .filter(({ animation }) => animation.getKeys().length > 0)
+      .flatMap(({ animation, target }) =>
+        [target].flat().map((one) => {
+          const path = animation.targetPropertyPath,
+            key = path.at(-1)!;
+          const owner = path.slice(0, -1).reduce((object, name) => object[name], one);
+          return { animation, owner, key, before: copyOf(owner[key]) };
+        }),
+      );
     this.framesPerSecond = this.tracks[0]?.animation.framePerSecond ?? 60;
     this.from = from;
     this.seconds = this.tracks.length > 0 ? (to - from) / this.framesPerSecond : 0;

@@ -3,7 +3,7 @@ import { Animation } from "@babylonjs/core/Animations/animation.js";
 import { AnimationGroup } from "@babylonjs/core/Animations/animationGroup.js";
 import type { Mesh } from "@babylonjs/core/Meshes/mesh.js";
 import type { MorphTarget } from "@babylonjs/core/Morph/morphTarget.js";
-import { TARGET_PREFIX } from "../clipping/meshFix.js";
+import { isCorrective } from "../mesh/correctiveTargets.js";
 import { authoredOf } from "../mesh/meshBinding.js";
 import { targetsOf } from "../mesh/morphCopy.js";
 import { addTargets, keepTargets, type Shape } from "./clothShapes.js";
@@ -19,17 +19,23 @@ const recordings = new WeakMap<Mesh, { group: AnimationGroup; timing: Timing; ta
 
 /** Stops a mesh's recordings, and takes their shapes off it. True if it had any on. */
 export function clearRecordings(mesh: Mesh): boolean {
-  const all = recordings.get(mesh) ?? [], shown = all.flatMap(({ targets }) => targets).filter(({ influence }) => influence !== 0);
+  const all = recordings.get(mesh) ?? [],
+    shown = all.flatMap(({ targets }) => targets).filter(({ influence }) => influence !== 0);
   for (const { group } of all) group.stop();
   for (const target of shown) target.influence = 0;
   return shown.length > 0;
 }
 
 /** A new group that plays `clip` and, on each mesh, its shapes. */
-export function makeFlipbook(name: string, shapes: Map<Mesh, Shape[]>, timing: Timing, clip?: AnimationGroup): AnimationGroup {
+export function makeFlipbook(
+  name: string,
+  shapes: Map<Mesh, Shape[]>,
+  timing: Timing,
+  clip?: AnimationGroup,
+): AnimationGroup {
   const group = new AnimationGroup(name, [...shapes.keys()][0].getScene());
   const own = (mesh: Mesh): MorphTarget[] =>
-    targetsOf(authoredOf(mesh).morphTargetManager).filter((target) => !target.name.startsWith(TARGET_PREFIX));
+    targetsOf(authoredOf(mesh).morphTargetManager).filter((target) => !isCorrective(target));
   const rekeyed = new Set([...shapes.keys()].flatMap(own));
   const tracks = clip?.targetedAnimations ?? [];
   for (const { animation, target } of tracks) if (!rekeyed.has(target)) group.addTargetedAnimation(animation, target);
@@ -54,11 +60,15 @@ export function withdrawFlipbook(group: AnimationGroup, meshes: readonly Mesh[])
   group.stop();
   scene.removeAnimationGroup(group);
   const undos = meshes.flatMap((mesh) => {
-    const all = recordings.get(mesh) ?? [], own = all.find((recording) => recording.group === group);
+    const all = recordings.get(mesh) ?? [],
+      own = all.find((recording) => recording.group === group);
     if (!own) return [];
     const others = all.filter((recording) => recording !== own);
     const silencers = others.flatMap((other) =>
-      other.group.targetedAnimations.filter(({ target }) => own.targets.includes(target)).map((track) => ({ ...track, of: other.group })));
+      other.group.targetedAnimations
+        .filter(({ target }) => own.targets.includes(target))
+        .map((track) => ({ ...track, of: other.group })),
+    );
     for (const { of, animation } of silencers) of.removeTargetedAnimation(animation);
     for (const target of own.targets) target.influence = 0;
     keepTargets(mesh, own.targets, false);
@@ -76,7 +86,10 @@ export function withdrawFlipbook(group: AnimationGroup, meshes: readonly Mesh[])
 }
 
 function addTrack(
-  group: AnimationGroup, target: MorphTarget, timing: Timing, valueAt: (key: number, frame: number) => number,
+  group: AnimationGroup,
+  target: MorphTarget,
+  timing: Timing,
+  valueAt: (key: number, frame: number) => number,
 ): void {
   const track = new Animation(target.name, "influence", timing.framesPerSecond, Animation.ANIMATIONTYPE_FLOAT);
   track.setKeys(timing.frames.map((frame, key) => ({ frame, value: valueAt(key, frame) })));

@@ -1,6 +1,6 @@
 // Morphing and skinning as the GPU does them. Baking must match that, or undo it.
 import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
-import { type Affine, identity } from "../affine.js";
+import { type Affine, identity } from "../scene/affine.js";
 import type { Authored } from "../mesh/meshLayer.js";
 import { BUFFER_OF_MORPH, targetsOf, withoutHandedness } from "../mesh/morphCopy.js";
 
@@ -17,21 +17,29 @@ export function unmorphed({ geometry }: Pick<Authored, "geometry">, kind: ShapeK
 }
 
 export function morphed(look: Authored, kind: ShapeKind): Float32Array | undefined {
-  const base = unmorphed(look, kind), sum = base?.slice(), targets = targetsOf(look.morphTargetManager);
+  const base = unmorphed(look, kind),
+    sum = base?.slice(),
+    targets = targetsOf(look.morphTargetManager);
   // A manager morphs only the kinds that all of its targets have.
   if (!base || !sum || !targets.every((target) => target[`get${kind}`]())) return sum;
   for (const target of targets) {
-    const data = target[`get${kind}`]()!, { influence } = target;
+    const data = target[`get${kind}`]()!,
+      { influence } = target;
     if (influence) for (let i = 0; i < sum.length; i++) sum[i] += influence * (data[i] - base[i]);
   }
   return sum;
 }
 
 /** Gives each vertex's skinning matrix in the present pose, which it reuses. */
-export function blendedJoints(mesh: AbstractMesh, { geometry, numBoneInfluencers }: Authored): (vertex: number) => Affine {
+export function blendedJoints(
+  mesh: AbstractMesh,
+  { geometry, numBoneInfluencers }: Authored,
+): (vertex: number) => Affine {
   const sets = (!mesh.skeleton || numBoneInfluencers === 0 ? [] : numBoneInfluencers > 4 ? ["", "Extra"] : [""])
-    .map((suffix) =>
-      [geometry!.getVerticesData(`matricesIndices${suffix}`)!, geometry!.getVerticesData(`matricesWeights${suffix}`)!])
+    .map((suffix) => [
+      geometry!.getVerticesData(`matricesIndices${suffix}`)!,
+      geometry!.getVerticesData(`matricesWeights${suffix}`)!,
+    ])
     .filter(([joints, weights]) => joints && weights);
   const blend = identity();
   if (sets.length === 0) return () => blend;

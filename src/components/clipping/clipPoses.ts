@@ -34,12 +34,18 @@ export function* clipPoses(clips: readonly AnimationGroup[], rig: Rig, count: nu
   const nodes = [...new Set(candidates.flatMap(({ changes }) => [...changes.keys()]))];
   const rests = nodes.map((node) => rig.restOf(node) ?? placementOf(Matrix.Identity()));
   const levers = nodes.map((node, i) =>
-    Math.max(rests[i].position.length() / 4, ...node.getChildren().map((child) => rig.restOf(child)?.position.length() ?? 0)));
+    Math.max(
+      rests[i].position.length() / 4,
+      ...node.getChildren().map((child) => rig.restOf(child)?.position.length() ?? 0),
+    ),
+  );
   const featuresOf = (changes: Changes): Float32Array => {
     const features = new Float32Array(7 * nodes.length);
     nodes.forEach((node, i) => {
       const { rotationQuaternion: turn, position } = { ...rests[i], ...changes.get(node) };
-      turn.scale(Quaternion.Dot(turn, rests[i].rotationQuaternion) < 0 ? -levers[i] : levers[i]).toArray(features, 7 * i);
+      turn
+        .scale(Quaternion.Dot(turn, rests[i].rotationQuaternion) < 0 ? -levers[i] : levers[i])
+        .toArray(features, 7 * i);
       position.scale(POSITION_WEIGHT).toArray(features, 7 * i + 4);
     });
     return features;
@@ -52,7 +58,7 @@ export function* clipPoses(clips: readonly AnimationGroup[], rig: Rig, count: nu
 
   const chosen: Pose[] = [];
   const gaps = candidates.map(() => Infinity);
-  for (let latest = featuresOf(new Map()); chosen.length < count; ) {
+  for (let latest = featuresOf(new Map()); chosen.length < count;) {
     let best = -1;
     features.forEach((own, i) => {
       let squared = 0;
@@ -68,7 +74,7 @@ export function* clipPoses(clips: readonly AnimationGroup[], rig: Rig, count: nu
   return chosen;
 }
 
-function changesAt(clip: AnimationGroup, frame: number, rig: Rig): Changes {
+export function changesAt(clip: AnimationGroup, frame: number, rig: Rig): Changes {
   const changes: Changes = new Map();
   /** Euler angles are gathered first, since each may have a track of its own. */
   const angles = new Map<Node, Vector3>();
@@ -79,13 +85,18 @@ function changesAt(clip: AnimationGroup, frame: number, rig: Rig): Changes {
     const change: Partial<Placement> = changes.get(node) ?? {};
     const value: unknown = animation.evaluate(frame);
     const vector = (before: () => Vector3): Vector3 =>
-      (axis ? Object.assign(before().clone(), { [axis]: value }) : (value as Vector3).clone());
+      axis ? Object.assign(before().clone(), { [axis]: value }) : (value as Vector3).clone();
     const rest = (): Placement => rig.restOf(node) ?? placementOf(Matrix.Identity());
     if (property === "_matrix") Object.assign(change, placementOf(value as Matrix));
-    else if (property === "rotationQuaternion" && !axis) change.rotationQuaternion = (value as Quaternion).clone().normalize();
-    else if (property === "position" || property === "scaling") change[property] = vector(() => change[property] ?? rest()[property]);
+    else if (property === "rotationQuaternion" && !axis)
+      change.rotationQuaternion = (value as Quaternion).clone().normalize();
+    else if (property === "position" || property === "scaling")
+      change[property] = vector(() => change[property] ?? rest()[property]);
     else if (property === "rotation") {
-      angles.set(node, vector(() => angles.get(node) ?? rest().rotationQuaternion.toEulerAngles()));
+      angles.set(
+        node,
+        vector(() => angles.get(node) ?? rest().rotationQuaternion.toEulerAngles()),
+      );
       change.rotationQuaternion = angles.get(node)!.toQuaternion();
     } else continue;
     changes.set(node, change);

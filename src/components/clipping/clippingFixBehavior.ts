@@ -2,11 +2,13 @@ import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
 import type { Mesh } from "@babylonjs/core/Meshes/mesh.js";
 import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
 import { checkIndices, DrapeError, isList, type ParameterTable } from "../../kernel/core.js";
-import { DrapeBehavior, type Running } from "../drapeBehavior.js";
+import { DrapeBehavior, type Running } from "../behavior/drapeBehavior.js";
 import { meshesOf } from "../mesh/findMeshes.js";
 import { checkMorphable } from "../mesh/morphCopy.js";
+import { STAGES } from "../mesh/stack.js";
+import type { Counterparts } from "../behavior/counterparts.js";
 import { FixedMesh } from "./fixedMesh.js";
-import { emptyFix, type MeshFix } from "./meshFix.js";
+import { copyOfFix, emptyFix, type MeshFix, partsOf } from "./meshFix.js";
 import type { ClippingSearchArguments } from "./options.js";
 import type { ClippingReport } from "./report.js";
 
@@ -19,7 +21,8 @@ const CLIPPING_FIX_PARAMETERS: ParameterTable<ClippingFixBehaviorOptions> = {
     default: [],
     help: "Vertices that are neither moved nor hidden, now or by a later search. On a parent node, numbered through its meshes.",
     expects: "a list of vertex indices",
-    accepts: (value) => isList(value) && Array.prototype.every.call(value, (index) => Number.isInteger(index) && index >= 0),
+    accepts: (value) =>
+      isList(value) && Array.prototype.every.call(value, (index) => Number.isInteger(index) && index >= 0),
   },
 };
 
@@ -46,21 +49,24 @@ export function excludedOf({ behavior, firstVertex, vertexCount }: Slot, all = b
 export function checkFixable(mesh: AbstractMesh, subject: string): void {
   if (!mesh.isAnInstance) return checkMorphable(mesh, subject);
   throw new DrapeError(
-    "INVALID_MESH", `${subject}: "${mesh.name}" is an instance, which cannot have morph targets of its own. Use a clone.`,
+    "INVALID_MESH",
+    `${subject}: "${mesh.name}" is an instance, which cannot have morph targets of its own. Use a clone.`,
   );
 }
 
 /** Gives a mesh a fix and adds to its exclusions. If it has no Behavior yet, one goes on `node`: the mesh, or its parent. */
 export function installFix(mesh: AbstractMesh, node: TransformNode, fix: MeshFix, exclude: number[]): void {
   if (!slots.has(mesh)) {
-    if (fix.corrections.length + fix.hidings.length + exclude.length === 0) return;
+    if (partsOf(fix).length + exclude.length === 0) return;
     const isFree = meshesOf(node, "ClippingFixBehavior").every((part) => !slots.has(part));
     (isFree ? node : mesh).addBehavior(new ClippingFixBehavior(), true);
   }
   const slot = slots.get(mesh)!;
   const { behavior } = slot;
   slot.fix = fix;
-  behavior.excluded = [...new Set([...Array.from(behavior.excluded), ...exclude.map((vertex) => vertex + slot.firstVertex)])];
+  behavior.excluded = [
+    ...new Set([...Array.from(behavior.excluded), ...exclude.map((vertex) => vertex + slot.firstVertex)]),
+  ];
 }
 
 /**
@@ -91,6 +97,16 @@ export class ClippingFixBehavior extends DrapeBehavior<ClippingFixBehaviorOption
     return this.slots.find(({ fix }) => fix.search)?.fix.search;
   }
 
+  /** @internal A copy shares its original's fix, with no new search. */
+  takeFixesFrom(meshes: readonly [Mesh, Mesh][], counterparts: Counterparts): void {
+    for (const [original, copy] of meshes) {
+      const [fix, slot] = [slotOf(original)?.fix, slotOf(copy)];
+      if (!fix || slot?.behavior !== this) continue;
+      slot.fix = copyOfFix(fix, counterparts);
+      slot.drawn?.set(slot.fix, excludedOf(slot));
+    }
+  }
+
   override attach(node: TransformNode): void {
     super.attach(node);
     // A disabled Behavior is not started, yet the next search must find it.
@@ -100,6 +116,11 @@ export class ClippingFixBehavior extends DrapeBehavior<ClippingFixBehaviorOption
   override detach(): void {
     super.detach();
     for (const slot of this.slots) if (slots.get(slot.mesh) === slot) slots.delete(slot.mesh);
+  }
+
+  /** Under cloth and colliders, which are built again on weights that it changes. */
+  protected override get stackOrder(): number {
+    return STAGES.clippingFix;
   }
 
   protected start(node: TransformNode): Running {
@@ -116,7 +137,10 @@ export class ClippingFixBehavior extends DrapeBehavior<ClippingFixBehaviorOption
   }
 
   protected change(_: Running, { excluded }: ClippingFixBehaviorOptions): void {
-    this.checkExcluded(this.slots.map(({ mesh }) => mesh), excluded!);
+    this.checkExcluded(
+      this.slots.map(({ mesh }) => mesh),
+      excluded!,
+    );
     for (const slot of this.slots) slot.drawn!.set(slot.fix, excludedOf(slot, excluded));
   }
 
@@ -134,13 +158,22 @@ export class ClippingFixBehavior extends DrapeBehavior<ClippingFixBehaviorOption
       const [firstVertex, vertexCount] = [total, mesh.getTotalVertices()];
       total += vertexCount;
       return {
-        behavior: this, mesh, firstVertex, vertexCount, fix: this.slots.find((slot) => slot.mesh === mesh)?.fix ?? emptyFix(),
+        behavior: this,
+        mesh,
+        firstVertex,
+        vertexCount,
+        fix: this.slots.find((slot) => slot.mesh === mesh)?.fix ?? emptyFix(),
       };
     });
     for (const slot of this.slots) slots.set(slot.mesh, slot);
   }
 
   private checkExcluded(meshes: Mesh[], excluded: ArrayLike<number>): void {
-    checkIndices(excluded, meshes.reduce((sum, mesh) => sum + mesh.getTotalVertices(), 0), this.subject, "excluded");
+    checkIndices(
+      excluded,
+      meshes.reduce((sum, mesh) => sum + mesh.getTotalVertices(), 0),
+      this.subject,
+      "excluded",
+    );
   }
 }

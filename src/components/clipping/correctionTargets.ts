@@ -3,54 +3,99 @@ import type { Geometry } from "@babylonjs/core/Meshes/geometry.js";
 import type { Mesh } from "@babylonjs/core/Meshes/mesh.js";
 import { MorphTarget } from "@babylonjs/core/Morph/morphTarget.js";
 import { MorphTargetManager } from "@babylonjs/core/Morph/morphTargetManager.js";
-import { weldPoints } from "../../kernel/core.js";
+import { countUp, weldPoints } from "../../kernel/core.js";
 import { undoCpuSkinning } from "../mesh/cpuSkinning.js";
 import { authoredOf, setAuthoredMorphs } from "../mesh/meshBinding.js";
-import { managerLike, targetsOf } from "../mesh/morphCopy.js";
-import { type Correction, shareOf, TARGET_PREFIX } from "./meshFix.js";
+import { BUFFER_OF_MORPH, managerLike, MORPH_KINDS, type MorphKind, targetsOf } from "../mesh/morphCopy.js";
+import { isCorrective, markCorrective, nameOfCorrective } from "../mesh/correctiveTargets.js";
+import { ClothSlack } from "./clothSlack.js";
+import { DrivenTargets } from "./drivenTargets.js";
+import { type Correction, type IsWorn, shareOf } from "./meshFix.js";
+import { mostActiveOf, mostTargetsOf } from "./morphLimits.js";
+import { jointAt } from "./poseDriver.js";
 
 const { fround } = Math;
 
-const squaredAt = (vectors: Float32Array, i: number): number => vectors[i] ** 2 + vectors[i + 1] ** 2 + vectors[i + 2] ** 2;
+const squaredAt = (vectors: Float32Array, i: number): number =>
+  vectors[i] ** 2 + vectors[i + 1] ** 2 + vectors[i + 2] ** 2;
 
-interface Entry {
+const basePositionsOf = (mesh: Mesh): Float32Array =>
+  Float32Array.from(authoredOf(mesh).geometry!.getVerticesData("position")!);
+
+export interface Entry {
   correction: Correction;
   target: MorphTarget;
   active: boolean;
+  /** The vertices that it moves, if it has a driver. */
+  moved: Uint32Array;
 }
 
 /** Keeps a morph target on a mesh for each of its corrections, after the mesh's own. */
 export class CorrectionTargets {
   readonly entries: Entry[] = [];
-  private pinned = new Set<number>();
+  private pinned: ReadonlySet<number> = new Set();
+  private undriven: Entry[] = [];
+  /** All that its corrections switch with, and whether each was worn when last asked. */
+  private garments: AbstractMesh[] = [];
+  private shown: boolean[] = [];
+  private readonly driven: DrivenTargets;
+  private readonly slack: ClothSlack;
   private stale = false;
   private readonly mesh: Mesh;
   /** Set while there are targets: the manager that holds them, and the one that the mesh had. */
-  private managers: { used: MorphTargetManager; original: MorphTargetManager | null; maxInfluencers: number } | undefined;
+  private managers:
+    { used: MorphTargetManager; original: MorphTargetManager | null; maxInfluencers: number } | undefined;
 
   constructor(mesh: Mesh) {
     this.mesh = mesh;
+    this.driven = new DrivenTargets(mesh);
+    this.slack = new ClothSlack(mesh);
   }
 
-  /** A correction that is there already keeps its target. `excluded` vertices stay where they are. */
-  set(corrections: Correction[], excluded: ArrayLike<number>): void {
-    const { entries, mesh } = this;
-    this.pinned = withTwins(excluded, mesh);
+  /** A correction that is there already keeps its target. `pinned` vertices stay where they are. */
+  set(corrections: Correction[], pinned: ReadonlySet<number>): void {
+    this.pinned = pinned;
     this.stale = true;
+    this.setTargets(corrections);
+    this.garments = [...new Set(corrections.flatMap(({ worn }) => worn))];
+    this.shown = this.garments.map(() => false);
+    this.undriven = this.entries.filter(({ correction }) => !correction.driver);
+    const driven = this.entries.filter(({ correction }) => correction.driver);
+    for (const entry of driven) {
+      const { offsets } = entry.correction;
+      entry.moved = countUp(offsets.length / 3).filter(
+        (vertex) => squaredAt(offsets, 3 * vertex) > 0 && !pinned.has(vertex),
+      );
+    }
+    this.driven.set(driven);
+    this.slack.watch([...new Set(corrections.flatMap(({ outward, worn }) => (outward ? [] : worn)))]);
+  }
+
+  private setTargets(corrections: Correction[]): void {
+    const { entries, mesh } = this;
     const stale = entries.filter(({ correction }) => !corrections.includes(correction));
     const fresh = corrections.filter((correction) => !entries.some((entry) => entry.correction === correction));
     if (stale.length + fresh.length === 0) return;
     const { used, original, maxInfluencers } = (this.managers ??= this.takeManager());
     used.areUpdatesFrozen = true;
     for (const entry of stale) used.removeTarget(entries.splice(entries.indexOf(entry), 1)[0].target);
-    for (const correction of fresh) {
-      const target = makeTarget(correction, authoredOf(mesh).geometry!, targetsOf(used));
+    let base: Float32Array | undefined;
+    // The correctives come last, and the smallest of them last of all.
+    for (const correction of fresh.slice(0, Math.max(0, mostTargetsOf(mesh, used) - used.numTargets))) {
+      const target = makeTarget(correction, mesh, (base ??= basePositionsOf(mesh)), targetsOf(used));
       used.addTarget(target);
-      entries.push({ correction, target, active: false });
+      entries.push({ correction, target, active: false, moved: new Uint32Array(0) });
     }
-    // The glTF loader sets this to the file's count of targets, and the shader then ignores any more.
-    if (maxInfluencers) used.numMaxInfluencers = maxInfluencers + entries.length;
     used.areUpdatesFrozen = false;
+    // The glTF loader sets this to the file's count of targets, and the shader then ignores any more. With none set,
+    // it is compiled again whenever a corrective comes or goes.
+    const [most, isDriven] = [mostActiveOf(mesh, used), entries.some(({ correction }) => correction.driver)];
+    const wanted = maxInfluencers
+      ? maxInfluencers + entries.length
+      : isDriven || used.numTargets > most
+        ? used.numTargets
+        : 0;
+    used.numMaxInfluencers = entries.length > 0 ? Math.min(wanted, most) : maxInfluencers;
     if (entries.length > 0) return;
     this.managers = undefined;
     if (used === original) return;
@@ -63,15 +108,27 @@ export class CorrectionTargets {
   }
 
   /** Switches on the corrections whose garments `isWorn` accepts. Unless that changes which are on, it only reads flags. */
-  wear(isWorn: (garment: AbstractMesh) => boolean): void {
-    for (let i = 0; i < this.entries.length; i++) {
+  wear(isWorn: IsWorn): void {
+    const { garments, shown, undriven } = this;
+    let hasChanged = this.stale;
+    for (let i = 0; i < garments.length; i++) {
+      const now = isWorn(garments[i]);
+      hasChanged ||= now !== shown[i];
+      shown[i] = now;
+    }
+    for (let i = 0; hasChanged && i < this.entries.length; i++) {
       const entry = this.entries[i];
-      const { worn, slider } = entry.correction;
-      const active = worn.every(isWorn);
+      const { worn, driver } = entry.correction;
+      const active = driver ? worn.some(isWorn) : worn.every(isWorn);
       this.stale ||= active !== entry.active;
       entry.active = active;
-      entry.target.influence = !active ? 0 : slider ? shareOf(slider) : 1;
     }
+    for (let i = 0; i < undriven.length; i++) {
+      const { target, active, correction } = undriven[i];
+      target.influence = !active ? 0 : correction.morph ? shareOf(correction.morph) : 1;
+    }
+    this.driven.update(this.stale);
+    if (this.slack.update()) this.stale = true;
     if (this.stale && this.managers && !this.mesh.isDisposed()) this.share();
     this.stale = false;
   }
@@ -82,23 +139,35 @@ export class CorrectionTargets {
    */
   private share(): void {
     undoCpuSkinning(this.mesh);
-    const base = authoredOf(this.mesh).geometry!.getVerticesData("position")!;
+    const base = authoredOf(this.mesh).geometry?.getVerticesData("position");
+    if (!base) return; // an asset container disposes the geometry of its copies before the copies
     const sums = new Map<string, Float32Array>();
     let changed = false;
-    for (const { correction: { offsets, slider, outward }, target, active } of this.entries) {
-      const group = slider ? `${slider.target.uniqueId} ${slider.to}` : "";
+    for (const {
+      correction: { offsets: whole, morph, outward, driver, worn },
+      target,
+      active,
+    } of this.entries) {
+      const offsets = outward ? whole : this.slack.shorten(whole, worn);
+      const group = morph ? `${morph.target.uniqueId} ${morph.to}` : "";
       if (active && !sums.has(group)) sums.set(group, new Float32Array(offsets.length));
-      const sum = active && !outward ? sums.get(group)! : new Float32Array(offsets.length);
-      const positions = target.getPositions()!;
+      const sum = active && !outward ? sums.get(group)! : undefined;
+      const [before, positions] = [target.getPositions()!, new Float32Array(offsets.length)];
+      let differs = false;
       for (let i = 0; i < offsets.length; i += 3) {
-        const adds = squaredAt(offsets, i) > squaredAt(sum, i) && !this.pinned.has(i / 3);
+        const adds = squaredAt(offsets, i) > (sum ? squaredAt(sum, i) : 0) && !this.pinned.has(i / 3);
         for (let k = i; k < i + 3; k++) {
-          const position = fround(adds ? base[k] + offsets[k] - sum[k] : base[k]);
-          changed ||= position !== positions[k];
+          const position = fround(adds ? base[k] + offsets[k] - (sum ? sum[k] : 0) : base[k]);
+          differs ||= position !== before[k];
           positions[k] = position;
-          if (adds) sum[k] = offsets[k];
+          if (adds && sum) sum[k] = offsets[k];
         }
       }
+      if (!differs) continue;
+      // A new array tells the colliders that the shape is another.
+      target.setPositions(positions);
+      markCorrective(target, driver !== undefined);
+      changed = true;
     }
     if (changed) this.managers!.used.synchronize();
   }
@@ -108,8 +177,11 @@ export class CorrectionTargets {
     const { mesh } = this;
     const original = authoredOf(mesh).morphTargetManager;
     const maxInfluencers = original?.numMaxInfluencers ?? 0;
-    const isShared = mesh.getScene().meshes.some((other) =>
-      other !== mesh && !other.isAnInstance && authoredOf(other).morphTargetManager === original);
+    const isShared = mesh
+      .getScene()
+      .meshes.some(
+        (other) => other !== mesh && !other.isAnInstance && authoredOf(other).morphTargetManager === original,
+      );
     if (original && !isShared) return { used: original, original, maxInfluencers };
     const used = original ? managerLike(original, mesh, targetsOf(original)) : new MorphTargetManager(mesh.getScene());
     used.meshName = mesh.name;
@@ -119,33 +191,45 @@ export class CorrectionTargets {
 }
 
 /** A vertex that stayed while its twin moved would open the seam. */
-function withTwins(vertices: ArrayLike<number>, mesh: Mesh): Set<number> {
+export function withTwins(vertices: ArrayLike<number>, mesh: Mesh): Set<number> {
   if (vertices.length === 0) return new Set();
-  const { pointOfVertex } = weldPoints(Float32Array.from(authoredOf(mesh).geometry!.getVerticesData("position")!));
+  const { pointOfVertex } = weldPoints(basePositionsOf(mesh));
   const points = new Set(Array.from(vertices, (vertex) => pointOfVertex[vertex]));
   return new Set([...pointOfVertex.keys()].filter((vertex) => points.has(pointOfVertex[vertex])));
 }
 
+/** Those that follow one bone are numbered. */
+function nameOf({ worn, morph, outward, driver }: Correction, mesh: Mesh, others: MorphTarget[]): string {
+  if (driver) {
+    const bone = `${jointAt(mesh.skeleton, driver.joints[0])?.name} turned `;
+    return bone + (1 + others.filter(({ name }) => name?.startsWith(nameOfCorrective(bone))).length);
+  }
+  const garments = worn.map(({ name }) => name).join(" + ");
+  return (outward ? "over " : "") + garments + (morph ? `, ${morph.target.name} at ${morph.to}` : "");
+}
+
 /** The normals stay as authored, so the fix adds no shading of its own. */
-function makeTarget({ worn, slider, outward, offsets }: Correction, geometry: Geometry, others: MorphTarget[]): MorphTarget {
-  const garments = worn.map((mesh) => mesh.name).join(" + ");
-  const name = (outward ? "over " : "") + garments + (slider ? `, ${slider.target.name} at ${slider.to}` : "");
-  const target = new MorphTarget(TARGET_PREFIX + name, 0, geometry.getScene());
-  target.setPositions(Float32Array.from(geometry.getVerticesData("position")!));
+function makeTarget(correction: Correction, mesh: Mesh, base: Float32Array, others: MorphTarget[]): MorphTarget {
+  const [{ offsets, driver }, geometry] = [correction, authoredOf(mesh).geometry!];
+  const target = new MorphTarget(nameOfCorrective(nameOf(correction, mesh, others)), 0, geometry.getScene());
+  target.setPositions(base.slice());
+  markCorrective(target, driver !== undefined);
 
   // One target without an attribute would turn its morphing off for all of them.
-  const keep = (kind: string, width: number, has: (other: MorphTarget) => boolean, set: (data: Float32Array) => void): void => {
-    const data = others.length > 0 && others.every(has) ? geometry.getVerticesData(kind) : null;
-    const size = geometry.getVertexBuffer(kind)?.getSize() ?? 0;
-    if (data) {
-      set(new Float32Array((width * offsets.length) / 3).map((_, i) =>
-        (i % width < size ? data[size * ((i / width) | 0) + (i % width)] : 1)));
-    }
-  };
-  keep("normal", 3, (other) => other.hasNormals, (data) => target.setNormals(data));
-  keep("tangent", 3, (other) => other.hasTangents, (data) => target.setTangents(data));
-  keep("uv", 2, (other) => other.hasUVs, (data) => target.setUVs(data));
-  keep("uv2", 2, (other) => other.hasUV2s, (data) => target.setUV2s(data));
-  keep("color", 4, (other) => other.hasColors, (data) => target.setColors(data));
+  for (const kind of others.length > 0 ? MORPH_KINDS : []) {
+    if (kind === "Positions" || !others.every((other) => other[`get${kind}`]())) continue;
+    const data = others.find(isCorrective)?.[`get${kind}`]() ?? unmorphedOf(geometry, kind, offsets.length / 3);
+    if (data) target[`set${kind}`](data);
+  }
   return target;
+}
+
+function unmorphedOf(geometry: Geometry, kind: MorphKind, count: number): Float32Array | undefined {
+  const data = geometry.getVerticesData(BUFFER_OF_MORPH[kind]);
+  if (!data) return undefined;
+  const size = geometry.getVertexBuffer(BUFFER_OF_MORPH[kind])!.getSize();
+  const width = kind === "Colors" ? 4 : kind.startsWith("UV") ? 2 : 3;
+  return new Float32Array(width * count).map((_, i) =>
+    i % width < size ? data[size * ((i / width) | 0) + (i % width)] : 1,
+  );
 }

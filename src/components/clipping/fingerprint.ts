@@ -1,6 +1,7 @@
 import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
 import { undoCpuSkinning } from "../mesh/cpuSkinning.js";
 import { authoredOf } from "../mesh/meshBinding.js";
+import { authoredVerticesData, SKIN_KINDS } from "./mendedWeights.js";
 
 const { imul } = Math;
 
@@ -19,11 +20,9 @@ export function hashOf(parts: (string | ArrayLike<number> | null | undefined)[])
   return hash >>> 0;
 }
 
-const SHAPING = ["position", "matricesIndices", "matricesWeights", "matricesIndicesExtra", "matricesWeightsExtra"];
-
 /** Stands for a mesh's own vertices, faces and skin weights. */
 export function fingerprintOf(mesh: AbstractMesh): number {
   undoCpuSkinning(mesh);
-  const { geometry } = authoredOf(mesh);
-  return hashOf([geometry?.getIndices(), ...SHAPING.map((kind) => geometry?.getVerticesData(kind))]);
+  const buffers = ["position", ...SKIN_KINDS].map((kind) => authoredVerticesData(mesh, kind));
+  return hashOf([authoredOf(mesh).geometry?.getIndices(), ...buffers]);
 }

@@ -4,9 +4,10 @@ import { Logger } from "@babylonjs/core/Misc/logger.js";
 import type { Observer } from "@babylonjs/core/Misc/observable.js";
 import { isSkinnedOnCpu } from "../mesh/cpuSkinning.js";
 import { authoredOf } from "../mesh/meshBinding.js";
-import { type Client, Scheduler } from "../scheduler.js";
-import { CorrectionTargets } from "./correctionTargets.js";
+import { type Client, DrapeScene } from "../scene/drapeScene.js";
+import { CorrectionTargets, withTwins } from "./correctionTargets.js";
 import { FaceHider } from "./faceHider.js";
+import { fits, wearWeights } from "./mendedWeights.js";
 import { emptyFix, isOn, type MeshFix } from "./meshFix.js";
 import { isOpaque } from "./opacity.js";
 
@@ -33,14 +34,18 @@ export class FixedMesh implements Client {
     this.mesh = mesh;
     this.targets = new CorrectionTargets(mesh);
     this.hider = new FaceHider(mesh);
-    Scheduler.of(mesh.getScene()).add(this);
+    DrapeScene.of(mesh.getScene()).add(this);
   }
 
   set(given: MeshFix, excluded: number[]): void {
+    // New weights were worked out from the authored ones, and are checked against those.
+    if (given.weights !== this.fix.weights) wearWeights(this.mesh, undefined, new Set());
     const fix = (this.fix = this.suits(given) ? given : emptyFix());
     this.excluded = excluded;
-    this.targets.set(fix.corrections, excluded);
+    const pinned = withTwins(excluded, this.mesh);
     this.hider.hide([]);
+    wearWeights(this.mesh, fix.weights, pinned);
+    this.targets.set(fix.corrections, pinned);
     this.hiding = fix.hidings.map(() => false);
     for (const observer of this.observers) observer.remove();
     // These act at once, with no frame between. `isVisible` has no observable, so each frame looks at the flags too.
@@ -50,12 +55,16 @@ export class FixedMesh implements Client {
       garment.onDisposeObservable.add(() => this.update()),
     ]);
     // A restored context gets its index buffer from the CPU's, which is whole.
-    if (fix.hidings.length > 0) this.observers.push(this.mesh.getEngine().onContextRestoredObservable.add(() => this.hiding.fill(false)));
+    if (fix.hidings.length > 0)
+      this.observers.push(this.mesh.getEngine().onContextRestoredObservable.add(() => this.hiding.fill(false)));
     this.update();
   }
 
   update(): void {
-    const { hiding, fix: { hidings } } = this;
+    const {
+      hiding,
+      fix: { hidings },
+    } = this;
     const canMorph = this.canMorph();
     this.targets.wear(canMorph ? isOn : never);
     let changed = this.hider.isStale;
@@ -82,19 +91,25 @@ export class FixedMesh implements Client {
     return false;
   }
 
-  /** A fit that is added or removed later may give the mesh other vertices. The fix then waits for its own to come back. */
-  private suits({ corrections, hidings }: MeshFix): boolean {
+  /** A fit that is added or removed later may give the mesh other vertices or weights. The fix then waits for its own to come back. */
+  private suits({ corrections, hidings, weights }: MeshFix): boolean {
     const count = this.mesh.getTotalVertices();
-    if (corrections.every(({ offsets }) => offsets.length === 3 * count) && hidings.every(({ hidden }) => hidden.length === count)) {
+    if (
+      corrections.every(({ offsets }) => offsets.length === 3 * count) &&
+      hidings.every(({ hidden }) => hidden.length === count) &&
+      (!weights || fits(this.mesh, weights))
+    ) {
       return true;
     }
     const subject = `ClippingFixBehavior on "${this.mesh.name}"`;
-    Logger.Warn(`${subject}: the mesh has other vertices now, so it is not fixed. Run fixClippingAsync again.`);
+    Logger.Warn(
+      `${subject}: the mesh has other vertices or skin weights now, so it is not fixed. Run fixClippingAsync again.`,
+    );
     return false;
   }
 
   dispose(): void {
     this.set(emptyFix(), []);
-    Scheduler.of(this.mesh.getScene()).remove(this);
+    DrapeScene.of(this.mesh.getScene()).remove(this);
   }
 }

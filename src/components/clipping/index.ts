@@ -1,7 +1,13 @@
 export { ClippingFixBehavior, type ClippingFixBehaviorOptions } from "./clippingFixBehavior.js";
 export { findClippingAsync, fixClippingAsync, guessLayerOrder } from "./fixClipping.js";
-export type { ClippingLayer } from "./layers.js";
-export { CLIPPING_PARAMETERS, type ClippingExclusion, type ClippingOptions, type ClippingSearchArguments } from "./options.js";
+export { authoredVerticesData } from "./mendedWeights.js";
+export type { ClippingLayer, ClippingPart } from "./layers.js";
+export {
+  CLIPPING_PARAMETERS,
+  type ClippingExclusion,
+  type ClippingOptions,
+  type ClippingSearchArguments,
+} from "./options.js";
 export type { ClippingPose, ClippingRegion, ClippingReport } from "./report.js";
 export { applyClippingFix, saveClippingFix, type SavedClippingFix } from "./savedFix.js";
 export { showClippingPose } from "./showPose.js";

@@ -1,25 +1,30 @@
 // What a fix is, apart from how it was found and how it is drawn.
 import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
 import type { MorphTarget } from "@babylonjs/core/Morph/morphTarget.js";
+import type { MendedWeights } from "./mendedWeights.js";
+import type { PoseDriver } from "./poseDriver.js";
 import type { ClippingSearchArguments } from "./options.js";
 import type { ClippingReport } from "./report.js";
+import type { Counterparts } from "../behavior/counterparts.js";
 
 /** A morph target's way from the influence that it had during the search to one of its ends. */
-export interface Slider {
+export interface MorphRange {
   mesh: AbstractMesh;
   target: MorphTarget;
   from: number;
   to: number;
 }
 
-/** One morph target of a fix. Of those that apply and follow the same slider, or none, each vertex takes the longest offset. */
+/** One morph target of a fix. Of those that apply and follow the same morph, or none, each vertex takes the longest offset. */
 export interface Correction {
-  /** It applies while all of these are shown. */
+  /** It applies while all of these are shown; with a `driver`, while any is. */
   worn: AbstractMesh[];
-  /** If set, it applies only as far as this slider has gone. */
-  slider?: Slider;
+  /** If set, it applies only as far as this morph has gone. */
+  morph?: MorphRange;
   /** Set if it lets the mesh out for a layer under it. It then adds to all the others. */
   outward?: boolean;
+  /** If set, it is a corrective: an outward one that fades in with the pose of the mesh's skeleton. */
+  driver?: PoseDriver;
   /** Three numbers per vertex, in the mesh's own space. */
   offsets: Float32Array;
 }
@@ -33,6 +38,7 @@ export interface Hiding {
 export interface MeshFix {
   corrections: Correction[];
   hidings: Hiding[];
+  weights?: MendedWeights;
   /** The fingerprint of the mesh itself, and of each that it gives way to, when the fix was found. */
   fingerprints: Map<AbstractMesh, number>;
   /** The latest search that the mesh took part in. A saved fix keeps no report. */
@@ -42,11 +48,36 @@ export interface MeshFix {
 
 export const emptyFix = (): MeshFix => ({ corrections: [], hidings: [], fingerprints: new Map() });
 
-/** Starts the name of every morph target that a fix adds, so that one baked into a file is not taken for a slider. */
-export const TARGET_PREFIX = "ClippingFix: ";
+/** All that a fix does to its mesh. */
+export const partsOf = ({ corrections, hidings, weights }: MeshFix): { worn: AbstractMesh[] }[] => [
+  ...corrections,
+  ...hidings,
+  ...(weights ? [weights] : []),
+];
 
-export const isOn = (mesh: AbstractMesh): boolean => !mesh.isDisposed() && mesh.isEnabled() && mesh.isVisible && mesh.visibility > 0;
+export type IsWorn = (garment: AbstractMesh) => boolean;
 
-export function shareOf({ target, from, to }: Slider): number {
-  return Math.max(0, (target.influence - from) / (to - from)) || 0;
+export const isOn: IsWorn = (mesh) => !mesh.isDisposed() && mesh.isEnabled() && mesh.isVisible && mesh.visibility > 0;
+
+export function shareOf({ target, from, to }: MorphRange, influence = target.influence): number {
+  return Math.max(0, (influence - from) / (to - from)) || 0;
+}
+
+/** The same fix, for a copy of the figure. */
+export function copyOfFix(fix: MeshFix, counterparts: Counterparts): MeshFix {
+  const remapped = <T extends { worn: object[] }>(part: T): T => ({
+    ...part,
+    worn: part.worn.map((mesh) => counterparts.of(mesh)),
+  });
+  const corrections = fix.corrections.map(remapped).map(({ morph, ...correction }) => ({
+    ...correction,
+    morph: morph && { ...morph, mesh: counterparts.of(morph.mesh), target: counterparts.of(morph.target) },
+  }));
+  const fingerprints = new Map([...fix.fingerprints].map(([mesh, print]) => [counterparts.of(mesh), print]));
+  return {
+    corrections,
+    hidings: fix.hidings.map(remapped),
+    weights: fix.weights && remapped(fix.weights),
+    fingerprints,
+  };
 }

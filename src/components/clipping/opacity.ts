@@ -7,8 +7,9 @@ function someMaterial({ material }: AbstractMesh, test: (material: Material) => 
 }
 
 const isSheer = (material: Material): boolean =>
-  material.alpha < 1 || material.wireframe ||
-    Boolean((material as { subSurface?: { isRefractionEnabled: boolean } }).subSurface?.isRefractionEnabled);
+  material.alpha < 1 ||
+  material.wireframe ||
+  Boolean((material as { subSurface?: { isRefractionEnabled: boolean } }).subSurface?.isRefractionEnabled);
 
 /** Whether what lies under a garment shows all over it. One that is faded right out counts as taken off instead. */
 export const isSeeThrough = (mesh: AbstractMesh): boolean =>
@@ -16,5 +17,5 @@ export const isSeeThrough = (mesh: AbstractMesh): boolean =>
 
 /** Whether nothing can show through a garment anywhere. A texture's alpha may cut lace or a ragged hem in it. */
 export const isOpaque = (mesh: AbstractMesh): boolean =>
-  !isSeeThrough(mesh) && !someMaterial(mesh, (material) =>
-    material.needAlphaBlendingForMesh(mesh) || material.needAlphaTestingForMesh(mesh));
+  !isSeeThrough(mesh) &&
+  !someMaterial(mesh, (material) => material.needAlphaBlendingForMesh(mesh) || material.needAlphaTestingForMesh(mesh));

@@ -1,9 +1,14 @@
 import type { AnimationGroup } from "@babylonjs/core/Animations/animationGroup.js";
 import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
 import {
-  CLIPPING_SETTINGS, type ClippingSettings, flagParameter, isList, numberParameter, type ParameterTable,
+  CLIPPING_SETTINGS,
+  type ClippingSettings,
+  flagParameter,
+  isList,
+  numberParameter,
+  type ParameterTable,
 } from "../../kernel/core.js";
-import type { SliceOptions } from "../runInSlices.js";
+import type { SliceOptions } from "../scene/runInSlices.js";
 import type { ClippingLayer } from "./layers.js";
 
 /** Vertices to leave alone. A region of a report is one. */
@@ -15,6 +20,8 @@ export interface ClippingExclusion {
 export interface ClippingOptions extends Partial<ClippingSettings>, SliceOptions {
   animationGroups?: readonly AnimationGroup[];
   poses?: number;
+  minMorphWeight?: number;
+  maxMorphWeight?: number;
   exclude?: readonly ClippingExclusion[];
   worker?: boolean;
 }
@@ -28,6 +35,9 @@ export interface ClippingSearchArguments {
 const isListOf = <T>(value: unknown, test: (item: Partial<T> | undefined) => unknown): boolean =>
   Array.isArray(value) && value.every(test);
 
+const isListOfVertices = (value: unknown): boolean =>
+  isListOf<ClippingExclusion>(value, (item) => item?.mesh?.getTotalVertices && isList(item.vertices));
+
 export const CLIPPING_PARAMETERS: ParameterTable<ClippingOptions> = {
   animationGroups: {
     default: [],
@@ -36,20 +46,37 @@ export const CLIPPING_PARAMETERS: ParameterTable<ClippingOptions> = {
     accepts: (value) => isListOf<AnimationGroup>(value, (clip) => Array.isArray(clip?.targetedAnimations)),
   },
   poses: numberParameter({
-    default: 48, min: 0, max: 1000, whole: true,
-    help: "How many poses to look at besides the rest pose. With 0, the morph sliders are left out too.",
+    default: 48,
+    min: 0,
+    max: 1000,
+    whole: true,
+    help: "How many poses to look at besides the rest pose. With 0, the morph targets are left out too. Left out, a fix of skinned garments takes 24, and reports on 8 of them.",
+  }),
+  minMorphWeight: numberParameter({
+    default: -1,
+    min: -10,
+    max: 0,
+    help: "The lowest influence that a morph target is given.",
+  }),
+  maxMorphWeight: numberParameter({
+    default: 1,
+    min: 0,
+    max: 10,
+    help: "The highest influence that a morph target is given.",
   }),
   ...CLIPPING_SETTINGS,
   exclude: {
     default: [],
     help: "Vertices or regions to leave alone. A fix adds them to its Behaviors' `excluded`, so they hold for later runs.",
     expects: "a list of regions, or of { mesh, vertices }",
-    accepts: (value) => isListOf<ClippingExclusion>(value, (item) => item?.mesh?.getTotalVertices && isList(item.vertices)),
+    accepts: isListOfVertices,
   },
   worker: flagParameter({ default: false, help: "Searches on a Web Worker, or in the page if none can be started." }),
   onProgress: {
-    default: undefined, help: "Called with the share done, from 0 to 1.", expects: "a function", accepts: (value) =>
-      typeof value === "function",
+    default: undefined,
+    help: "Called with the share done, from 0 to 1.",
+    expects: "a function",
+    accepts: (value) => typeof value === "function",
   },
   signal: {
     default: undefined,
@@ -62,6 +89,8 @@ export const CLIPPING_PARAMETERS: ParameterTable<ClippingOptions> = {
 /** A copy, so that the caller may go on changing its own lists. */
 export function argumentsOf(layers: readonly ClippingLayer[], given: ClippingOptions): ClippingSearchArguments {
   const copy = <T>(value: T): T => (Array.isArray(value) ? (value.map(copy) as T) : value);
-  const kept = Object.entries(given).filter(([key, value]) => value !== undefined && !["exclude", "onProgress", "signal"].includes(key));
+  const kept = Object.entries(given).filter(
+    ([key, value]) => value !== undefined && !["exclude", "onProgress", "signal"].includes(key),
+  );
   return { layers: copy(layers), options: Object.fromEntries(kept.map(([key, value]) => [key, copy(value)])) };
 }

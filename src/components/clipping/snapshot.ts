@@ -8,12 +8,21 @@ import { nodesOfMeshes } from "./savedFix.js";
  */
 export function snapshotClippingFix(layers: readonly ClippingLayer[]): () => void {
   const meshes = [...nodesOfMeshes(layers, "snapshotClippingFix").keys()];
-  const states = meshes.flatMap((mesh) => slotOf(mesh) ?? []).map(({ mesh, fix, behavior }) =>
-    ({ mesh, fix, behavior, node: behavior.attachedNode!, enabled: behavior.enabled, excluded: Array.from(behavior.excluded) }));
+  const states = meshes
+    .flatMap((mesh) => slotOf(mesh) ?? [])
+    .map(({ mesh, fix, behavior }) => ({
+      mesh,
+      fix,
+      behavior,
+      node: behavior.attachedNode!,
+      enabled: behavior.enabled,
+      excluded: Array.from(behavior.excluded),
+    }));
   return () => {
     for (const mesh of meshes) {
       const behavior = slotOf(mesh)?.behavior;
-      if (behavior && !states.some((state) => state.behavior === behavior)) behavior.attachedNode!.removeBehavior(behavior);
+      if (behavior && !states.some((state) => state.behavior === behavior))
+        behavior.attachedNode!.removeBehavior(behavior);
     }
     for (const { mesh, fix, behavior, node, enabled, excluded } of states) {
       if (mesh.isDisposed()) continue;

@@ -1,9 +1,18 @@
 import type { Bone } from "@babylonjs/core/Bones/bone.js";
 import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
-import { checkClothOptions, checkOption, DrapeError, type Fabric, type FabricName, type Limits, type MeshData } from "../../kernel/core.js";
-import { DrapeBehavior } from "../drapeBehavior.js";
-import type { VectorLike } from "../vectors.js";
-import { Cloth } from "./cloth.js";
+import {
+  checkClothOptions,
+  checkOption,
+  DrapeError,
+  type Fabric,
+  type FabricName,
+  type MeshData,
+} from "../../kernel/core.js";
+import { tellUnits } from "../avatar/units.js";
+import { DrapeBehavior } from "../behavior/drapeBehavior.js";
+import { meshesAt, meshesOf, withoutLevels } from "../mesh/findMeshes.js";
+import type { VectorLike } from "../scene/vectors.js";
+import type { Cloth } from "./cloth.js";
 import {
   CLOTH_BEHAVIOR_PARAMETERS,
   type ClothBehaviorOptions,
@@ -12,7 +21,9 @@ import {
   type Limit,
   type Pins,
 } from "./clothOptions.js";
-import { type ClothStats, type ClothView, limitsOf, shapeOf, statsOf, viewOf } from "./clothView.js";
+import { ClothShare } from "./clothShare.js";
+import { type ClothStats, type ClothView, limitsOf, shapeOf, statsOf, type VertexLimits, viewOf } from "./clothView.js";
+import { grab, pinTo } from "./holding.js";
 import type { Grab, Hold } from "./holds.js";
 
 const SECONDS = CLOTH_BEHAVIOR_PARAMETERS.settleTime;
@@ -24,11 +35,12 @@ const SECONDS = CLOTH_BEHAVIOR_PARAMETERS.settleTime;
  * dress.addBehavior(new ClothBehavior());
  * flag.addBehavior(new ClothBehavior({ fabric: "silk", pins: "left", wind: [6, 0, 1] }));
  */
-export class ClothBehavior extends DrapeBehavior<ClothBehaviorOptions, Cloth> {
+export class ClothBehavior extends DrapeBehavior<ClothBehaviorOptions, ClothShare> {
   declare fabric: FabricName | Partial<Fabric>;
   declare pins: Pins;
   declare maxDistance: Limit;
   declare backstop: Limit;
+  declare animDrive: Limit;
   declare colliders: Colliders;
   declare thickness: "auto" | number;
   declare friction: number | undefined;
@@ -76,7 +88,12 @@ export class ClothBehavior extends DrapeBehavior<ClothBehaviorOptions, Cloth> {
 
   /** Live figures; undefined while it is not running. */
   get stats(): ClothStats | undefined {
-    return this.work && statsOf(this.work);
+    return this.work && statsOf(this.work.cloth);
+  }
+
+  override attach(node: TransformNode): void {
+    if (!this.attachedNode) tellUnits(meshesAt(node));
+    super.attach(node);
   }
 
   /** Lets `seconds` pass for this cloth alone, paused or not. */
@@ -93,27 +110,27 @@ export class ClothBehavior extends DrapeBehavior<ClothBehaviorOptions, Cloth> {
 
   /** The simulation as it stands, for drawing overlays. */
   inspect(): ClothView {
-    return (this.view = viewOf(this.running("inspect"), this.view));
+    return (this.view = viewOf(this.running("inspect"), this.work!.meshes, this.view));
   }
 
-  /** Each drawn vertex's `maxDistance` and `backstop` in metres, with "auto" and the pins worked in. */
-  limits(): Limits {
-    return limitsOf(this.running("read"));
+  /** Each drawn vertex's `maxDistance` and `backstop` in metres and `animDrive` in Hz, with "auto" and the pins worked in. */
+  limits(): VertexLimits {
+    return limitsOf(this.running("read"), this.work!.meshes);
   }
 
   /** Puts the cloth back on its skinned shape, at rest, and lets go of any hold. */
   reset(): void {
-    this.work?.reset();
+    this.work?.cloth.reset();
   }
 
   /** Treats the mesh's move in the coming frame as a jump: the cloth comes along as it is. Long jumps need no call. */
   teleport(): void {
-    this.work?.teleport();
+    this.work?.cloth.teleport();
   }
 
   /** Takes hold of the cloth within `radius` metres of a point of the world, or of its nearest free vertex. */
   grab(point: VectorLike, radius = 0): Grab {
-    return this.running("grab").grab(point, radius);
+    return grab(this.running("grab"), point, radius, this.subject);
   }
 
   /** Pins vertices, where they are now, to a node or a bone, until the hold is released or the node is disposed. */
@@ -125,31 +142,32 @@ export class ClothBehavior extends DrapeBehavior<ClothBehaviorOptions, Cloth> {
       );
     }
     this.check({ pins });
-    return this.running("pin").pinTo(pins, node);
+    return pinTo(this.running("pin"), pins, this.work!.meshes, node, this.subject);
   }
 
   /** The cloth as it is drawn now, in the space of the node it is on, with the mesh's own faces and vertex order. */
   bake(): MeshData {
-    return shapeOf(this.running("bake"), this.attachedNode!);
+    return shapeOf(this.running("bake"), this.work!.meshes, this.attachedNode!);
   }
 
   protected override check(options: ClothBehaviorOptions): void {
     checkClothOptions(CLOTH_BEHAVIOR_PARAMETERS, options, this.subject);
   }
 
-  protected start(node: TransformNode): Cloth {
+  protected start(node: TransformNode): ClothShare {
     this.check(this.options); // a vector or a list may have been edited in place
-    const cloth = new Cloth(node, this.options as Required<ClothBehaviorOptions>, this.subject);
-    cloth.paused = this.isPaused;
-    return cloth;
+    const meshes = withoutLevels(meshesOf(node, this.subject));
+    const share = new ClothShare(meshes, this.options as Required<ClothBehaviorOptions>, this.subject);
+    share.paused = this.isPaused;
+    return share;
   }
 
-  protected change(cloth: Cloth, options: ClothBehaviorOptions, key: keyof ClothBehaviorOptions): void {
-    cloth.change(options as Required<ClothBehaviorOptions>, key);
+  protected change(share: ClothShare, options: ClothBehaviorOptions, key: keyof ClothBehaviorOptions): void {
+    share.change(options as Required<ClothBehaviorOptions>, key);
   }
 
   private running(action: string): Cloth {
-    if (this.work) return this.work;
+    if (this.work) return this.work.cloth;
     throw new DrapeError(
       "INVALID_STATE",
       `${this.subject}: there is no cloth to ${action}. Add it to a mesh, enable it, and await whenReadyAsync().`,

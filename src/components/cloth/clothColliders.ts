@@ -1,63 +1,56 @@
-import type { ClothSolver } from "../../kernel/core.js";
-import type { ColliderRequest } from "../colliders/colliderPool.js";
+import type { ColliderBody } from "../../kernel/core.js";
+import { ColliderPool, type ColliderRequest } from "../colliders/colliderPool.js";
 import type { ColliderView, SceneCollider } from "../colliders/sceneCollider.js";
-import type { Scheduler } from "../scheduler.js";
+import type { DrapeScene } from "../scene/drapeScene.js";
 
-/** The colliders that one cloth uses, each tied to its solver while it is present in the scene. */
+/** The colliders that one cloth uses, and which of them are present in the scene just now. */
 export class ClothColliders {
-  private readonly solver: ClothSolver;
-  private readonly scheduler: Scheduler;
+  private readonly drape: DrapeScene;
+  private readonly onChange: (bodies: ColliderBody[]) => void;
   private colliders: SceneCollider[] = [];
-  private tied: boolean[] = [];
+  private readonly present = new Set<SceneCollider>();
   private isBroken = false;
 
-  constructor(solver: ClothSolver, scheduler: Scheduler) {
-    this.solver = solver;
-    this.scheduler = scheduler;
+  /** `onChange` is given the bodies of those that are present. */
+  constructor(drape: DrapeScene, onChange: (bodies: ColliderBody[]) => void) {
+    this.drape = drape;
+    this.onChange = onChange;
   }
 
   /** Colliders that stay keep what they know of the cloth. */
   set(requests: ColliderRequest[]): void {
-    const pool = this.scheduler.colliders;
-    const next: SceneCollider[] = [];
-    for (const request of requests) {
-      const collider = pool.acquire(request);
-      if (next.includes(collider)) pool.release(collider);
-      else next.push(collider);
-    }
-    const tied = next.map((collider) => this.tied[this.colliders.indexOf(collider)] ?? false);
-    for (const collider of this.colliders) {
-      if (!next.includes(collider)) this.tie(collider, false);
-      pool.release(collider);
-    }
-    this.colliders = next;
-    this.tied = tied;
+    const pool = this.drape.part(ColliderPool);
+    const before = this.colliders;
+    this.colliders = requests.map((request) => pool.acquire(request));
+    for (const collider of before) if (!this.colliders.includes(collider)) this.present.delete(collider);
+    this.publish();
+    for (const collider of before) pool.release(collider);
   }
 
-  /** True if a collider has ceased to be finite, or is so again. */
+  /** Poses them. True if one has ceased to be finite, or is so again. */
   update(dt: number): boolean {
-    const wasBroken = this.isBroken;
-    this.isBroken = false;
-    for (let i = 0; i < this.colliders.length; i++) {
-      const present = this.colliders[i].update(this.scheduler.frame, dt);
-      if (present !== this.tied[i]) this.tie(this.colliders[i], (this.tied[i] = present));
-      this.isBroken ||= this.colliders[i].isBroken;
+    const { colliders, present, isBroken: wasBroken } = this;
+    let hasChanged = (this.isBroken = false);
+    for (let i = 0; i < colliders.length; i++) {
+      const isPresent = colliders[i].update(this.drape.frame, dt);
+      this.isBroken ||= colliders[i].isBroken;
+      if (isPresent === present.has(colliders[i])) continue;
+      present[isPresent ? "add" : "delete"](colliders[i]);
+      hasChanged = true;
     }
+    if (hasChanged) this.publish();
     return this.isBroken !== wasBroken;
   }
 
   view(unitsPerMetre: number): ColliderView[] {
-    return this.colliders.flatMap((collider, i) => (this.tied[i] ? collider.view(unitsPerMetre) : []));
+    return [...this.present].flatMap((collider) => collider.view(unitsPerMetre));
   }
 
   dispose(): void {
     this.set([]);
   }
 
-  private tie({ bodies }: SceneCollider, tied: boolean): void {
-    for (const body of bodies) {
-      if (tied) this.solver.addCollider(body);
-      else this.solver.removeCollider(body);
-    }
+  private publish(): void {
+    this.onChange([...this.present].flatMap(({ bodies }) => bodies));
   }
 }

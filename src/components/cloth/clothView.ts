@@ -1,10 +1,13 @@
 // What tools may see of a running cloth. None of it is worked out until it is asked for.
+import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
 import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
-import { distanceBetween, type Limits, type MeshData, nextCorner, pickPoints } from "../../kernel/core.js";
-import { invert, transformPoint } from "../affine.js";
+import { distanceBetween, type MeshData, nextCorner, pickPoints } from "../../kernel/core.js";
+import { invert, transformPoint } from "../scene/affine.js";
 import type { ColliderView } from "../colliders/sceneCollider.js";
-import { unitsPerMetreOf, worldOf } from "../world.js";
+import { unitsPerMetreOf, worldOf } from "../scene/world.js";
 import type { Cloth } from "./cloth.js";
+import { verticesOf } from "./clothLimits.js";
+import type { Simulation } from "./simulation.js";
 import type { StageTimes } from "./stopwatch.js";
 
 export interface ClothStats {
@@ -15,7 +18,7 @@ export interface ClothStats {
   /** The mean change in length of the drawn edges, as a share of their rest length. */
   stretch: number;
   asleep: boolean;
-  /** From 1 down to 0, where distance or the budget has left only the skinning. */
+  /** From 1, through 0.3 for far cloth, down to 0, where distance or the budget has left only the skinning. */
   quality: number;
   /** Smoothed over the frames since the stats were first read. */
   milliseconds: StageTimes;
@@ -42,7 +45,7 @@ export interface ClothView {
 
 /** Each point's strain, and the mean size of the edges'. */
 function strainOf(cloth: Cloth): { strains: Float32Array; mean: number } {
-  const [{ rest, garment: { triangles } }, points] = [cloth, cloth.drawnPoints()];
+  const [rest, { triangles }, points] = [cloth.rest.points, cloth.garment, cloth.points];
   const strains = new Float32Array(rest.length / 3);
   let sum = 0;
   for (let corner = 0; corner < triangles.length; corner++) {
@@ -58,41 +61,76 @@ function strainOf(cloth: Cloth): { strains: Float32Array; mean: number } {
   return { strains, mean: sum / triangles.length };
 }
 
-const perVertex = ({ garment }: Cloth, values: Float32Array): Float32Array =>
-  Float32Array.from(garment.surface.welded.pointOfVertex, (point) => values[point]);
+export type VertexLimits = Record<"maxDistance" | "backstop" | "animDrive", Float32Array>;
+
+/** The point of each vertex of these meshes. */
+const pointsOf = ({ garment: { surface } }: Cloth, meshes: AbstractMesh[]): Uint32Array =>
+  verticesOf(meshes, surface).map((vertex) => surface.welded.pointOfVertex[vertex]);
+
+const perVertex = (points: Uint32Array, values: Float32Array): Float32Array =>
+  Float32Array.from(points, (point) => values[point]);
+
+/** The particles that lie on a collider. */
+function touchingOf(simulation: Simulation): number[] {
+  const contacts = simulation.readContacts();
+  const isNear = (at: number): boolean => contacts[at] !== 0 || contacts[at + 1] !== 0 || contacts[at + 2] !== 0;
+  const reach = 1.1 * simulation.model.settings.thickness;
+  return Array.from(simulation.limits.maxDistance.keys()).filter(
+    (particle) => isNear(4 * particle) && contacts[4 * particle + 3] < reach,
+  );
+}
 
 export function statsOf(cloth: Cloth): ClothStats {
-  const { simulation, detail, stopwatch } = cloth;
+  const { simulation, detail, ladder, stopwatch, shownFar: far } = cloth;
   return {
-    particles: simulation.limits.maxDistance.reduce((count, limit) => count + Number(limit > 0), 0),
-    contacts: simulation.touching().length,
+    particles: (far?.sway.model ?? simulation.limits).maxDistance.reduce(
+      (count, limit) => count + Number(limit > 0),
+      0,
+    ),
+    contacts: far?.sway.contacts ?? touchingOf(simulation).length,
     stretch: strainOf(cloth).mean,
-    asleep: simulation.driver.isAsleep || detail.isUnseen,
-    quality: detail.level,
-    onWorker: simulation.driver.isOnWorker,
+    asleep: (far ?? simulation.backend).isAsleep || detail.isUnseen,
+    quality: detail.levelAt(ladder?.nearness ?? 1),
+    onWorker: simulation.isOnWorker,
     milliseconds: stopwatch.read(),
   };
 }
 
-export function limitsOf(cloth: Cloth): Limits {
-  const { maxDistance, backstop } = cloth.cut.limits;
-  return { maxDistance: perVertex(cloth, maxDistance), backstop: perVertex(cloth, backstop) };
+export function limitsOf(cloth: Cloth, meshes: AbstractMesh[]): VertexLimits {
+  const [{ maxDistance, backstop, animDrive }, points] = [cloth.plan.limits, pointsOf(cloth, meshes)];
+  return {
+    maxDistance: perVertex(points, maxDistance),
+    backstop: perVertex(points, backstop),
+    animDrive: perVertex(points, animDrive!),
+  };
 }
 
 /** The drawn shape, in a node's space. */
-export function shapeOf(cloth: Cloth, node: TransformNode): MeshData {
-  const [{ surface }, points] = [cloth.garment, cloth.drawnPoints()];
+export function shapeOf(cloth: Cloth, meshes: AbstractMesh[], node: TransformNode): MeshData {
+  const [{ surface }, points] = [cloth.garment, cloth.points];
   const toLocal = invert(worldOf(node));
   transformPoint(toLocal, cloth.posed.origin, 0, toLocal, 12);
-  const positions = new Float32Array(3 * surface.vertexCount);
-  surface.welded.pointOfVertex.forEach((point, vertex) => transformPoint(toLocal, points, 3 * point, positions, 3 * vertex));
-  return { positions, indices: surface.triangles.slice() };
+  const own = pointsOf(cloth, meshes);
+  const positions = new Float32Array(3 * own.length);
+  own.forEach((point, vertex) => transformPoint(toLocal, points, 3 * point, positions, 3 * vertex));
+  let first = 0;
+  const indices = meshes.flatMap((mesh) => {
+    const { triangles, vertexCount } = surface.sources.find((source) => source.mesh === mesh)!;
+    first += vertexCount;
+    return Array.from(triangles, (vertex) => first - vertexCount + vertex);
+  });
+  return { positions, indices: Uint32Array.from(indices) };
 }
 
 /** It reuses the arrays of `last` that fit. */
-export function viewOf(cloth: Cloth, last?: ClothView): ClothView {
-  const { simulation, garment, stride: { targets, origin } } = cloth;
-  const { proxy, limits } = simulation;
+export function viewOf(cloth: Cloth, meshes: AbstractMesh[], last?: ClothView): ClothView {
+  const { simulation, garment } = cloth;
+  cloth.catchUp();
+  const {
+    proxy,
+    limits,
+    input: { targets, origin },
+  } = simulation;
   const unitsPerMetre = unitsPerMetreOf(garment.wearerMesh);
   const inScene = (values: Float32Array, arePlaces: boolean, reused?: Float32Array): Float32Array => {
     const out = reused?.length === values.length ? reused : new Float32Array(values.length);
@@ -100,17 +138,17 @@ export function viewOf(cloth: Cloth, last?: ClothView): ClothView {
     return out;
   };
   const particles = inScene(simulation.readParticles(), true, last?.particles);
-  const [touching, planes] = [simulation.touching(), simulation.readContacts()];
+  const [touching, planes] = [touchingOf(simulation), simulation.readContacts()];
   return {
     particles,
-    triangles: simulation.triangles,
+    triangles: simulation.model.triangles,
     isProxy: proxy !== undefined,
     targets: inScene(targets, true, last?.targets),
     maxDistance: inScene(limits.maxDistance, false, last?.maxDistance),
     backstop: inScene(limits.backstop, false, last?.backstop),
     contacts: pickPoints(particles, touching),
     contactNormals: new Float32Array(3 * touching.length).map((_, i) => planes[4 * touching[(i / 3) | 0] + (i % 3)]),
-    colliders: simulation.colliders.view(unitsPerMetre),
-    strain: perVertex(cloth, strainOf(cloth).strains),
+    colliders: cloth.near.colliders.view(unitsPerMetre),
+    strain: perVertex(pointsOf(cloth, meshes), strainOf(cloth).strains),
   };
 }

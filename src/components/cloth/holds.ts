@@ -1,11 +1,12 @@
 import type { Bone } from "@babylonjs/core/Bones/bone.js";
+import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
 import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
 import { describe, DrapeError, isVector } from "../../kernel/core.js";
-import { type Affine, compose, identity, invert, isSound, transformPoint } from "../affine.js";
-import { drapeSettingsOf } from "../sceneSettings.js";
-import type { Scheduler } from "../scheduler.js";
-import { isVectorObject, toTuple, type VectorLike } from "../vectors.js";
-import { worldOf } from "../world.js";
+import { type Affine, compose, identity, invert, isSound, transformPoint } from "../scene/affine.js";
+import { drapeSettingsOf } from "../scene/sceneSettings.js";
+import type { DrapeScene } from "../scene/drapeScene.js";
+import { isVectorObject, toTuple, type VectorLike } from "../scene/vectors.js";
+import { worldOf } from "../scene/world.js";
 
 /** Part of a cloth, pinned to something other than its own pose. */
 export interface Hold {
@@ -25,8 +26,9 @@ export interface Held extends Hold {
   /** In the holder's space. */
   places: Float64Array;
   holder: Holder;
-  /** What `pinTo` was given, with a vertex for each particle. A grab has neither. */
+  /** What `pinTo` was given, with a vertex of `meshes` for each particle. A grab has none of these. */
   vertices?: number[];
+  meshes?: AbstractMesh[];
   node?: TransformNode | Bone;
 }
 
@@ -40,7 +42,7 @@ export function checkPoint(point: VectorLike, unitsPerMetre: number, subject: st
   );
 }
 
-export function holderOf(node: TransformNode | Bone, scheduler: Scheduler, subject: string): Holder {
+export function holderOf(node: TransformNode | Bone, drape: DrapeScene, subject: string): Holder {
   if (typeof node?.getScene !== "function") {
     throw new DrapeError(
       "INVALID_ARGUMENT",
@@ -53,7 +55,7 @@ export function holderOf(node: TransformNode | Bone, scheduler: Scheduler, subje
   const mesh = bone.getScene().meshes.find(({ skeleton }) => skeleton === bone.getSkeleton());
   const world = identity().map((value) => value / drapeSettingsOf(bone.getScene()).unitsPerMetre);
   return (matrix) => {
-    scheduler.pose(bone.getSkeleton());
+    drape.pose(bone.getSkeleton());
     return isSound(compose(bone.getFinalMatrix().m, mesh ? worldOf(mesh, world) : world, matrix));
   };
 }
@@ -66,10 +68,6 @@ export class Holds {
 
   constructor(onChange: () => void) {
     this.onChange = onChange;
-  }
-
-  get isEmpty(): boolean {
-    return this.held.length === 0;
   }
 
   /** Holds particles where they are now. `positions` are relative to `origin`. */
@@ -93,6 +91,10 @@ export class Holds {
     return held;
   }
 
+  releaseAll(): void {
+    if (this.held.splice(0).length > 0) this.onChange();
+  }
+
   /** Lets go of everything, without telling the owner. */
   clear(): void {
     this.held.length = 0;
@@ -110,7 +112,8 @@ export class Holds {
       const { particles, places, holder } = this.held[h];
       if (!holder(this.matrix)) this.release(this.held[h]);
       else
-        for (let i = 0; i < particles.length; i++) transformPoint(this.matrix, places, 3 * i, targets, 3 * particles[i], origin);
+        for (let i = 0; i < particles.length; i++)
+          transformPoint(this.matrix, places, 3 * i, targets, 3 * particles[i], origin);
     }
   }
 

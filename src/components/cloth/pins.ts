@@ -1,25 +1,38 @@
 import { Vector3 } from "@babylonjs/core/Maths/math.vector.js";
-import { checkIndices, distanceBetween, DrapeError } from "../../kernel/core.js";
-import { transformDirection } from "../affine.js";
-import type { Surface } from "../mesh/surface.js";
+import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
+import { checkIndices, distanceBetween, DrapeError, MAX_CLOTH_VERTICES } from "../../kernel/core.js";
+import { transformDirection } from "../scene/affine.js";
+import { Surface } from "../mesh/surface.js";
 import type { ExplicitPins, Side } from "./clothOptions.js";
+import { drawnIndices, parentsIn } from "./coarseCloth.js";
 
 /** A surface thinner than this share of its size along a direction has no edge that way. */
 const THIN = 0.01;
 
-/** The vertices that explicit pins name. */
-export function resolvePins(pins: ExplicitPins, surface: Surface, subject: string): ArrayLike<number> {
+/** The vertices of `meshes` that explicit pins name. `garment` may hold other meshes too. */
+export function resolvePins(
+  pins: ExplicitPins,
+  garment: Surface,
+  meshes: AbstractMesh[],
+  subject: string,
+): ArrayLike<number> {
+  const isAll = garment.sources.length === meshes.length && garment.sources.every(({ mesh }, s) => mesh === meshes[s]);
+  const surface = isAll ? garment : new Surface(meshes, subject, MAX_CLOTH_VERTICES);
   if (typeof pins === "string") return verticesAlong(pins, surface);
   if (typeof pins !== "function") {
     checkIndices(pins, surface.vertexCount, subject, "pins");
-    return pins;
+    return drawnIndices(pins, meshes);
   }
   const position = new Vector3();
+  // A vertex that subdivision added has no index of the user's, and must pass with each of those that it lies between.
+  const parents = parentsIn(meshes);
   try {
     return surface.sources.flatMap(({ positions, vertexCount }, s) => {
       const first = surface.firstVertices[s];
       return Array.from({ length: vertexCount }, (_, i) => first + i).filter((vertex) =>
-        pins(position.fromArray(positions, 3 * (vertex - first)), vertex),
+        (parents?.[vertex] ?? [{ vertex }]).every((own) =>
+          pins(position.fromArray(positions, 3 * (vertex - first)), own.vertex),
+        ),
       );
     });
   } catch (cause) {
@@ -64,7 +77,8 @@ function verticesAlong(side: Side, surface: Surface): number[] {
     const [lowest, highest] = [heights.reduce((a, b) => Math.min(a, b)), heights.reduce((a, b) => Math.max(a, b))];
     return { heightOf, highest, extent: highest - lowest };
   });
-  const { heightOf, highest, extent } = candidates.find((candidate) => candidate.extent > THIN * diagonal) ?? candidates[0];
+  const { heightOf, highest, extent } =
+    candidates.find((candidate) => candidate.extent > THIN * diagonal) ?? candidates[0];
 
   // The outermost row: near the extreme, with no neighbour well beyond it. That follows a sagging or tilted edge.
   const inner = new Uint8Array(surface.pointCount);

@@ -1,7 +1,7 @@
 import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
-import { axisDot, compose, determinant, identity, invert, transformDoubles } from "../affine.js";
+import { axisDot, compose, determinant, identity, invert, transformDoubles } from "../scene/affine.js";
 import type { PosedSurface } from "../mesh/posedSurface.js";
-import { lastWorldOf } from "../world.js";
+import { lastWorldOf } from "../scene/world.js";
 
 const { abs, cos, max, min } = Math;
 
@@ -15,8 +15,6 @@ const SNAP_SPEED = 8;
 /** Past double its last speed, a limb may gain this much in one frame; and only the second amount during a teleport. */
 const LIMB_SPEED_GAIN = 6;
 const LIMB_SPEED_GAIN_IN_JUMP = 2;
-/** A change of scale below this is rounding. */
-const SCALE_TOLERANCE = 0.004;
 const MAX_SAMPLES = 128;
 
 /** "teleport": the wearer jumped as a whole. "snap": its limbs jumped, as when a clip is cut to another. */
@@ -34,8 +32,6 @@ export class PoseWatcher {
   private readonly samples: Float64Array;
   private readonly world = identity();
   private readonly undo = identity();
-  /** The carriage when the rest shape was last measured. At first that is bind space itself. */
-  private readonly scaled = identity();
   private readonly steadyVelocity = new Float64Array(3);
   private readonly lastVelocity = new Float64Array(3);
   private readonly skinned: AbstractMesh;
@@ -54,8 +50,8 @@ export class PoseWatcher {
     this.samples = new Float64Array(3 * MAX_SAMPLES);
   }
 
-  /** Compares the pose with that of the last call. */
-  watch(dt: number, height: number): PoseChange {
+  /** Compares the pose with that of the last call. `judder` is the part of the shift that comes of moving in ticks. */
+  watch(dt: number, height: number, judder: Float64Array): PoseChange {
     const {
       motion,
       from,
@@ -64,13 +60,13 @@ export class PoseWatcher {
       carried,
       steadyVelocity,
       lastVelocity,
-      posed: { carriage, points, origin },
+      posed: { referenceSpace, points, origin },
     } = this;
     const time = max(dt, 1 / 60);
-    compose(this.undo, carriage, motion);
-    invert(carriage, this.undo);
+    compose(this.undo, referenceSpace, motion);
+    invert(referenceSpace, this.undo);
     from.set(to);
-    transformDoubles(carriage, this.centre, 0, to, 0);
+    transformDoubles(referenceSpace, this.centre, 0, to, 0);
 
     let strayed = 0;
     for (let i = 0, at = 0; i < points.length; i += 3 * this.stride, at += 3) {
@@ -82,15 +78,16 @@ export class PoseWatcher {
     const limbsBefore = this.limbs;
     this.watchLimbs();
     const limbs = (this.limbs /= time);
-    const size = height * Math.sqrt(axisDot(carriage, 1, 1));
-    const resized = abs(axisDot(motion, 0, 0) - 1) + abs(axisDot(motion, 1, 1) - 1) + abs(axisDot(motion, 2, 2) - 1) > 1;
+    const size = height * Math.sqrt(axisDot(referenceSpace, 1, 1));
+    const resized =
+      abs(axisDot(motion, 0, 0) - 1) + abs(axisDot(motion, 1, 1) - 1) + abs(axisDot(motion, 2, 2) - 1) > 1;
     const cut = strayed > (SNAP_SPEED * size * time) ** 2 || limbs > 2 * limbsBefore + LIMB_SPEED_GAIN * size;
     if (resized || cut || determinant(motion) < 0) return "snap";
     // Two frames at one new velocity are the start of a dash, not two teleports.
     let fromSteady = 0;
     let fromLast = 0;
     for (let k = 0; k < 3; k++) {
-      const velocity = (to[k] - from[k]) / time;
+      const velocity = (to[k] - from[k] - judder[k]) / time;
       fromSteady += (velocity - steadyVelocity[k]) ** 2;
       fromLast += (velocity - lastVelocity[k]) ** 2;
       lastVelocity[k] = velocity;
@@ -112,26 +109,14 @@ export class PoseWatcher {
     for (let i = 0; bones && i < bones.length && 3 * i < joints.length; i++) {
       transformDoubles(motion, joints, 3 * i, carried, 0);
       const { m } = bones[i].getFinalMatrix();
-      for (let k = 0; k < 3; k++) joints[3 * i + k] = m[12] * world[k] + m[13] * world[4 + k] + m[14] * world[8 + k] + world[12 + k];
+      for (let k = 0; k < 3; k++)
+        joints[3 * i + k] = m[12] * world[k] + m[13] * world[4 + k] + m[14] * world[8 + k] + world[12 + k];
       const squared =
-        (joints[3 * i] - carried[0]) ** 2 + (joints[3 * i + 1] - carried[1]) ** 2 + (joints[3 * i + 2] - carried[2]) ** 2;
+        (joints[3 * i] - carried[0]) ** 2 +
+        (joints[3 * i + 1] - carried[1]) ** 2 +
+        (joints[3 * i + 2] - carried[2]) ** 2;
       if (squared > farthest) farthest = squared;
     }
     this.limbs = Math.sqrt(farthest);
-  }
-
-  /** True if the surface has been scaled or mirrored since this last returned true. */
-  hasRescaled(): boolean {
-    const {
-      scaled,
-      posed: { carriage },
-    } = this;
-    let changed = determinant(carriage) * determinant(scaled) < 0;
-    for (let a = 0; a < 3; a++) {
-      for (let b = a; b < 3; b++)
-        changed ||= abs(axisDot(carriage, a, b) - axisDot(scaled, a, b)) > SCALE_TOLERANCE * axisDot(scaled, a, a);
-    }
-    if (changed) scaled.set(carriage);
-    return changed;
   }
 }

@@ -1,10 +1,8 @@
 import type { Scene } from "@babylonjs/core/scene.js";
-import { checkOption, type Vec3 } from "../../kernel/core.js";
-import type { VectorLike } from "../vectors.js";
+import { checkOption } from "../../kernel/core.js";
+import { DrapeScene } from "../scene/drapeScene.js";
+import type { VectorLike } from "../scene/vectors.js";
 import { CLOTH_BEHAVIOR_PARAMETERS } from "./clothOptions.js";
-
-const CALM: Vec3 = [0, 0, 0];
-const winds = new WeakMap<Scene, VectorLike>();
 
 /**
  * Sets a wind, in m/s, that every cloth in the scene feels on top of its own. A `Vector3` is followed as it changes.
@@ -13,7 +11,7 @@ const winds = new WeakMap<Scene, VectorLike>();
  */
 export function setSceneWind(scene: Scene, wind: VectorLike | undefined): void {
   checkOption(CLOTH_BEHAVIOR_PARAMETERS.wind, "the wind", wind, "setSceneWind");
-  winds.set(scene, wind ?? CALM);
+  DrapeScene.of(scene).wind = wind ?? [0, 0, 0];
 }
 
-export const sceneWindOf = (scene: Scene): VectorLike => winds.get(scene) ?? CALM;
+export const sceneWindOf = (scene: Scene): VectorLike => DrapeScene.of(scene).wind;

@@ -1,146 +1,152 @@
-import { ClothSolver, type Limits, type SolverSettings } from "../../kernel/core.js";
-import type { Scheduler } from "../scheduler.js";
-import { ClothColliders } from "./clothColliders.js";
+import {
+  type ClothBackend,
+  type ClothModel,
+  type ColliderBody,
+  type FrameInput,
+  type Limits,
+  LocalBackend,
+  type ModelPart,
+  type SolverSettings,
+} from "../../kernel/core.js";
+import type { Affine } from "../scene/affine.js";
 import type { ClothProxy } from "./clothProxy.js";
-import { Driver } from "./driver.js";
-import { type Hold, type Holder, Holds } from "./holds.js";
-import type { Stride } from "./stride.js";
+import { Holds } from "./holds.js";
 
-/**
- * A solver with its colliders and holds. It is given, and gives back, the drawn mesh's points, whether it simulates
- * those or a proxy.
- */
+/** The parts of a frame's input that belong to the cloth, and outlive a change of proxy. */
+export type Motion = Omit<FrameInput, "seconds" | "quality" | "targets">;
+
+/** A model on a backend. It is given the drawn mesh's points, whether it simulates those or a proxy. */
 export class Simulation {
-  readonly solver: ClothSolver;
-  readonly driver: Driver;
-  readonly colliders: ClothColliders;
+  readonly model: ClothModel;
+  readonly input: FrameInput;
   readonly proxy: ClothProxy | undefined;
-  readonly triangles: Uint32Array;
-  /** Per particle. */
+  readonly holds = new Holds(() => this.setLimits(this.limits));
+  backend: ClothBackend;
+  /** Per particle, without the holds. */
   limits: Limits;
-  /** The mesh's size relative to its bind space; negative if it is mirrored. */
-  scale = 1;
-  readonly holds = new Holds(() => this.applyLimits());
-  private readonly stride: Stride;
-  private contacts: Float32Array | undefined;
+  private bodies: readonly ColliderBody[] = [];
+  /** A worker's backend stays while the page takes a frame or two, since it is slow to start. */
+  private remote: ClothBackend | "none" | "starting" | "lost" = "none";
+  private readonly referenceSpace: Affine;
   private readonly particles: Float32Array;
-  private readonly targets: Float32Array;
+  private contacts: Float32Array | undefined;
 
-  /** It owns `proxy`. `limits` are per particle. */
-  constructor(
-    rest: Float32Array,
-    triangles: Uint32Array,
-    proxy: ClothProxy | undefined,
-    settings: SolverSettings,
-    scheduler: Scheduler,
-    limits: Limits,
-    stride: Stride,
-  ) {
-    const positions = proxy?.mesh.positions ?? rest;
+  /** It owns `proxy`. `referenceSpace` takes bind space to the world, for the cloth as a whole. */
+  constructor(model: ClothModel, proxy: ClothProxy | undefined, motion: Motion, referenceSpace: Affine) {
+    this.model = model;
+    this.limits = model.limits;
     this.proxy = proxy;
-    this.triangles = proxy?.mesh.indices ?? triangles;
+    this.referenceSpace = referenceSpace;
+    this.input = { ...motion, seconds: 0, quality: 1, targets: new Float32Array(model.rest.length) };
+    this.particles = new Float32Array(model.rest.length);
+    this.backend = new LocalBackend(model);
+  }
+
+  get isOnWorker(): boolean {
+    return this.backend === this.remote;
+  }
+
+  /** A body with mass must be pushed back in the frame that it pushes. */
+  get meetsMass(): boolean {
+    for (let i = 0; i < this.bodies.length; i++) if (this.bodies[i].mass < Infinity) return true;
+    return false;
+  }
+
+  setSettings(settings: SolverSettings): void {
+    this.model.settings = settings;
+    this.update("settings");
+  }
+
+  setLimits(limits: Limits): void {
     this.limits = limits;
-    this.solver = new ClothSolver(positions, this.triangles, settings, this.limits);
-    this.stride = stride;
-    this.driver = new Driver(this.solver, stride, positions.length / 3);
-    this.colliders = new ClothColliders(this.solver, scheduler);
-    this.particles = new Float32Array(positions.length);
-    this.targets = new Float32Array(positions.length);
+    this.model.limits = { ...limits, maxDistance: this.holds.pin(limits.maxDistance) };
+    this.update("limits");
   }
 
-  setLimits(limits: Limits, explicit: boolean): void {
-    this.limits = this.proxy?.takeLimits(limits, explicit, Math.abs(this.scale)) ?? limits;
-    this.applyLimits();
+  /** `scale` is the mesh's size relative to its bind space; negative if it is mirrored. */
+  setRest(points: Float32Array, scale: number): void {
+    this.model.rest.set(this.proxy?.takeRest(points, scale) ?? points);
+    this.model.isMirrored = scale < 0;
+    this.update("rest");
   }
 
-  setRest(points: Float32Array): void {
-    this.solver.setRest(this.proxy?.takeRest(points, this.scale) ?? points, this.scale < 0);
+  setColliders(bodies: readonly ColliderBody[]): void {
+    this.backend.setColliders((this.bodies = bodies));
   }
 
-  /** Sets the stride's targets for a pose of the drawn mesh. */
-  aimAt(pose: Float32Array): void {
-    const { stride, targets } = this;
-    targets.set(this.proxy?.gather(pose, this.scale) ?? pose);
-    this.holds.steer((stride.targets = targets), stride.origin);
+  /** Sets the input's targets for a pose of the drawn mesh. */
+  aimAt(pose: Float32Array, scale: number): void {
+    const { targets, origin } = this.input;
+    targets.set(this.proxy?.gather(pose, scale) ?? pose);
+    this.holds.steer(targets, origin);
   }
 
   /** Puts the cloth at rest: in a shape of the drawn mesh, or else on its targets. */
-  restart(shape?: Float32Array): void {
-    this.driver.restart(shape && (this.proxy?.gather(shape, this.scale) ?? shape));
+  restart(shape: Float32Array | undefined, scale: number): void {
+    this.backend.restart(this.input, shape && (this.proxy?.gather(shape, scale) ?? shape));
   }
 
-  /** Writes the drawn points: `blend` of the way from `pose` to the simulated shape. */
-  read(out: Float32Array, pose: Float32Array, blend: number): void {
-    this.driver.read(this.proxy ? this.particles : out);
-    this.proxy?.spread(this.particles, this.readContacts(), pose, out, this.scale);
-    for (let i = 0; blend < 1 && i < out.length; i++) out[i] = pose[i] + blend * (out[i] - pose[i]);
+  settle(seconds: number): void {
+    if (this.backend instanceof LocalBackend) this.backend.settle(this.input, seconds);
+  }
+
+  /** Call before a frame's targets change. `mayWait` is false for a frame whose result is wanted at once. */
+  chooseBackend(wantsWorker: boolean, mayWait: boolean): void {
+    if (wantsWorker && this.remote === "none") this.startWorker();
+    const { remote } = this;
+    if (typeof remote !== "object") return;
+    const isWanted = wantsWorker && mayWait && !this.meetsMass;
+    if (isWanted !== this.isOnWorker) this.handOver(isWanted ? remote : new LocalBackend(this.model));
+    if (!wantsWorker) this.endWorker("none");
   }
 
   /** The result is overwritten by the next call. */
-  readParticles(): Float32Array {
-    this.driver.read(this.particles);
-    return this.particles;
+  readParticles(out = this.particles): Float32Array {
+    this.backend.read(this.input, out);
+    return out;
   }
 
-  /** As the solver's. The result is overwritten by the next call. */
+  /** As the backend's. The result is overwritten by the next call. */
   readContacts(): Float32Array {
-    this.driver.readContacts((this.contacts ??= new Float32Array((4 * this.particles.length) / 3)));
+    this.backend.readContacts((this.contacts ??= new Float32Array((4 * this.particles.length) / 3)));
     return this.contacts;
-  }
-
-  /** The particles that lie on a collider. */
-  touching(): number[] {
-    const contacts = this.readContacts();
-    const isNear = (at: number): boolean => contacts[at] !== 0 || contacts[at + 1] !== 0 || contacts[at + 2] !== 0;
-    const reach = 1.1 * this.solver.recipe.settings.thickness;
-    return Array.from(this.limits.maxDistance.keys()).filter((particle) => isNear(4 * particle) && contacts[4 * particle + 3] < reach);
-  }
-
-  /** Holds the particles that stand for some of the drawn points. */
-  holdPoints(points: number[], holder: Holder): Hold {
-    return this.holds.add(
-      points.map((point) => this.proxy?.particleOfPoint[point] ?? point),
-      this.readParticles(),
-      this.stride.origin,
-      holder,
-    );
-  }
-
-  /** Holds the free particles within `radius` of a place in the world, and the nearest one in any case. */
-  holdNear(place: number[], radius: number, holder: Holder): Hold {
-    const { limits: { maxDistance }, stride: { origin } } = this;
-    const particles = this.readParticles();
-    const free = Array.from(maxDistance.keys()).filter((particle) => maxDistance[particle] > 0);
-    const distances = free.map((particle) =>
-      Math.hypot(...place.map((value, k) => particles[3 * particle + k] + origin[k] - value)),
-    );
-    const reach = Math.max(
-      radius,
-      distances.reduce((a, b) => Math.min(a, b), Infinity),
-    );
-    return this.holds.add(
-      free.filter((_, i) => distances[i] <= reach),
-      particles,
-      origin,
-      holder,
-    );
-  }
-
-  releaseHolds(): void {
-    if (this.holds.isEmpty) return;
-    this.holds.clear();
-    this.applyLimits();
   }
 
   dispose(): void {
     this.holds.clear();
-    this.driver.dispose();
-    this.colliders.dispose();
-    this.solver.dispose();
+    if (!this.isOnWorker) this.backend.dispose();
+    this.endWorker("lost");
     this.proxy?.dispose();
   }
 
-  private applyLimits(): void {
-    this.solver.setLimits({ ...this.limits, maxDistance: this.holds.pin(this.limits.maxDistance) });
+  private update(part: ModelPart): void {
+    this.backend.update(this.model, part);
+    if (typeof this.remote === "object" && !this.isOnWorker) this.remote.update(this.model, part);
+  }
+
+  private handOver(next: ClothBackend): void {
+    const shape = this.readParticles();
+    if (!this.isOnWorker) this.backend.dispose();
+    this.backend = next;
+    next.setColliders(this.bodies);
+    next.restart(this.input, shape);
+  }
+
+  private startWorker(): void {
+    const lose = (): void => {
+      if (this.isOnWorker && this.remote !== "lost") this.handOver(new LocalBackend(this.model));
+      this.endWorker("lost");
+    };
+    this.remote = "starting";
+    import("./workerBackend.js")
+      .then(({ WorkerBackend }) =>
+        this.remote === "starting" ? WorkerBackend.host(this.model, this.referenceSpace, lose) : undefined,
+      )
+      .then((remote) => (this.remote === "starting" ? void (this.remote = remote ?? "lost") : remote?.dispose()), lose);
+  }
+
+  private endWorker(how: "none" | "lost"): void {
+    if (typeof this.remote === "object") this.remote.dispose();
+    this.remote = how;
   }
 }

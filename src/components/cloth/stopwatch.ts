@@ -28,7 +28,8 @@ export class Stopwatch {
   start(): void {
     if (this.framesLeft === 0) return;
     this.framesLeft--;
-    for (let stage = 0; stage < 4; stage++) this.smoothed[stage] += SMOOTHING * (this.frame[stage] - this.smoothed[stage]);
+    for (let stage = 0; stage < 4; stage++)
+      this.smoothed[stage] += SMOOTHING * (this.frame[stage] - this.smoothed[stage]);
     this.frame.fill(0);
     this.last = performance.now();
   }

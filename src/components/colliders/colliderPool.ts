@@ -1,3 +1,6 @@
+import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
+import type { ScenePart } from "../scene/drapeScene.js";
+import type { ColliderKind } from "./meshRequests.js";
 import type { SceneCollider } from "./sceneCollider.js";
 
 /** How to make a collider. Requests with the same owner and variant get the same one. */
@@ -5,6 +8,8 @@ export interface ColliderRequest {
   owner: object;
   variant: string;
   create(): SceneCollider;
+  /** For a collider made of meshes: they, and the shape that was asked for. Their thin instances take its place. */
+  madeOf?: { meshes: AbstractMesh[]; kind: ColliderKind };
 }
 
 interface Entry {
@@ -14,7 +19,7 @@ interface Entry {
 }
 
 /** A scene's colliders, each alive for as long as some cloth uses it. */
-export class ColliderPool {
+export class ColliderPool implements ScenePart {
   /** The requests of the scene's ColliderBehaviors, by node. */
   readonly offered = new Map<object, ColliderRequest>();
   /** Counts changes to `offered`. */
@@ -43,7 +48,7 @@ export class ColliderPool {
   }
 
   /** Ends the frame's moves, once every cloth has stepped. */
-  rest(): void {
-    for (let i = 0; i < this.entries.length; i++) this.entries[i].collider.rest();
+  endFrame(frame: number): void {
+    for (let i = 0; i < this.entries.length; i++) this.entries[i].collider.rest(frame);
   }
 }

@@ -1,8 +1,9 @@
 import { Quaternion, Vector3 } from "@babylonjs/core/Maths/math.vector.js";
 import { boundsOf, type Primitive, PrimitiveBody } from "../../kernel/core.js";
-import { axisDot, identity, invert, transformPoint } from "../affine.js";
+import { axisDot, identity, invert, transformPoint } from "../scene/affine.js";
 import type { MeshSource } from "../mesh/meshSource.js";
-import { worldOf } from "../world.js";
+import { worldOf } from "../scene/world.js";
+import { frameOf } from "./frames.js";
 import { SceneCollider } from "./sceneCollider.js";
 
 const { abs, hypot, max, min, sqrt } = Math;
@@ -39,12 +40,15 @@ export function recognise({ mesh, positions, triangles }: MeshSource): "sphere" 
     [0, 1, 2].some(
       (k) =>
         half[k] === 0 ||
-        abs(axisDot(world, k, (k + 1) % 3)) > TOLERANCE * size * min(...[0, 1, 2].map((j) => sqrt(axisDot(world, j, j)))),
+        abs(axisDot(world, k, (k + 1) % 3)) >
+          TOLERANCE * size * min(...[0, 1, 2].map((j) => sqrt(axisDot(world, j, j)))),
     )
   ) {
     return undefined;
   }
-  const offsets = Array.from({ length: positions.length / 3 }, (_, i) => centre.map((value, k) => positions[3 * i + k] - value));
+  const offsets = Array.from({ length: positions.length / 3 }, (_, i) =>
+    centre.map((value, k) => positions[3 * i + k] - value),
+  );
   const corners = new Set(offsets.map((offset) => offset.map(Math.sign).join()));
   if (
     triangles.length === 36 &&
@@ -52,7 +56,9 @@ export function recognise({ mesh, positions, triangles }: MeshSource): "sphere" 
     offsets.every((offset) => offset.every((value, k) => near(abs(value), half[k])))
   )
     return "box";
-  const even = [1, 2].every((k) => near(axisDot(world, k, k), axisDot(world, 0, 0)) && abs(half[k] - half[0]) < 0.05 * half[0]);
+  const even = [1, 2].every(
+    (k) => near(axisDot(world, k, k), axisDot(world, 0, 0)) && abs(half[k] - half[0]) < 0.05 * half[0],
+  );
   const round = offsets.every((offset) => near(hypot(...offset), max(...half)));
   // A cylinder's vertices lie on a sphere too, but on one larger than its box.
   return even && round && triangles.length >= 3 * FEWEST_SPHERE_TRIANGLES ? "sphere" : undefined;
@@ -75,7 +81,11 @@ export class FittedPrimitive extends SceneCollider {
   private readonly shape;
 
   /** `frame` gives the matrix from the box's space to the world, or nothing while there is no collider. */
-  constructor(kind: Primitive["kind"], { centre, half, facing = 1 }: Extent, frame: () => ArrayLike<number> | undefined) {
+  constructor(
+    kind: Primitive["kind"],
+    { centre, half, facing = 1 }: Extent,
+    frame: () => ArrayLike<number> | undefined,
+  ) {
     super();
     const triple = (): Triple => [0, 1, 0];
     const center = triple();
@@ -99,14 +109,10 @@ export class FittedPrimitive extends SceneCollider {
     this.bodies.push((this.body = new PrimitiveBody(this.shape)));
   }
 
-  static around(source: MeshSource, kind: Primitive["kind"]): FittedPrimitive {
-    const { mesh } = source;
+  static around(source: MeshSource, kind: Primitive["kind"], frame = frameOf(source.mesh)): FittedPrimitive {
     const extent = extentOf(source.positions);
     const facing = Math.sign(source.attribute("normal")?.[extent.half.indexOf(0)] ?? 1) || 1;
-    const world = identity();
-    return new FittedPrimitive(kind, { ...extent, facing }, () =>
-      mesh.isDisposed() || !mesh.isEnabled() ? undefined : worldOf(mesh, world),
-    );
+    return new FittedPrimitive(kind, { ...extent, facing }, frame);
   }
 
   protected pose(): boolean {

@@ -1,9 +1,9 @@
-import { flipTriangles, MeshBody, windOutward } from "../../kernel/core.js";
-import { determinant } from "../affine.js";
+import { flipTriangles, MeshBody, Skinner, windOutward } from "../../kernel/core.js";
+import { determinant } from "../scene/affine.js";
 import { perShape } from "../mesh/perShape.js";
 import { PosedJoints } from "../mesh/posedJoints.js";
 import type { Surface } from "../mesh/surface.js";
-import type { Scheduler } from "../scheduler.js";
+import type { DrapeScene } from "../scene/drapeScene.js";
 import { type LiveCloth, liveCloths } from "./liveCloths.js";
 import { type ColliderView, SceneCollider } from "./sceneCollider.js";
 
@@ -15,28 +15,46 @@ const woundOnce = perShape((surface) => ({
 }));
 
 /** The welded faces, counter-clockwise seen from outside. */
-export function outwardOf(surface: Surface): Uint32Array {
+function outwardOf(surface: Surface): Uint32Array {
   const { triangles, mirrored } = woundOnce(surface);
   return mirrored === isMirrored(surface) ? triangles : flipTriangles(triangles);
+}
+
+export interface MeshColliderOptions {
+  solid: boolean;
+  /** Some of the surface's welded faces, counter-clockwise seen from outside. By default, all of them. */
+  triangles?: Uint32Array;
+  mustBeVisible?: boolean;
+  /** With false it keeps to its skinning while it is cloth. */
+  followsCloth?: boolean;
+  /** With true it is not there at all while it is cloth. */
+  yieldsToCloth?: boolean;
 }
 
 /** A surface's own triangles, skinned, morphed or simulated as they are drawn. */
 export class MeshCollider extends SceneCollider {
   private readonly posed: PosedJoints;
-  private readonly scheduler: Scheduler;
+  private readonly drape: DrapeScene;
   private readonly body: MeshBody;
   private readonly mustBeVisible: boolean;
+  private readonly followsCloth: boolean;
+  private readonly yieldsToCloth: boolean | undefined;
   /** Its points while the mesh is cloth. */
   private simulated: Float32Array | undefined;
+  private followed: { surface: Surface; points: Int32Array } | undefined;
+  private skin: Skinner | undefined;
 
-  constructor(surface: Surface, scheduler: Scheduler, { solid, mustBeVisible }: { solid: boolean; mustBeVisible: boolean }) {
+  constructor(surface: Surface, drape: DrapeScene, options: MeshColliderOptions) {
     super();
+    const { solid, triangles = outwardOf(surface), mustBeVisible = false, followsCloth = true } = options;
     const { positions } = surface.welded;
-    this.scheduler = scheduler;
+    this.drape = drape;
     this.mustBeVisible = mustBeVisible;
-    this.posed = new PosedJoints(surface, scheduler);
+    this.followsCloth = followsCloth;
+    this.yieldsToCloth = options.yieldsToCloth;
+    this.posed = new PosedJoints(surface, drape);
     const isFlesh = surface.sources[0].skeleton !== undefined;
-    const shape = { points: positions, triangles: outwardOf(surface), solid, rigging: this.posed.rigging, isFlesh };
+    const shape = { points: positions, triangles, solid, rigging: this.posed.rigging, isFlesh };
     this.bodies.push((this.body = new MeshBody(shape)));
   }
 
@@ -44,12 +62,24 @@ export class MeshCollider extends SceneCollider {
     return this.posed.surface.sources.map(({ mesh }) => ({ kind: "mesh", node: mesh }));
   }
 
+  override dispose(): void {
+    super.dispose();
+    this.skin?.dispose();
+  }
+
   protected pose(dt: number): boolean {
     const { posed } = this;
-    const { mesh } = posed.surface.sources[0];
-    if (mesh.isDisposed() || !mesh.isEnabled() || (this.mustBeVisible && !mesh.isVisible)) return false;
-    const live = liveCloths.get(mesh);
-    if (live) live.neededAt = this.scheduler.frame;
+    const { sources } = posed.surface;
+    let live: LiveCloth | undefined;
+    let isPresent = false;
+    for (let s = 0; s < sources.length; s++) {
+      const { mesh } = sources[s];
+      if (mesh.isDisposed()) return false;
+      isPresent ||= mesh.isEnabled() && (!this.mustBeVisible || mesh.isVisible);
+      if (this.followsCloth) live ??= liveCloths.get(mesh);
+    }
+    if (!isPresent || (live && this.yieldsToCloth)) return false;
+    if (live) live.neededAt = this.drape.frame;
     live?.update(dt);
     const cloth = live?.isDormant ? undefined : live;
     const switches = !cloth !== !this.simulated;
@@ -68,15 +98,33 @@ export class MeshCollider extends SceneCollider {
     return true;
   }
 
+  /** Its meshes that are not part of the cloth are skinned. */
   private follow(cloth: LiveCloth): void {
-    const { sources, welded: { vertexOfPoint } } = this.posed.surface;
-    const simulated = (this.simulated ??= new Float32Array(3 * vertexOfPoint.length));
-    const { surface, origin } = cloth.posed;
-    let first = 0;
-    for (let s = 0; s < surface.sources.length; s++) if (surface.sources[s].mesh === sources[0].mesh) first = surface.firstVertices[s];
-    for (let i = 0; i < simulated.length; i++) {
-      simulated[i] = cloth.points[3 * surface.welded.pointOfVertex[first + vertexOfPoint[(i / 3) | 0]] + (i % 3)];
+    const { surface, origin, mirrored } = cloth.posed;
+    if (this.followed?.surface !== surface) this.followed = { surface, points: pointsIn(surface, this.posed.surface) };
+    const { points } = this.followed;
+    const simulated = (this.simulated ??= new Float32Array(3 * points.length));
+    if (points.includes(-1) && this.posed.update()) {
+      (this.skin ??= new Skinner(this.posed.rigging)).pose(this.posed.matrices, simulated);
+      for (let i = 0; i < simulated.length; i++) simulated[i] += this.posed.origin[i % 3] - origin[i % 3];
     }
-    this.body.moveTo(simulated, origin, cloth.posed.mirrored);
+    for (let point = 0; point < points.length; point++) {
+      if (points[point] >= 0)
+        for (let k = 0; k < 3; k++) simulated[3 * point + k] = cloth.points[3 * points[point] + k];
+    }
+    this.body.moveTo(simulated, origin, mirrored);
   }
+}
+
+/** For each point of `own`, the same point of the cloth; -1 if its mesh is not part of that. */
+function pointsIn(cloth: Surface, own: Surface): Int32Array {
+  const places = own.sources.map(({ mesh }) => cloth.sources.findIndex((source) => source.mesh === mesh));
+  const points = new Int32Array(own.pointCount).fill(-1);
+  places.forEach((place, s) => {
+    for (let vertex = 0; place >= 0 && vertex < own.sources[s].vertexCount; vertex++) {
+      points[own.welded.pointOfVertex[own.firstVertices[s] + vertex]] =
+        cloth.welded.pointOfVertex[cloth.firstVertices[place] + vertex];
+    }
+  });
+  return points;
 }

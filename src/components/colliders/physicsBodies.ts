@@ -1,31 +1,33 @@
 // Rigid bodies of Babylon's physics (Havok) as colliders. Only types are imported, so physics is never required.
-import { Vector3 } from "@babylonjs/core/Maths/math.vector.js";
 import type { PhysicsBody } from "@babylonjs/core/Physics/v2/physicsBody.js";
 import type { Scene } from "@babylonjs/core/scene.js";
-import { boundsOf, type Collider, type Primitive, ShapedBody } from "../../kernel/core.js";
-import { type Affine, axisDot, determinant, identity, transformPoint } from "../affine.js";
-import { unitsPerMetreOf, worldOf } from "../world.js";
+import { boundsOf, type Primitive } from "../../kernel/core.js";
+import { type Affine, axisDot, determinant, identity } from "../scene/affine.js";
+import { unitsPerMetreOf, worldOf } from "../scene/world.js";
 import type { ColliderRequest } from "./colliderPool.js";
 import { FittedPrimitive } from "./fittedPrimitive.js";
-import { type Pusher, SceneCollider } from "./sceneCollider.js";
+import { pusherOf } from "./physicsPusher.js";
+import { RigidMesh, rigidShapeOf } from "./rigidMesh.js";
+import type { SceneCollider } from "./sceneCollider.js";
 
 /** By PhysicsShapeType. The other shapes collide by their triangles. */
 const PRIMITIVES: Record<number, Primitive["kind"] | undefined> = { 0: "sphere", 1: "capsule", 3: "box" };
 /** Cylinders and hulls. Havok keeps these shrunk by a rounding radius, which their bounding box includes. */
 const CONVEX = [2, 4];
-const DYNAMIC = 2;
 const NONE: readonly PhysicsBody[] = [];
 
 export function physicsBodiesOf(scene: Scene): readonly PhysicsBody[] {
   return (scene.getPhysicsEngine?.() as { getBodies?(): PhysicsBody[] } | null)?.getBodies?.() ?? NONE;
 }
 
-/** Undefined for a body that nothing bumps into: a trigger, one without a shape, or thin instances. */
+/** Undefined for a trigger or a body without a shape; and for thin instances, which collide by their mesh. */
 export function requestForBody(body: PhysicsBody): ColliderRequest | undefined {
   const { shape, transformNode } = body;
   if (!shape || shape.isTrigger || body.numInstances > 0) return undefined;
   const kind = PRIMITIVES[shape.type];
-  const geometry = kind ? undefined : (body.getGeometry() as { positions: ArrayLike<number>; indices: ArrayLike<number> });
+  const geometry = kind
+    ? undefined
+    : (body.getGeometry() as { positions: ArrayLike<number>; indices: ArrayLike<number> });
   if (geometry?.indices.length === 0) return undefined;
   const world = identity();
   // A physics shape has its node's scale built in.
@@ -43,13 +45,11 @@ export function requestForBody(body: PhysicsBody): ColliderRequest | undefined {
   const create = (): SceneCollider => {
     const { center, extendSize } = shape.getBoundingBox();
     const extent = { centre: center.asArray(), half: extendSize.asArray() };
+    const positions = CONVEX.includes(shape.type) ? filling(geometry!.positions, extent) : geometry?.positions;
     const collider = kind
       ? new FittedPrimitive(kind, extent, frame)
-      : new RigidMesh(
-          { ...geometry!, positions: CONVEX.includes(shape.type) ? filling(geometry!.positions, extent) : geometry!.positions },
-          frame,
-        );
-    collider.pusher = pusherOf(body);
+      : new RigidMesh(rigidShapeOf(positions!, geometry!.indices), frame);
+    collider.pusher = pusherOf(body, world);
     return collider;
   };
   return { owner: body, variant: "physics", create };
@@ -61,49 +61,4 @@ function filling(positions: ArrayLike<number>, { centre, half }: { centre: numbe
     positions,
     (value, i) => centre[i % 3] + half[i % 3] * ((2 * (value - min[i % 3])) / (max[i % 3] - min[i % 3] || 1) - 1),
   );
-}
-
-function pusherOf(body: PhysicsBody): Pusher | undefined {
-  const { mass } = body.getMassProperties();
-  if (body.getMotionType() !== DYNAMIC || !mass) return undefined;
-  const [impulse, centre] = [new Vector3(), new Vector3()];
-  return {
-    mass,
-    push(momentum) {
-      if (body.isDisposed || body.getMotionType() !== DYNAMIC || impulse.fromArray(momentum).lengthSquared() === 0) return;
-      body.applyImpulse(impulse.scaleInPlace(unitsPerMetreOf(body.transformNode)), body.getObjectCenterWorldToRef(centre));
-    },
-  };
-}
-
-class RigidMesh extends SceneCollider {
-  private readonly local: Float32Array;
-  private readonly shape: Collider & { kind: "mesh" };
-  private readonly shaped: ShapedBody;
-  private readonly frame: () => Affine | undefined;
-  private readonly posedBy = new Float64Array(16);
-
-  constructor(
-    { positions, indices }: { positions: ArrayLike<number>; indices: ArrayLike<number> },
-    frame: () => Affine | undefined,
-  ) {
-    super();
-    this.frame = frame;
-    this.local = Float32Array.from(positions);
-    this.shape = { kind: "mesh", mesh: { positions: this.local.slice(), indices: Uint32Array.from(indices) } };
-    this.shaped = new ShapedBody(this.shape, "A physics body");
-    this.bodies.push(this.shaped.body);
-  }
-
-  protected pose(): boolean {
-    const { local, shape, posedBy } = this;
-    const world = this.frame();
-    if (!world || !this.canStandAt(world)) return false;
-    let moved = false;
-    for (let i = 0; i < 16; i++) moved ||= world[i] !== posedBy[i];
-    if (!moved) return true;
-    posedBy.set(world);
-    for (let i = 0; i < local.length; i += 3) transformPoint(world, local, i, shape.mesh.positions, i);
-    return this.shaped.tryMoveTo(shape);
-  }
 }

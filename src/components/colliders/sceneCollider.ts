@@ -1,6 +1,6 @@
 import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
-import { type ColliderBody, type Primitive, PrimitiveBody } from "../../kernel/core.js";
-import { isSound } from "../affine.js";
+import { type ColliderBody, type Primitive, PrimitiveBody, type Rotor } from "../../kernel/core.js";
+import { isSound } from "../scene/affine.js";
 
 /** A collider as it stands in the scene, for drawing. */
 export type ColliderView = Primitive | { kind: "mesh"; node: TransformNode };
@@ -11,10 +11,14 @@ const JUMP_SPEED = 60;
 /** A body with mass, which takes the momentum that cloth gives it each frame. */
 export interface Pusher {
   mass: number;
-  push(momentum: number[]): void;
+  /** For a body that can turn: how it does in this frame. */
+  rotor?(): Rotor;
+  /** `spin` is the angular velocity that it gains, in rad/s. */
+  push(momentum: number[], spin: number[]): void;
 }
 
 const momentum = [0, 0, 0];
+const spin = [0, 0, 0];
 
 /** Kernel colliders that follow something in the scene. Several cloths may share one. */
 export abstract class SceneCollider {
@@ -34,15 +38,21 @@ export abstract class SceneCollider {
     this.isBroken = false;
     this.present = this.pose(dt);
     if (this.pusher) this.bodies[0].setMass(this.pusher.mass);
+    if (this.present && this.pusher?.rotor) this.bodies[0].setRotor(this.pusher.rotor());
     for (let i = 0; i < this.bodies.length; i++) {
       if (!continues || this.bodies[i].travel > JUMP_SPEED * Math.max(dt, 1 / 60)) this.bodies[i].rest(true);
     }
     return this.present;
   }
 
-  rest(): void {
-    if (this.pusher) this.bodies[0].readImpulse(momentum);
-    this.pusher?.push(momentum);
+  /** Ends the move of this frame, if there was one. */
+  rest(frame: number): void {
+    if (frame !== this.posedAt) return;
+    if (this.pusher) {
+      this.bodies[0].readImpulse(momentum);
+      this.bodies[0].readAngularRecoil(spin);
+      this.pusher.push(momentum, spin);
+    }
     for (let i = 0; i < this.bodies.length; i++) this.bodies[i].rest();
   }
 

@@ -1,6 +1,6 @@
 import type { Quaternion } from "@babylonjs/core/Maths/math.vector.js";
 import { type Collider, DrapeError, type MeshData, ShapedBody } from "../../kernel/core.js";
-import { isVectorObject, type VectorLike } from "../vectors.js";
+import { isVectorObject, type VectorLike } from "../scene/vectors.js";
 import { SceneCollider } from "./sceneCollider.js";
 
 /** A shape in the scene's world space and units. It is read every frame: change its fields to move it. */
@@ -8,13 +8,22 @@ export type ColliderShape =
   | { kind: "sphere"; center: VectorLike; radius: number }
   | { kind: "capsule"; a: VectorLike; b: VectorLike; radius: number; radiusB?: number }
   | { kind: "plane"; point: VectorLike; normal: VectorLike }
-  | { kind: "box"; center: VectorLike; halfExtents: VectorLike; rotation?: Quaternion | readonly [number, number, number, number] }
+  | {
+      kind: "box";
+      center: VectorLike;
+      halfExtents: VectorLike;
+      rotation?: Quaternion | readonly [number, number, number, number];
+    }
   | { kind: "mesh"; mesh: MeshData };
 
 type Fields = Record<string, unknown>;
 
 /** Copies a shape into `plain`, with tuples for Babylon's vectors. It reuses the tuples that are there. */
-export function toKernelShape(shape: ColliderShape, plain: Fields = {}, tuples: Record<string, number[]> = {}): Collider {
+export function toKernelShape(
+  shape: ColliderShape,
+  plain: Fields = {},
+  tuples: Record<string, number[]> = {},
+): Collider {
   for (const key in shape) {
     const value = (shape as Fields)[key];
     if (isVectorObject(value)) value.toArray((plain[key] = tuples[key] ??= []));

@@ -1,6 +1,14 @@
 import type { Geometry } from "@babylonjs/core/Meshes/geometry.js";
 import {
-  flipTriangles, type MeshData, pickAttributes, pickPoints, recoverQuads, type SkinWeights, tidyFaces, type Work, workInSlices,
+  flipTriangles,
+  type MeshData,
+  pickAttributes,
+  pickPoints,
+  recoverQuads,
+  type SkinWeights,
+  tidyFaces,
+  type Work,
+  workInSlices,
 } from "../../kernel/core.js";
 import { partsUnder } from "../mesh/meshLayer.js";
 import type { Surface } from "../mesh/surface.js";
@@ -31,7 +39,9 @@ export interface Cage {
 export function plainKindsOf(geometry: Geometry): string[] {
   // Without texture storage, Babylon keeps morph data in buffers named like "position0" and "uv_0".
   const isPlain = (kind: string): boolean => !/^(position|normal|tangent)\d*$|^matrices|^(uv2?_|color)\d+$/.test(kind);
-  return geometry.getVerticesDataKinds().filter((kind) => isPlain(kind) && !geometry.getVertexBuffer(kind)!.getIsInstanced());
+  return geometry
+    .getVerticesDataKinds()
+    .filter((kind) => isPlain(kind) && !geometry.getVertexBuffer(kind)!.getIsInstanced());
 }
 
 export function* readCage(surface: Surface, order: number): Work<Cage> {
@@ -71,12 +81,26 @@ export function* readCage(surface: Surface, order: number): Work<Cage> {
   const rig = { morphs: morphsOf(surface), ...(sources.some(({ skeleton }) => skeleton) && { skin: skinOf(surface) }) };
   const { skin, morphs = [] } = pickAttributes(rig, surface.pointCount, points);
   const mesh = { positions, indices: polygons.indices, faceSizes: polygons.faceSizes };
-  return { mesh, skin, morphs, patches, patchOfVertex: new Float32Array(patchOfVertex), ownVertices: new Uint32Array(ownVertices) };
+  return {
+    mesh,
+    skin,
+    morphs,
+    patches,
+    patchOfVertex: new Float32Array(patchOfVertex),
+    ownVertices: new Uint32Array(ownVertices),
+  };
 }
 
 /** The misses of a subdivision, for the surface's own vertices. A cage's vertex keeps its index at every level. */
-export function missesOnCage(surface: Surface, { ownVertices, patches, patchOfVertex }: Cage, misses: Uint8Array): Uint8Array {
-  const { firstVertices, welded: { pointOfVertex } } = surface;
+export function missesOnCage(
+  surface: Surface,
+  { ownVertices, patches, patchOfVertex }: Cage,
+  misses: Uint8Array,
+): Uint8Array {
+  const {
+    firstVertices,
+    welded: { pointOfVertex },
+  } = surface;
   const ofPoint = new Uint8Array(surface.pointCount);
   ownVertices.forEach((own, vertex) => {
     ofPoint[pointOfVertex[firstVertices[patches[patchOfVertex[vertex]].source] + own]] = misses[vertex];

@@ -1,7 +1,7 @@
 import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
 import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
 import { DrapeError } from "../../kernel/core.js";
-import { type BackgroundWork, DrapeBehavior } from "../drapeBehavior.js";
+import { type BackgroundWork, DrapeBehavior } from "../behavior/drapeBehavior.js";
 import { meshesOf } from "../mesh/findMeshes.js";
 import { checkNotInstanced } from "../mesh/meshLayer.js";
 import { membersOn } from "../mesh/stack.js";
@@ -10,8 +10,10 @@ import type { FitRunOptions } from "./fitOptions.js";
 import { type FitJob, type Fitted, Fitting } from "./fitting.js";
 
 /** What the fitting Behaviors share: they compute in slices, and again whenever an option changes. */
-export abstract class FitBehavior<Options extends FitRunOptions, Result extends Fitted>
-  extends DrapeBehavior<Options, Fitting<Options, Result>> {
+export abstract class FitBehavior<Options extends FitRunOptions, Result extends Fitted> extends DrapeBehavior<
+  Options,
+  Fitting<Options, Result>
+> {
   declare worker: boolean;
   declare onProgress: ((done: number) => void) | undefined;
   declare signal: AbortSignal | undefined;
@@ -81,18 +83,30 @@ export abstract class FitBehavior<Options extends FitRunOptions, Result extends 
     const order = this.orderAt(this.stageOf(options));
     const others = this.othersFor(meshes, options, order);
     const reached = new Set(others);
-    for (const mesh of reached) for (const { follows } of membersOn([mesh])) for (const next of follows) reached.add(next);
+    for (const mesh of reached)
+      for (const { follows } of membersOn([mesh])) for (const next of follows) reached.add(next);
     if (meshes.some((mesh) => reached.has(mesh))) {
-      throw new DrapeError("INVALID_OPTION", `${subject}: "${others[0].name}" is itself fitted to this mesh. Remove that fit.`);
+      throw new DrapeError(
+        "INVALID_OPTION",
+        `${subject}: "${others[0].name}" is itself fitted to this mesh. Remove that fit.`,
+      );
     }
     return { subject, meshes, others, order, options };
   }
 }
 
 /** The meshes of the option `name`. Those being fitted are left out, so that a figure's root can be its own garment's target. */
-export function otherMeshes(node: TransformNode | undefined, own: AbstractMesh[], name: string, subject: string): AbstractMesh[] {
+export function otherMeshes(
+  node: TransformNode | undefined,
+  own: AbstractMesh[],
+  name: string,
+  subject: string,
+): AbstractMesh[] {
   if (!node) throw new DrapeError("INVALID_OPTION", `${subject}: there is no ${name}. Give the mesh to fit to.`);
   const others = meshesOf(node, `${subject}, ${name}`).filter((mesh) => !own.includes(mesh));
   if (others.length > 0) return others;
-  throw new DrapeError("INVALID_OPTION", `${subject}: the ${name} "${node.name}" is the mesh itself. Give another mesh.`);
+  throw new DrapeError(
+    "INVALID_OPTION",
+    `${subject}: the ${name} "${node.name}" is the mesh itself. Give another mesh.`,
+  );
 }

@@ -1,7 +1,7 @@
 import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
 import { choiceParameter, flagParameter, type Parameter, type ParameterTable } from "../../kernel/core.js";
 import { isNode } from "../mesh/findMeshes.js";
-import type { SliceOptions } from "../runInSlices.js";
+import type { SliceOptions } from "../scene/runInSlices.js";
 
 /** "bind": skeletons are taken as they stand in their bind pose. "current": meshes are taken as they are drawn. */
 export type FitPose = "auto" | "bind" | "current";
@@ -27,7 +27,8 @@ export const SLICE_PARAMETERS: ParameterTable<SliceOptions> = {
     default: undefined,
     help: "Aborts the work, and leaves the mesh as it was.",
     expects: "an AbortSignal",
-    accepts: (value) => typeof (value as AbortSignal | null)?.aborted === "boolean" && "addEventListener" in (value as object),
+    accepts: (value) =>
+      typeof (value as AbortSignal | null)?.aborted === "boolean" && "addEventListener" in (value as object),
   },
 };
 
@@ -37,6 +38,9 @@ export interface FitRunOptions extends SliceOptions {
 }
 
 export const FIT_RUN_PARAMETERS: ParameterTable<FitRunOptions> = {
-  worker: flagParameter({ default: false, help: "Search on a worker, or in the page if none can start. The result is the same." }),
+  worker: flagParameter({
+    default: false,
+    help: "Search on a worker, or in the page if none can start. The result is the same.",
+  }),
   ...SLICE_PARAMETERS,
 };

@@ -1,10 +1,10 @@
 import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
 import { Logger } from "@babylonjs/core/Misc/logger.js";
 import { DrapeError } from "../../kernel/core.js";
-import type { BackgroundWork, Running } from "../drapeBehavior.js";
+import type { BackgroundWork, Running } from "../behavior/drapeBehavior.js";
 import { authoredUnder } from "../mesh/meshLayer.js";
 import { pendingUnder, restack, STAGES } from "../mesh/stack.js";
-import { abortedError, type SliceOptions } from "../runInSlices.js";
+import { abortedError, type SliceOptions } from "../scene/runInSlices.js";
 import { runTask, type Task } from "../workers/task.js";
 
 /** What one computation of a fit works on. */
@@ -72,15 +72,17 @@ export class Fitting<Options extends SliceOptions, Result extends Fitted> implem
       controller.abort();
       work.return(undefined as never);
     });
-    this.pending = this.finish(job, work, controller.signal).catch((error: unknown) => {
-      if (controller.signal.aborted) return;
-      this.error = error;
-      if (!(error instanceof DrapeError && error.code === "ABORTED")) Logger.Error(String(error));
-    }).then(() => {
-      if (this.cancel !== cancel) return;
-      this.pending = this.cancel = this.progress = undefined;
-      if (this.nextJob) this.run(this.nextJob);
-    });
+    this.pending = this.finish(job, work, controller.signal)
+      .catch((error: unknown) => {
+        if (controller.signal.aborted) return;
+        this.error = error;
+        if (!(error instanceof DrapeError && error.code === "ABORTED")) Logger.Error(String(error));
+      })
+      .then(() => {
+        if (this.cancel !== cancel) return;
+        this.pending = this.cancel = this.progress = undefined;
+        if (this.nextJob) this.run(this.nextJob);
+      });
   }
 
   /** Starts this computation once the one under way has ended. */
@@ -115,8 +117,9 @@ export class Fitting<Options extends SliceOptions, Result extends Fitted> implem
     try {
       if (cancelled.aborted) throw abortedError(subject, cancelled);
       checkSignal();
-      const changed = meshes.find((mesh, i) =>
-        authoredUnder(mesh, order).geometry !== inputs[i] || inputs[i].getTotalVertices() !== counts[i]);
+      const changed = meshes.find(
+        (mesh, i) => authoredUnder(mesh, order).geometry !== inputs[i] || inputs[i].getTotalVertices() !== counts[i],
+      );
       if (changed) throw meshChangedError(subject, changed);
     } catch (error) {
       result.dispose();
@@ -129,7 +132,10 @@ export class Fitting<Options extends SliceOptions, Result extends Fitted> implem
   }
 
   private show(result: Result | undefined): void {
-    const { result: old, job: { meshes, order } } = this;
+    const {
+      result: old,
+      job: { meshes, order },
+    } = this;
     if (!old && !result) return;
     restack(meshes, old ? this.shownAt : order, () => {
       old?.dispose();

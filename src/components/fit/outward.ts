@@ -1,6 +1,17 @@
 import type { Mesh } from "@babylonjs/core/Meshes/mesh.js";
-import { areaNormal, boundsOf, countUp, flipTriangles, tidyFaces } from "../../kernel/core.js";
-import { determinant } from "../affine.js";
+import {
+  areaNormal,
+  boundsOf,
+  countUp,
+  cross,
+  dot,
+  flipTriangles,
+  type MeshData,
+  subtract,
+  tidyFaces,
+  vec3At,
+} from "../../kernel/core.js";
+import { determinant } from "../scene/affine.js";
 import { ownerOf } from "../mesh/findMeshes.js";
 import type { MeshSource } from "../mesh/meshSource.js";
 import type { Surface } from "../mesh/surface.js";
@@ -8,6 +19,8 @@ import type { Surface } from "../mesh/surface.js";
 const COUNTER_CLOCKWISE = 1;
 /** A mesh is closed if its faces' area vectors cancel to this share of its area. */
 const CLOSED = 1e-3;
+const NEARLY_CLOSED = 0.05;
+const SAMPLES = 9;
 
 /** Whether a source's faces are clockwise from outside in bind space. The kernel wants them counter-clockwise. */
 export function isClockwise(surface: Surface, s: number): boolean {
@@ -20,9 +33,38 @@ export function outwardTriangles(surface: Surface): Uint32Array {
   let at = 0;
   surface.sources.forEach(({ triangles }, s) => {
     const wound = isClockwise(surface, s) ? flipTriangles(triangles) : triangles;
-    for (let i = 0; i < wound.length; i++) all[at++] = surface.welded.pointOfVertex[surface.firstVertices[s] + wound[i]];
+    for (let i = 0; i < wound.length; i++)
+      all[at++] = surface.welded.pointOfVertex[surface.firstVertices[s] + wound[i]];
   });
   return tidyFaces(surface.welded.positions, all, countUp(surface.pointCount));
+}
+
+/**
+ * Whether a target is a solid whose normals point in by mistake. A room's point in too, but `points` lie inside a room.
+ * A body with no eyes or soles is closed enough.
+ */
+export function isInsideOut({ positions, indices }: MeshData, points: Float32Array): boolean {
+  const [normal, sum] = [new Float64Array(3), new Float64Array(3)];
+  let [volume, area] = [0, 0];
+  for (let t = 0; t < indices.length; t += 3) {
+    area += areaNormal(positions, indices[t], indices[t + 1], indices[t + 2], normal);
+    for (let k = 0; k < 3; k++) {
+      sum[k] += normal[k];
+      volume += normal[k] * (positions[3 * indices[t] + k] - positions[k]);
+    }
+  }
+  if (volume >= 0 || Math.hypot(...sum) > NEARLY_CLOSED * area) return false;
+  // The mean winding number is -1 inside, and 0 outside. Solid angles as in Van Oosterom and Strackee 1983.
+  let angle = 0;
+  for (let sample = 0; sample < SAMPLES; sample++) {
+    const point = vec3At(points, Math.floor(((sample + 0.5) / SAMPLES) * (points.length / 3)));
+    for (let t = 0; t < indices.length; t += 3) {
+      const [a, b, c] = [0, 1, 2].map((k) => subtract(vec3At(positions, indices[t + k]), point));
+      const [la, lb, lc] = [a, b, c].map((spoke) => Math.sqrt(dot(spoke, spoke)));
+      angle += 2 * Math.atan2(dot(a, cross(b, c)), la * lb * lc + dot(a, b) * lc + dot(b, c) * la + dot(c, a) * lb);
+    }
+  }
+  return angle / (4 * Math.PI * SAMPLES) > -0.5;
 }
 
 /** In the mesh's own space. Its normals say which side is out; failing those its volume, or the side that Babylon draws. */
@@ -43,5 +85,8 @@ function isCounterClockwise(source: MeshSource): boolean {
   if (Math.abs(agreement) > 0) return agreement > 0;
   if (Math.hypot(...sum) < CLOSED * area) return volume > 0;
   const mesh: Mesh = ownerOf(source.mesh);
-  return ((mesh.material?.sideOrientation ?? mesh.sideOrientation) === COUNTER_CLOCKWISE) === mesh.getScene().useRightHandedSystem;
+  return (
+    ((mesh.material?.sideOrientation ?? mesh.sideOrientation) === COUNTER_CLOCKWISE) ===
+    mesh.getScene().useRightHandedSystem
+  );
 }

@@ -1,11 +1,19 @@
 import { Geometry } from "@babylonjs/core/Meshes/geometry.js";
 import type { Mesh } from "@babylonjs/core/Meshes/mesh.js";
 import {
-  flipTriangles, Level, pickPoints, pickRows, type ReprojectedVertices, type SkinWeights, stageOfWork, triangulateInSteps,
-  vertexNormals, type Work,
+  flipTriangles,
+  Level,
+  pickPoints,
+  pickRows,
+  type ReprojectedVertices,
+  type SkinWeights,
+  stageOfWork,
+  triangulateInSteps,
+  vertexNormals,
+  type Work,
 } from "../../kernel/core.js";
-import { identity, invert, transformDirection, transformPoint, transpose } from "../affine.js";
-import { TARGET_PREFIX } from "../clipping/meshFix.js";
+import { identity, invert, transformDirection, transformPoint, transpose } from "../scene/affine.js";
+import { isCorrective } from "../mesh/correctiveTargets.js";
 import { MeshLayer, type Part, refreshBounds } from "../mesh/meshLayer.js";
 import { MorphCopy, type MorphKind, targetsOf, withoutHandedness } from "../mesh/morphCopy.js";
 import type { Surface } from "../mesh/surface.js";
@@ -41,7 +49,13 @@ export class RefinedFit implements Fitted {
   private readonly shapes: Shape[] = [];
 
   /** `influences` are those of the morph targets when the cage was read. */
-  static *of(surface: Surface, cage: Cage, sculpted: ReprojectedVertices, influences: number[], order: number): Work<RefinedFit> {
+  static *of(
+    surface: Surface,
+    cage: Cage,
+    sculpted: ReprojectedVertices,
+    influences: number[],
+    order: number,
+  ): Work<RefinedFit> {
     let level = Level.ofCage(cage.mesh, "reproject cage");
     for (let count = 0; count < sculpted.levels; count++) {
       level = level.refine();
@@ -99,9 +113,15 @@ export class RefinedFit implements Fitted {
       const width = source.skeleton ? skin!.weights.length / this.level.vertexCount : 0;
       if (width > 0) writeSkin(geometry, skin!, width, vertices);
       const original = mesh.morphTargetManager;
-      const morphs = original && new MorphCopy(mesh, original, (kind, data, index) => this.morphData(s, geometry, kind, data, index));
+      const morphs =
+        original &&
+        new MorphCopy(mesh, original, (kind, data, index) => this.morphData(s, geometry, kind, data, index));
       if (morphs) this.morphCopies.push(morphs);
-      const look = { geometry, numBoneInfluencers: width || mesh.numBoneInfluencers, morphTargetManager: morphs?.manager ?? null };
+      const look = {
+        geometry,
+        numBoneInfluencers: width || mesh.numBoneInfluencers,
+        morphTargetManager: morphs?.manager ?? null,
+      };
       this.layers.push(new MeshLayer(mesh, this.order, look, parts));
       if (source.skeleton || morphs) refreshBounds(mesh);
     });
@@ -118,7 +138,12 @@ export class RefinedFit implements Fitted {
     const geometry = new Geometry(`${original.id}-reprojected-${source.mesh.uniqueId}`, source.mesh.getScene());
     geometry.setVerticesData("position", this.positionsOf(s, 0), false, 3);
     for (const kind of plainKindsOf(original)) {
-      geometry.setVerticesData(kind, this.carry(s, original.getVerticesData(kind)!), false, original.getVertexBuffer(kind)!.getSize());
+      geometry.setVerticesData(
+        kind,
+        this.carry(s, original.getVerticesData(kind)!),
+        false,
+        original.getVertexBuffer(kind)!.getSize(),
+      );
     }
     if (!source.attribute("normal")) return geometry;
     const [normals, tangents] = [this.normalsOf(s, 0), source.attribute("tangent")];
@@ -127,7 +152,13 @@ export class RefinedFit implements Fitted {
     return geometry;
   }
 
-  private morphData(s: number, geometry: Geometry, kind: MorphKind, data: ArrayLike<number>, index: number): Float32Array | undefined {
+  private morphData(
+    s: number,
+    geometry: Geometry,
+    kind: MorphKind,
+    data: ArrayLike<number>,
+    index: number,
+  ): Float32Array | undefined {
     const shape = index + 1 < this.shapes.length ? index + 1 : 0;
     if (kind === "Positions") return this.positionsOf(s, shape);
     if (kind === "Normals") return this.normalsOf(s, shape);
@@ -148,7 +179,8 @@ export class RefinedFit implements Fitted {
     const toLocal = transpose(this.surface.bindMatrices[s], identity());
     const normals = new Float32Array(3 * this.pieces[s].vertices.length);
     this.pieces[s].vertices.forEach((vertex, own) =>
-      transformDirection(toLocal, this.shapes[shape].normals, 3 * vertex, normals, 3 * own));
+      transformDirection(toLocal, this.shapes[shape].normals, 3 * vertex, normals, 3 * own),
+    );
     return normals;
   }
 
@@ -156,7 +188,11 @@ export class RefinedFit implements Fitted {
   private carry(s: number, data: ArrayLike<number>): Float32Array {
     const { ownVertices, patchOfVertex, patches } = this.cage;
     const width = data.length / this.surface.sources[s].vertexCount;
-    const ofCage = pickRows(data, width, ownVertices.map((own, vertex) => (patches[patchOfVertex[vertex]].source === s ? own : 0)));
+    const ofCage = pickRows(
+      data,
+      width,
+      ownVertices.map((own, vertex) => (patches[patchOfVertex[vertex]].source === s ? own : 0)),
+    );
     return pickRows(this.level.carryByVertex(ofCage), width, this.pieces[s].vertices);
   }
 }
@@ -165,8 +201,8 @@ export class RefinedFit implements Fitted {
 export function morphInfluencesOf({ sources }: Surface): number[] {
   const influences: number[] = [];
   for (const { authored } of sources) {
-    targetsOf(authored.morphTargetManager).forEach(({ name, influence }, i) => {
-      influences[i] ??= name?.startsWith(TARGET_PREFIX) ? 0 : influence;
+    targetsOf(authored.morphTargetManager).forEach((target, i) => {
+      influences[i] ??= isCorrective(target) ? 0 : target.influence;
     });
   }
   return influences;

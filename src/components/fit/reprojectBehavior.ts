@@ -2,8 +2,15 @@ import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
 import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
 import { Logger } from "@babylonjs/core/Misc/logger.js";
 import {
-  checkLevels, MAX_FIT_VERTICES, MultiresSculpt, type ParameterTable, REPROJECT_PARAMETERS, ReprojectionReport,
-  type ReprojectOptions, reprojectVertices, stageOfWork,
+  checkLevels,
+  MAX_FIT_VERTICES,
+  MultiresSculpt,
+  type ParameterTable,
+  REPROJECT_PARAMETERS,
+  ReprojectionReport,
+  type ReprojectOptions,
+  reprojectVertices,
+  stageOfWork,
 } from "../../kernel/core.js";
 import { isNode } from "../mesh/findMeshes.js";
 import { authoredUnder } from "../mesh/meshLayer.js";
@@ -72,9 +79,16 @@ export class ReprojectBehavior extends FitBehavior<ReprojectBehaviorOptions, Rep
     return STAGES.reproject;
   }
 
-  protected othersFor(meshes: AbstractMesh[], { source, levels }: ReprojectBehaviorOptions, order: number): AbstractMesh[] {
+  protected othersFor(
+    meshes: AbstractMesh[],
+    { source, levels }: ReprojectBehaviorOptions,
+    order: number,
+  ): AbstractMesh[] {
     const geometries = meshes.map((mesh) => authoredUnder(mesh, order).geometry!);
-    const corners = geometries.reduce((sum, geometry) => sum + (geometry.getTotalIndices() || geometry.getTotalVertices()), 0);
+    const corners = geometries.reduce(
+      (sum, geometry) => sum + (geometry.getTotalIndices() || geometry.getTotalVertices()),
+      0,
+    );
     // The fewest that there can be, if every pair of triangles turns out to be a quad.
     checkLevels(levels ?? 0, Math.floor((2 * corners) / 3), this.subject);
     return source instanceof MultiresSculpt ? [] : otherMeshes(source, meshes, "source", this.subject);
@@ -89,12 +103,17 @@ export class ReprojectBehavior extends FitBehavior<ReprojectBehaviorOptions, Rep
     yield 0.02;
     const detailed = sculpt ?? new Surface(others, `${subject}, source`, MAX_FIT_VERTICES, surface.anchor);
     yield 0.05;
-    const { positions, indices, faceSizes } = detailed instanceof Surface
-      ? { positions: detailed.welded.positions, indices: outwardTriangles(detailed), faceSizes: undefined }
-      : detailed.evaluate(detailed.topLevel);
+    const { positions, indices, faceSizes } =
+      detailed instanceof Surface
+        ? { positions: detailed.welded.positions, indices: outwardTriangles(detailed), faceSizes: undefined }
+        : detailed.evaluate(detailed.topLevel);
     const cage = yield* stageOfWork(readCage(surface, order), 0.05, 0.1);
     checkLevels(levels ?? 0, cage.mesh.indices.length, subject);
-    const args: Parameters<typeof reprojectVertices> = [{ positions, indices, faceSizes }, cage.mesh, { levels, maxDistance }];
+    const args: Parameters<typeof reprojectVertices> = [
+      { positions, indices, faceSizes },
+      cage.mesh,
+      { levels, maxDistance },
+    ];
     const result = yield* jobInTask({ name: "reprojectVertices", job: reprojectVertices, args, worker }, 0.1, 0.8);
     const report = new ReprojectionReport(result.misses.length, result.hit, result.maxDistance);
     if (report.warning) {

@@ -1,10 +1,11 @@
 import type { Mesh } from "@babylonjs/core/Meshes/mesh.js";
 import { type Influences, Shading, type VertexBuffers } from "../../kernel/core.js";
-import { type Affine, identity, invert, transformDoubles, transpose } from "../affine.js";
+import { type Affine, identity, invert, transformDoubles, transpose } from "../scene/affine.js";
 import { isSkinnedOnCpu, undoCpuSkinning } from "../mesh/cpuSkinning.js";
 import { buffersOf, geometryWith, MeshLayer } from "../mesh/meshLayer.js";
 import type { MeshSource } from "../mesh/meshSource.js";
 import { MorphCopy, type MorphKind, withoutHandedness } from "../mesh/morphCopy.js";
+import { MorphedLayer } from "../mesh/morphedLayer.js";
 import type { WorldShape } from "./worldShape.js";
 
 /** Bones that twist against each other can flatten a vertex's matrix, and no move in the mesh's space undoes that. */
@@ -46,9 +47,13 @@ export class Reshaper {
       const [before, after] = [0, 1].map(() => buffersOf(source.authored.geometry!, surface.firstVertices[s]));
       return { source, before, after, shifts: new Float32Array(source.base.length) };
     });
-    this.influences = surface.sources.map((source, s) => source.skeleton && influencesOf(source, surface.firstJoints[s]));
+    this.influences = surface.sources.map(
+      (source, s) => source.skeleton && influencesOf(source, surface.firstJoints[s]),
+    );
     // Shading's own positions are not used, so its matrices need no translation.
-    this.matrices = surface.bindMatrices.map((matrix) => transpose(matrix, Float32Array.of(...invert(matrix), ...identity()), 16));
+    this.matrices = surface.bindMatrices.map((matrix) =>
+      transpose(matrix, Float32Array.of(...invert(matrix), ...identity()), 16),
+    );
     this.bindPoints = new Float32Array(shape.points.length);
     this.readBindPoints(false);
     this.shading = new Shading(this.bindPoints, surface.drawnVertices());
@@ -73,7 +78,8 @@ export class Reshaper {
 
   /** A mesh whose vertices were replaced while it was being drawn. */
   findChanged(): Mesh | undefined {
-    for (let s = 0; s < this.layers.length; s++) if (!this.layers[s].fits(this.parts[s].after)) return this.layers[s].mesh;
+    for (let s = 0; s < this.layers.length; s++)
+      if (!this.layers[s].fits(this.parts[s].after)) return this.layers[s].mesh;
     return undefined;
   }
 
@@ -85,7 +91,9 @@ export class Reshaper {
       const geometry = geometryWith(mesh, mesh.geometry!, part.after, updatable);
       const original = this.live ? null : morphTargetManager;
       const morphs = original && new MorphCopy(mesh, original, (kind, data) => rebase(part, kind, data));
-      const layer = new MeshLayer(mesh, order, { geometry, numBoneInfluencers, morphTargetManager: morphs?.manager ?? null });
+      const layer = this.live
+        ? new MorphedLayer(mesh, order, geometry, numBoneInfluencers)
+        : new MeshLayer(mesh, order, { geometry, numBoneInfluencers, morphTargetManager: morphs?.manager ?? null });
       layer.setBounds(part.after.bounds);
       this.layers.push(layer);
       if (morphs) this.morphs.push(morphs);
@@ -106,7 +114,8 @@ export class Reshaper {
       const s = sourceOfPoint[point];
       const { source, shifts } = parts[s];
       const from = morphed ? source.positions : source.base;
-      for (let k = 0, at = 3 * (welded.vertexOfPoint[point] - firstVertices[s]); k < 3; k++, at++) place[k] = from[at] + shifts[at];
+      for (let k = 0, at = 3 * (welded.vertexOfPoint[point] - firstVertices[s]); k < 3; k++, at++)
+        place[k] = from[at] + shifts[at];
       transformDoubles(bindMatrices[s], place, 0, moved, 0);
       for (let k = 0; k < 3; k++) bindPoints[3 * point + k] = moved[k] - anchor[k];
     }
@@ -114,7 +123,18 @@ export class Reshaper {
 
   /** Going by shifts, not places, leaves a vertex that did not move as it was, bit for bit. */
   private findShifts(s: number, points: Float32Array, morphedThen: Float32Array | undefined): void {
-    const { place, shape: { points: from, stance, surface: { firstVertices, firstJoints, welded: { pointOfVertex } } } } = this;
+    const {
+      place,
+      shape: {
+        points: from,
+        stance,
+        surface: {
+          firstVertices,
+          firstJoints,
+          welded: { pointOfVertex },
+        },
+      },
+    } = this;
     const { shifts, source } = this.parts[s];
     const influences = this.influences[s];
     for (let vertex = 0, count = source.vertexCount; vertex < count; vertex++) {
@@ -129,7 +149,10 @@ export class Reshaper {
   }
 
   private matrixOf({ starts, joints, weights }: Influences, vertex: number): Affine {
-    const { blend, shape: { stance } } = this;
+    const {
+      blend,
+      shape: { stance },
+    } = this;
     const first = stance[joints[starts[vertex]]];
     blend.fill(0);
     for (let i = starts[vertex]; i < starts[vertex + 1]; i++) {
@@ -143,8 +166,24 @@ export class Reshaper {
 
   /** Round the mesh as it is drawn: morphed and skinned, in its own space. */
   private findBounds(s: number, points: Float32Array): void {
-    const { inverse, place, moved, shape: { worlds, origin, surface: { firstVertices, welded: { pointOfVertex } } } } = this;
-    const { source, shifts, after: { bounds } } = this.parts[s];
+    const {
+      inverse,
+      place,
+      moved,
+      shape: {
+        worlds,
+        origin,
+        surface: {
+          firstVertices,
+          welded: { pointOfVertex },
+        },
+      },
+    } = this;
+    const {
+      source,
+      shifts,
+      after: { bounds },
+    } = this.parts[s];
     transformDoubles(invert(worlds[s], inverse), origin, 0, moved, 0);
     inverse.set(moved, 12);
     bounds.fill(Infinity, 0, 3).fill(-Infinity, 4, 7);
@@ -175,16 +214,21 @@ const determinants = new Float64Array(2);
 
 /** A fraction that is returned is boxed unless the engine inlines the call, and this one is made for every vertex. */
 function storeDeterminant(m: Affine, at: number): void {
-  determinants[at] = m[0] * (m[5] * m[10] - m[6] * m[9]) - m[1] * (m[4] * m[10] - m[6] * m[8]) + m[2] * (m[4] * m[9] - m[5] * m[8]);
+  determinants[at] =
+    m[0] * (m[5] * m[10] - m[6] * m[9]) - m[1] * (m[4] * m[10] - m[6] * m[8]) + m[2] * (m[4] * m[9] - m[5] * m[8]);
 }
 
 /** Replaces `v` by the vector that the linear part of `m` takes to it, by Cramer's rule. */
 function undoLinear(m: Affine, v: Float64Array): void {
-  const x = v[0], y = v[1], z = v[2];
+  const x = v[0],
+    y = v[1],
+    z = v[2];
   storeDeterminant(m, 0);
   const scale = 1 / determinants[0];
-  v[0] = scale * (x * (m[5] * m[10] - m[6] * m[9]) + y * (m[6] * m[8] - m[4] * m[10]) + z * (m[4] * m[9] - m[5] * m[8]));
-  v[1] = scale * (x * (m[9] * m[2] - m[10] * m[1]) + y * (m[10] * m[0] - m[8] * m[2]) + z * (m[8] * m[1] - m[9] * m[0]));
+  v[0] =
+    scale * (x * (m[5] * m[10] - m[6] * m[9]) + y * (m[6] * m[8] - m[4] * m[10]) + z * (m[4] * m[9] - m[5] * m[8]));
+  v[1] =
+    scale * (x * (m[9] * m[2] - m[10] * m[1]) + y * (m[10] * m[0] - m[8] * m[2]) + z * (m[8] * m[1] - m[9] * m[0]));
   v[2] = scale * (x * (m[1] * m[6] - m[2] * m[5]) + y * (m[2] * m[4] - m[0] * m[6]) + z * (m[0] * m[5] - m[1] * m[4]));
 }
 
@@ -202,7 +246,10 @@ function influencesOf(source: MeshSource, firstJoint: number): Influences {
 }
 
 /** A mesh's buffer as a morph target would hold it. */
-export function asMorphData({ positions, normals, tangents }: VertexBuffers, kind: MorphKind): Float32Array | undefined {
+export function asMorphData(
+  { positions, normals, tangents }: VertexBuffers,
+  kind: MorphKind,
+): Float32Array | undefined {
   if (kind === "Tangents") return tangents && withoutHandedness(tangents);
   return kind === "Positions" ? positions : kind === "Normals" ? normals : undefined;
 }
@@ -210,5 +257,7 @@ export function asMorphData({ positions, normals, tangents }: VertexBuffers, kin
 /** Morph data that changes the new shape by as much as it changed the old. */
 function rebase(part: Reshaped, kind: MorphKind, data: ArrayLike<number>): Float32Array {
   const [before, after] = [asMorphData(part.before, kind), asMorphData(part.after, kind)];
-  return before?.length === data.length ? after!.map((value, i) => value + (data[i] - before[i])) : new Float32Array(data);
+  return before?.length === data.length
+    ? after!.map((value, i) => value + (data[i] - before[i]))
+    : new Float32Array(data);
 }

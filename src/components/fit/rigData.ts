@@ -21,7 +21,9 @@ export function skinOf({ influences, pointCount, sources, sourceOfPoint, firstJo
 
 /** For each morph target, by index, every welded point's displacement in bind space. */
 export function morphsOf({ sources, sourceOfPoint, firstVertices, bindMatrices, welded }: Surface): Float32Array[] {
-  const targets = sources.map(({ authored }) => targetsOf(authored.morphTargetManager).map((target) => target.getPositions()));
+  const targets = sources.map(({ authored }) =>
+    targetsOf(authored.morphTargetManager).map((target) => target.getPositions()),
+  );
   return Array.from({ length: Math.max(...targets.map(({ length }) => length)) }, (_, index) => {
     const morph = new Float32Array(welded.positions.length);
     sourceOfPoint.forEach((s, point) => {
@@ -36,9 +38,20 @@ export function morphsOf({ sources, sourceOfPoint, firstVertices, bindMatrices, 
 }
 
 /** Writes the rows `picked` of a skin of `width` 4 or 8. */
-export function writeSkin(geometry: Geometry, { joints, weights }: SkinWeights, width: number, picked: ArrayLike<number>): void {
-  for (const [first, suffix] of [[0, ""], [4, "Extra"]] as const) {
-    for (const [kind, values] of [[`matricesIndices${suffix}`, joints], [`matricesWeights${suffix}`, weights]] as const) {
+export function writeSkin(
+  geometry: Geometry,
+  { joints, weights }: SkinWeights,
+  width: number,
+  picked: ArrayLike<number>,
+): void {
+  for (const [first, suffix] of [
+    [0, ""],
+    [4, "Extra"],
+  ] as const) {
+    for (const [kind, values] of [
+      [`matricesIndices${suffix}`, joints],
+      [`matricesWeights${suffix}`, weights],
+    ] as const) {
       const valueAt = (_: number, i: number): number => values[width * picked[i >> 2] + first + (i & 3)];
       if (first >= width) geometry.removeVerticesData(kind);
       else geometry.setVerticesData(kind, new Float32Array(4 * picked.length).map(valueAt), false, 4);

@@ -5,14 +5,31 @@ import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
 import { MorphTarget } from "@babylonjs/core/Morph/morphTarget.js";
 import { MorphTargetManager } from "@babylonjs/core/Morph/morphTargetManager.js";
 import { flipTriangles, pickPoints, type SkinTransferResult } from "../../kernel/core.js";
-import { type Affine, affineOf, compose, determinant, identity, invert, transformDirection, transformPoint, transpose } from "../affine.js";
-import { TARGET_PREFIX } from "../clipping/meshFix.js";
+import {
+  type Affine,
+  affineOf,
+  compose,
+  determinant,
+  identity,
+  invert,
+  transformDirection,
+  transformPoint,
+  transpose,
+} from "../scene/affine.js";
+import { isBakedCorrective, isCorrective } from "../mesh/correctiveTargets.js";
 import { undoCpuSkinning } from "../mesh/cpuSkinning.js";
 import { fillModeOf, TRIANGLE_LIST } from "../mesh/faces.js";
 import { isMeshWithVertices, isNode } from "../mesh/findMeshes.js";
 import { authoredUnder, buffersOf, dress, geometryWith, refreshBounds } from "../mesh/meshLayer.js";
 import type { MeshSource } from "../mesh/meshSource.js";
-import { BUFFER_OF_MORPH, MORPH_KINDS, MorphCopy, type MorphKind, targetsOf, withoutHandedness } from "../mesh/morphCopy.js";
+import {
+  BUFFER_OF_MORPH,
+  MORPH_KINDS,
+  MorphCopy,
+  type MorphKind,
+  targetsOf,
+  withoutHandedness,
+} from "../mesh/morphCopy.js";
 import type { Surface } from "../mesh/surface.js";
 import { writeSkin } from "./rigData.js";
 
@@ -21,14 +38,22 @@ import { writeSkin } from "./rigData.js";
  * garment takes the body's space too. `rig` is in bind space, and `rowOfVertex` gives each vertex's row in it.
  */
 export function rigGarment(
-  node: TransformNode, garment: Surface, bodyNode: TransformNode, body: Surface, rig: SkinTransferResult, rowOfVertex: Uint32Array,
+  node: TransformNode,
+  garment: Surface,
+  bodyNode: TransformNode,
+  body: Surface,
+  rig: SkinTransferResult,
+  rowOfVertex: Uint32Array,
 ): void {
   const wearer = body.sources[0].mesh;
   const toBody = invert(body.bindMatrices[0]);
   const leaders: MorphTarget[] = [];
   for (const { mesh, authored } of body.sources) {
     // The body's own targets outlive those that a fit has put in their place.
-    const [own, shown] = [targetsOf(authoredUnder(mesh, -Infinity).morphTargetManager), targetsOf(authored.morphTargetManager)];
+    const [own, shown] = [
+      targetsOf(authoredUnder(mesh, -Infinity).morphTargetManager),
+      targetsOf(authored.morphTargetManager),
+    ];
     shown.forEach((target, i) => (leaders[i] ??= own[i] ?? target));
   }
   const width = rig.skin.weights.length / (rowOfVertex.reduce((a, b) => Math.max(a, b)) + 1);
@@ -39,12 +64,15 @@ export function rigGarment(
     const followed = rig.morphs.flatMap((morph, i) => {
       const shifts = transformed(pickPoints(morph, rows), affineOf(toBody).fill(0, 12), transformPoint, 3);
       const isOwn = mesh.morphTargetManager?.getTargetByName(leaders[i].name);
-      const isFix = leaders[i].name?.startsWith(TARGET_PREFIX); // it dents the body away from clothes, which must not follow
+      // A fix dents the body away from clothes, which must not follow.
+      const isFix = isCorrective(leaders[i]) || isBakedCorrective(leaders[i]);
       return isOwn || isFix || !shifts.some(Boolean) ? [] : { leader: leaders[i], shifts };
     });
     // The garment fits the body as it is morphed now, so that much of each morph is in its shape already.
     const unmorph = (positions: Float32Array): Float32Array =>
-      positions.map((value, i) => followed.reduce((sum, { leader, shifts }) => sum - leader.influence * shifts[i], value));
+      positions.map((value, i) =>
+        followed.reduce((sum, { leader, shifts }) => sum - leader.influence * shifts[i], value),
+      );
     const convert = (kind: MorphKind, data: ArrayLike<number>): Float32Array => {
       if (kind === "Positions") return unmorph(transformed(data, matrix, transformPoint, 3));
       if (kind === "Normals") return transformed(data, transpose(invert(matrix), identity()), transformDirection, 3);
@@ -55,14 +83,28 @@ export function rigGarment(
     writeSkin(geometry, rig.skin, width, rows);
     mesh.skeleton = wearer.skeleton;
     if (wearer.skeleton!.needInitialSkinMatrix) mesh.updatePoseMatrix(wearer.getPoseMatrix());
-    dress(mesh, { geometry, numBoneInfluencers: width, morphTargetManager: morphsFor(mesh, geometry, convert, followed) });
+    dress(mesh, {
+      geometry,
+      numBoneInfluencers: width,
+      morphTargetManager: morphsFor(mesh, geometry, convert, followed),
+    });
     if (old.meshes.length === 0) old.dispose();
   });
-  moveIntoSpaceOf(bodyNode, body, node, garment);
+  moveIntoSpaceOf(
+    bodyNode,
+    wearer,
+    node,
+    garment.sources.map(({ mesh }) => mesh),
+  );
   for (const { mesh } of garment.sources) refreshBounds(mesh);
 }
 
-function transformed(data: ArrayLike<number>, matrix: Affine, transform: typeof transformDirection, width: number): Float32Array {
+function transformed(
+  data: ArrayLike<number>,
+  matrix: Affine,
+  transform: typeof transformDirection,
+  width: number,
+): Float32Array {
   const out = new Float32Array(data);
   for (let i = 0; i < out.length; i += width) transform(matrix, data, i, out, i);
   return out;
@@ -75,13 +117,21 @@ function movedGeometry(source: MeshSource, matrix: Affine, convert: Convert): Ge
   undoCpuSkinning(mesh);
   const { positions, normals, tangents, ...rest } = buffersOf(mesh.geometry!, 0);
   const isMirrored = determinant(matrix) < 0;
-  const geometry = geometryWith(mesh, mesh.geometry!, {
-    ...rest,
-    positions: convert("Positions", positions),
-    normals: normals && convert("Normals", normals),
-    tangents: tangents &&
-      transformed(tangents, matrix, transformDirection, 4).map((value, i) => (isMirrored && i % 4 === 3 ? -value : value)),
-  }, mesh.isVertexBufferUpdatable("position"));
+  const geometry = geometryWith(
+    mesh,
+    mesh.geometry!,
+    {
+      ...rest,
+      positions: convert("Positions", positions),
+      normals: normals && convert("Normals", normals),
+      tangents:
+        tangents &&
+        transformed(tangents, matrix, transformDirection, 4).map((value, i) =>
+          isMirrored && i % 4 === 3 ? -value : value,
+        ),
+    },
+    mesh.isVertexBufferUpdatable("position"),
+  );
   if (!isMirrored) return geometry;
   // Babylon culls the other side under a mirrored world matrix.
   geometry.setIndices(flipTriangles(source.triangles));
@@ -92,7 +142,10 @@ function movedGeometry(source: MeshSource, matrix: Affine, convert: Convert): Ge
 
 /** The garment's own targets, in the new space, and one that follows each of the body's. */
 function morphsFor(
-  mesh: Mesh, geometry: Geometry, convert: Convert, followed: { leader: MorphTarget; shifts: Float32Array }[],
+  mesh: Mesh,
+  geometry: Geometry,
+  convert: Convert,
+  followed: { leader: MorphTarget; shifts: Float32Array }[],
 ): MorphTargetManager | null {
   const own = mesh.morphTargetManager && new MorphCopy(mesh, mesh.morphTargetManager, convert);
   if (own) mesh.onDisposeObservable.addOnce(() => own.dispose());
@@ -100,8 +153,9 @@ function morphsFor(
   const manager = own?.manager ?? new MorphTargetManager(mesh.getScene());
   // A manager morphs only the kinds that all of its targets have.
   const others = targetsOf(manager);
-  const kinds = MORPH_KINDS.filter((kind) =>
-    kind !== "Positions" && others.length > 0 && others.every((other) => other[`get${kind}`]()));
+  const kinds = MORPH_KINDS.filter(
+    (kind) => kind !== "Positions" && others.length > 0 && others.every((other) => other[`get${kind}`]()),
+  );
   const base = new Float32Array(geometry.getVerticesData("position")!);
   manager.areUpdatesFrozen = true;
   for (const { leader, shifts } of followed) {
@@ -121,15 +175,22 @@ function morphsFor(
 }
 
 /** Gives the garment's meshes the body's world matrix, now and as the body moves. Whatever else hangs from them stays put. */
-function moveIntoSpaceOf(bodyNode: TransformNode, body: Surface, node: TransformNode, garment: Surface): void {
-  const wearer = body.sources[0].mesh;
-  const meshes: TransformNode[] = garment.sources.map(({ mesh }) => mesh);
+export function moveIntoSpaceOf(
+  bodyNode: TransformNode,
+  wearer: TransformNode,
+  node: TransformNode,
+  meshes: TransformNode[],
+): void {
   const holders = meshes.every((mesh) => mesh.isDescendantOf(node)) ? [node] : meshes;
   const moved = new Set(holders);
-  for (const mesh of meshes) for (let next = mesh; !moved.has(next); next = next.parent as TransformNode) moved.add(next);
-  const riders = [...moved].flatMap((parent) =>
-    parent.getChildren(undefined, true).flatMap((child) => (isNode(child) && !moved.has(child) ? { child, parent } : [])));
-  for (const { child } of riders) child.setParent(null);
+  for (const mesh of meshes)
+    for (let next = mesh; !moved.has(next); next = next.parent as TransformNode) moved.add(next);
+  const attached = [...moved].flatMap((parent) =>
+    parent
+      .getChildren(undefined, true)
+      .flatMap((child) => (isNode(child) && !moved.has(child) ? { child, parent } : [])),
+  );
+  for (const { child } of attached) child.setParent(null);
   for (const each of moved) place(each, Matrix.Identity());
   for (const holder of holders) {
     holder.detachFromBone();
@@ -140,7 +201,7 @@ function moveIntoSpaceOf(bodyNode: TransformNode, body: Surface, node: Transform
     place(holder, parent === wearer ? Matrix.Identity() : wearer.computeWorldMatrix(true).multiply(fromParent));
   }
   for (const mesh of meshes) mesh.computeWorldMatrix(true);
-  for (const { child, parent } of riders) child.setParent(parent);
+  for (const { child, parent } of attached) child.setParent(parent);
 }
 
 function place(node: TransformNode, matrix: Matrix): void {

@@ -1,7 +1,7 @@
 import { Logger } from "@babylonjs/core/Misc/logger.js";
 import { DrapeError } from "../../kernel/core.js";
 import { chainLengthOf, STAGES } from "../mesh/stack.js";
-import { type Client, Scheduler } from "../scheduler.js";
+import { type Client, DrapeScene } from "../scene/drapeScene.js";
 import { type FitJob, type Fitted, meshChangedError } from "./fitting.js";
 import { Reshaper } from "./reshaper.js";
 import type { WorldShape } from "./worldShape.js";
@@ -29,7 +29,7 @@ export class ShapeFit<Live extends Mover = Mover> implements Fitted {
   private readonly own: WorldShape;
   private readonly target: WorldShape;
   private readonly points: Float32Array;
-  private readonly scheduler: Scheduler;
+  private readonly drape: DrapeScene;
   private readonly clients: Client[] = [];
   private stale = true;
 
@@ -40,7 +40,7 @@ export class ShapeFit<Live extends Mover = Mover> implements Fitted {
     this.target = target;
     this.points = points;
     this.mover = mover;
-    this.scheduler = Scheduler.of(job.meshes[0].getScene());
+    this.drape = DrapeScene.of(job.meshes[0].getScene());
     this.reshaper = new Reshaper(own, Boolean(mover));
     this.reshaper.moveTo(points);
     if (!mover) for (const shape of [own, target]) shape.dispose();
@@ -62,25 +62,32 @@ export class ShapeFit<Live extends Mover = Mover> implements Fitted {
     } catch (error) {
       if (!(error instanceof DrapeError)) throw error;
       const { subject } = this.job;
-      this.failure = error.message.startsWith(subject) ? error : new DrapeError(error.code, `${subject}: ${error.message}`);
+      this.failure = error.message.startsWith(subject)
+        ? error
+        : new DrapeError(error.code, `${subject}: ${error.message}`);
       Logger.Error(String(this.failure));
     }
   }
 
   dispose(): void {
-    for (const client of this.clients.splice(0)) this.scheduler.remove(client);
+    for (const client of this.clients.splice(0)) this.drape.remove(client);
     this.reshaper.dispose();
     this.mover?.dispose();
     this.own.dispose();
     this.target.dispose();
   }
 
-  /** The order is found afresh whenever the scheduler sorts, because what this follows may get a fit of its own later. */
+  /** The order is found afresh whenever the drape sorts, because what this follows may get a fit of its own later. */
   private schedule(pass: number, update: () => void): void {
     const { meshes, order } = this.job;
-    const client = { update, get order() { return pass + chainLengthOf(meshes, order) + order / STAGES.last; } };
+    const client = {
+      update,
+      get order() {
+        return pass + chainLengthOf(meshes, order) + order / STAGES.last;
+      },
+    };
     this.clients.push(client);
-    this.scheduler.add(client);
+    this.drape.add(client);
   }
 
   private updateIfShown(): void {

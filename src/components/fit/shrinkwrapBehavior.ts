@@ -13,7 +13,7 @@ import { layerFrom } from "../mesh/meshLayer.js";
 import { checkMorphable } from "../mesh/morphCopy.js";
 import { pendingUnder, restack, STAGES } from "../mesh/stack.js";
 import { countVertices } from "../mesh/surface.js";
-import type { VectorLike } from "../vectors.js";
+import type { VectorLike } from "../scene/vectors.js";
 import type { Task } from "../workers/task.js";
 import { FitBehavior, otherMeshes } from "./fitBehavior.js";
 import type { FitPose } from "./fitOptions.js";
@@ -70,14 +70,17 @@ export class ShrinkwrapBehavior extends FitBehavior<ShrinkwrapBehaviorOptions, W
    */
   keepAsMorphTarget(name = "Shrinkwrap"): MorphTarget[] {
     const { work, subject } = this;
-    const refuse = (why: string): DrapeError => new DrapeError("INVALID_STATE", `${subject}: there is no result to keep. ${why}`);
+    const refuse = (why: string): DrapeError =>
+      new DrapeError("INVALID_STATE", `${subject}: there is no result to keep. ${why}`);
     if (typeof name !== "string")
       throw new DrapeError("INVALID_ARGUMENT", `${subject}: the name is ${describe(name)}. Give a string.`);
     if (this.live) throw refuse("Set live to false, and await whenReadyAsync().");
     if (!work?.isCurrent) throw refuse("Add it to a mesh, enable it, and await whenReadyAsync().");
     const { meshes, order } = work.job;
     if (meshes.some((mesh) => layerFrom(mesh, -Infinity)!.order < order)) {
-      throw refuse("It is built on another fit, and the mesh's own vertices cannot morph to it. Keep or remove that fit first.");
+      throw refuse(
+        "It is built on another fit, and the mesh's own vertices cannot morph to it. Keep or remove that fit first.",
+      );
     }
     for (const mesh of meshes) checkMorphable(mesh, subject);
     const { parts } = work.result!.reshaper;

@@ -1,7 +1,12 @@
 import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
 import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
 import {
-  bindSurface, BoundSurface, type MeshData, type ParameterTable, SURFACE_DEFORM_PARAMETERS, type SurfaceDeformOptions,
+  bindSurface,
+  BoundSurface,
+  type MeshData,
+  type ParameterTable,
+  SURFACE_DEFORM_PARAMETERS,
+  type SurfaceDeformOptions,
 } from "../../kernel/core.js";
 import { STAGES } from "../mesh/stack.js";
 import { jobInTask, type Task } from "../workers/task.js";
@@ -82,7 +87,11 @@ export class SurfaceDeformBehavior extends FitBehavior<SurfaceDeformBehaviorOpti
       yield 0.1;
       const { falloff, worker } = job.options;
       const bound = new BoundSurface(
-        yield* jobInTask({ name: "bindSurface", job: bindSurface, args: [own.mesh, meeting.target, { falloff }], worker }, 0.1, 0.95),
+        yield* jobInTask(
+          { name: "bindSurface", job: bindSurface, args: [own.mesh, meeting.target, { falloff }], worker },
+          0.1,
+          0.95,
+        ),
       );
       const move = (out: Float32Array): void => void bound.evaluate(target.points, out);
       const mover = { morphedThen, move, dispose: () => bound.dispose() };
@@ -92,7 +101,11 @@ export class SurfaceDeformBehavior extends FitBehavior<SurfaceDeformBehaviorOpti
     }
   }
 
-  private meet(own: WorldShape, target: WorldShape, { options, subject }: FitJob<SurfaceDeformBehaviorOptions>): Meeting {
+  private meet(
+    own: WorldShape,
+    target: WorldShape,
+    { options, subject }: FitJob<SurfaceDeformBehaviorOptions>,
+  ): Meeting {
     const key = [options.target, options.pose, own.surface.jointCount, target.surface.pointCount];
     if (this.meeting?.key.every((value, i) => value === key[i])) {
       own.stand(this.meeting.stance, this.meeting.origin);
@@ -100,6 +113,11 @@ export class SurfaceDeformBehavior extends FitBehavior<SurfaceDeformBehaviorOpti
     }
     poseTogether(own, target, options.pose!, subject);
     const stance = own.stance.map((matrix) => matrix.slice());
-    return (this.meeting = { key, stance, origin: own.origin.slice(), target: { ...target.mesh, positions: target.points.slice() } });
+    return (this.meeting = {
+      key,
+      stance,
+      origin: own.origin.slice(),
+      target: { ...target.mesh, positions: target.points.slice() },
+    });
   }
 }

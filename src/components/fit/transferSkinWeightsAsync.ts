@@ -14,7 +14,7 @@ import { isNode, meshesOf } from "../mesh/findMeshes.js";
 import { authoredUnder, checkNotInstanced } from "../mesh/meshLayer.js";
 import { pendingUnder, restack, STAGES } from "../mesh/stack.js";
 import { countVertices, Surface } from "../mesh/surface.js";
-import { runInSlices } from "../runInSlices.js";
+import { runInSlices } from "../scene/runInSlices.js";
 import { runOnWorkerOrHere } from "../workers/jobs.js";
 import { otherMeshes } from "./fitBehavior.js";
 import { FIT_RUN_PARAMETERS, type FitRunOptions } from "./fitOptions.js";
@@ -25,7 +25,10 @@ import { morphsOf, skinOf } from "./rigData.js";
 
 export interface TransferSkinWeightsOptions extends SkinTransferOptions, FitRunOptions {}
 
-export const TRANSFER_PARAMETERS: ParameterTable<TransferSkinWeightsOptions> = { ...SKIN_TRANSFER_PARAMETERS, ...FIT_RUN_PARAMETERS };
+export const TRANSFER_PARAMETERS: ParameterTable<TransferSkinWeightsOptions> = {
+  ...SKIN_TRANSFER_PARAMETERS,
+  ...FIT_RUN_PARAMETERS,
+};
 
 /**
  * Gives a garment the skeleton of the body that wears it, with skin weights and morph targets that follow the body's.
@@ -43,7 +46,10 @@ export async function transferSkinWeightsAsync(
 ): Promise<void> {
   for (const node of [body, garment]) {
     if (isNode(node)) continue;
-    throw new DrapeError("INVALID_ARGUMENT", `transferSkinWeightsAsync: it was given ${describe(node)}. Give two meshes.`);
+    throw new DrapeError(
+      "INVALID_ARGUMENT",
+      `transferSkinWeightsAsync: it was given ${describe(node)}. Give two meshes.`,
+    );
   }
   const subject = `transferSkinWeightsAsync to "${garment.name}"`;
   checkOptions(TRANSFER_PARAMETERS, options, subject);
@@ -52,7 +58,10 @@ export async function transferSkinWeightsAsync(
   for (const mesh of meshes) checkNotInstanced(mesh, subject);
   const bodyMeshes = otherMeshes(body, meshes, "body", subject);
   if (bodyMeshes.some((mesh) => mesh.isDescendantOf(garment))) {
-    throw new DrapeError("INVALID_ARGUMENT", `${subject}: "${body.name}" hangs from the garment. Give it another parent.`);
+    throw new DrapeError(
+      "INVALID_ARGUMENT",
+      `${subject}: "${body.name}" hangs from the garment. Give it another parent.`,
+    );
   }
   await settled([...meshes, ...bodyMeshes]);
 
@@ -60,9 +69,16 @@ export async function transferSkinWeightsAsync(
   const bare = new Surface(meshes, subject, MAX_FIT_VERTICES, worn.anchor, -Infinity);
   // Weights suit the fitted shape best, but must go on the garment's own vertices, which a reprojection replaces.
   const isSubdivided = countVertices(meshes, STAGES.wrapOnce) !== bare.vertexCount;
-  const fitted = isSubdivided ? bare : new Surface(meshes, subject, MAX_FIT_VERTICES, worn.anchor, STAGES.surfaceDeform);
+  const fitted = isSubdivided
+    ? bare
+    : new Surface(meshes, subject, MAX_FIT_VERTICES, worn.anchor, STAGES.surfaceDeform);
   const geometries = bare.sources.map(({ authored }) => authored.geometry);
-  const from = { positions: worn.welded.positions, indices: outwardTriangles(worn), skin: skinOf(worn), morphs: morphsOf(worn) };
+  const from = {
+    positions: worn.welded.positions,
+    indices: outwardTriangles(worn),
+    skin: skinOf(worn),
+    morphs: morphsOf(worn),
+  };
   const to = { positions: fitted.welded.positions, indices: outwardTriangles(fitted) };
   const [job, slicing] = [transferSkinWeightsInSteps, { onProgress, signal }];
   const rig = await (worker

@@ -1,14 +1,15 @@
 import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
 import { DrapeError, flipTriangles, MAX_FIT_VERTICES, type MeshData } from "../../kernel/core.js";
-import { type Affine, transformDoubles, transformPoint } from "../affine.js";
+import { type Affine, transformDoubles, transformPoint } from "../scene/affine.js";
 import { identityOf } from "../mesh/bones.js";
+import { liveCloths } from "../colliders/liveCloths.js";
 import { bindingOf, DRAWN, type MeshBinding } from "../mesh/meshBinding.js";
 import { PosedSurface } from "../mesh/posedSurface.js";
 import { Surface } from "../mesh/surface.js";
-import { Scheduler } from "../scheduler.js";
-import { lastWorldOf } from "../world.js";
+import { DrapeScene } from "../scene/drapeScene.js";
+import { lastWorldOf } from "../scene/world.js";
 import type { FitPose } from "./fitOptions.js";
-import { outwardTriangles } from "./outward.js";
+import { isInsideOut, outwardTriangles } from "./outward.js";
 
 /** Where a surface stood: for each joint, the matrix from its mesh's own space to the world. */
 export type Stance = readonly Affine[];
@@ -24,7 +25,7 @@ export class WorldShape {
   /** Each mesh's world matrix. */
   readonly worlds: Affine[];
   stance: Stance;
-  private readonly triangles: Uint32Array;
+  private triangles: Uint32Array;
   /** Whether cloth that draws the meshes counts. It does for a target, and not for the meshes under that cloth. */
   private readonly seesCloth: boolean;
   private readonly bindings: (MeshBinding | undefined)[] = [];
@@ -40,7 +41,10 @@ export class WorldShape {
     this.points = surface.welded.positions.slice();
     this.origin.set(surface.anchor);
     this.worlds = meshes.map((mesh) => lastWorldOf(mesh));
-    this.stance = Array.from({ length: surface.jointCount }, (_, joint) => surface.bindMatrices[surface.sourceOfJoint(joint)]);
+    this.stance = Array.from(
+      { length: surface.jointCount },
+      (_, joint) => surface.bindMatrices[surface.sourceOfJoint(joint)],
+    );
   }
 
   get mesh(): MeshData {
@@ -62,6 +66,11 @@ export class WorldShape {
     return this.posed?.origin ?? this.surface.anchor;
   }
 
+  /** Turns a target the right way out, if it is a solid whose faces all look away from `points`. */
+  faceTowards(points: Float32Array): void {
+    if (isInsideOut(this.mesh, points)) this.triangles = flipTriangles(this.triangles);
+  }
+
   /** A mesh that has been disposed, or has another count of vertices than when it was read. */
   findChanged(): AbstractMesh | undefined {
     const { sources } = this.surface;
@@ -74,7 +83,12 @@ export class WorldShape {
 
   /** Puts the points in a stance that has been kept. */
   stand(stance: Stance, origin: ArrayLike<number>): void {
-    const { points, surface: { influences: { starts, joints, weights } } } = this;
+    const {
+      points,
+      surface: {
+        influences: { starts, joints, weights },
+      },
+    } = this;
     const local = this.surface.readPoints(new Float32Array(points.length));
     const place = new Float64Array(3);
     points.fill(0);
@@ -96,6 +110,8 @@ export class WorldShape {
     let { moved } = posed;
     for (let s = 0; this.seesCloth && s < surface.sources.length; s++) {
       const binding = bindingOf(surface.sources[s].mesh);
+      const cloth = liveCloths.get(surface.sources[s].mesh);
+      if (cloth) cloth.isFollowed = true;
       moved ||= binding !== bindings[s] || (binding?.version ?? 0) !== versions[s];
       bindings[s] = binding;
       versions[s] = binding?.version ?? 0;
@@ -105,7 +121,17 @@ export class WorldShape {
 
   /** Puts the points where the latest `poll` found them. */
   place(origin: ArrayLike<number>): void {
-    const { points, bindings, worlds, surface: { sources, sourceOfPoint, firstVertices, welded: { vertexOfPoint } } } = this;
+    const {
+      points,
+      bindings,
+      worlds,
+      surface: {
+        sources,
+        sourceOfPoint,
+        firstVertices,
+        welded: { vertexOfPoint },
+      },
+    } = this;
     const posed = this.posed!;
     for (let s = 0; s < sources.length; s++) lastWorldOf(sources[s].mesh, worlds[s]);
     const isPlain = !this.isCloth && origin === posed.origin;
@@ -133,7 +159,7 @@ export class WorldShape {
 
   private startPosing(): PosedSurface {
     const { surface } = this;
-    const posed = (this.posed = new PosedSurface(surface, Scheduler.of(surface.sources[0].mesh.getScene())));
+    const posed = (this.posed = new PosedSurface(surface, DrapeScene.of(surface.sources[0].mesh.getScene())));
     this.posedStance = Array.from({ length: surface.jointCount }, (_, joint) => posed.jointMatrix(joint));
     return posed;
   }
@@ -141,11 +167,15 @@ export class WorldShape {
 
 /** Puts two shapes, just read, in one pose about one origin. */
 export function poseTogether(own: WorldShape, target: WorldShape, pose: FitPose, subject: string): void {
-  if (pose === "bind" || (pose === "auto" && shareFigure(own.surface, target.surface))) return own.stand(own.stance, target.origin);
+  if (pose === "bind" || (pose === "auto" && shareFigure(own.surface, target.surface)))
+    return own.stand(own.stance, target.origin);
   for (const shape of [target, own]) {
     if (shape.poll() === "unsound") {
       const { name } = shape.surface.sources[0].mesh;
-      throw new DrapeError("NON_FINITE", `${subject}: a bone of "${name}" is not finite, or has a scale of 0. Mend its pose first.`);
+      throw new DrapeError(
+        "NON_FINITE",
+        `${subject}: a bone of "${name}" is not finite, or has a scale of 0. Mend its pose first.`,
+      );
     }
     shape.place(target.nearby);
   }

@@ -1,8 +1,14 @@
 import {
-  finishWork, prepareShrinkwrap, SHRINKWRAP_PARAMETERS, shrinkwrapInSteps, type ShrinkwrapOptions, type Shrinkwrapper, stageOfWork,
+  finishWork,
+  prepareShrinkwrap,
+  SHRINKWRAP_PARAMETERS,
+  shrinkwrapInSteps,
+  type ShrinkwrapOptions,
+  type Shrinkwrapper,
+  stageOfWork,
   type Vec3,
 } from "../../kernel/core.js";
-import { componentOf, toTuple } from "../vectors.js";
+import { componentOf, toTuple } from "../scene/vectors.js";
 import { jobInTask, type Task } from "../workers/task.js";
 import type { FitJob } from "./fitting.js";
 import { type Mover, ShapeFit } from "./shapeFit.js";
@@ -21,6 +27,7 @@ export function* wrap(job: FitJob<ShrinkwrapBehaviorOptions>): Task<WrapFit> {
   let live: WrapFit | undefined;
   try {
     poseTogether(own, target, options.live ? "current" : options.pose!, subject);
+    target.faceTowards(own.points);
     yield 0.1;
     const args: Parameters<typeof shrinkwrapInSteps> = [own.mesh, target.mesh, settingsFor(own, options)];
     if (!options.live) {

@@ -2,7 +2,7 @@ import type { Bone } from "@babylonjs/core/Bones/bone.js";
 import type { Skeleton } from "@babylonjs/core/Bones/skeleton.js";
 import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
 import type { Node } from "@babylonjs/core/node.js";
-import { type Affine, affineOf, compose, identity } from "../affine.js";
+import { type Affine, affineOf, compose, identity } from "../scene/affine.js";
 import { rootOf } from "./findMeshes.js";
 
 /** The bone that an unskinned mesh hangs from, and a mesh that the bone's skeleton skins. */
@@ -12,16 +12,23 @@ export interface Carrier {
   skinned: AbstractMesh;
 }
 
-/** Finds the bone among a mesh's ancestors: itself after `attachToBone`, or the node that drives it in a glTF file. */
-export function carrierOf(mesh: AbstractMesh): Carrier | undefined {
-  const { meshes, skeletons } = mesh.getScene();
+/** The bones among a mesh's ancestors, nearest first: themselves after `attachToBone`, or by their nodes in a glTF file. */
+function* bonesAbove(mesh: AbstractMesh): Generator<Bone> {
   for (let node = mesh.parent; node; node = node.parent) {
-    for (const skeleton of skeletons) {
-      const bone = skeleton.bones.find((other) => other.getIndex() >= 0 && (other === node || other.getTransformNode() === node));
-      const wearers = bone ? meshes.filter((other) => other.skeleton === skeleton) : [];
-      const skinned = wearers.find((other) => rootOf(other) === rootOf(mesh)) ?? wearers[0];
-      if (bone && skinned) return { bone, skeleton, skinned };
+    for (const { bones } of mesh.getScene().skeletons) {
+      yield* bones.filter((bone) => bone.getIndex() >= 0 && (bone === node || bone.getTransformNode() === node));
     }
+  }
+}
+
+export const isHungOnBone = (mesh: AbstractMesh): boolean => !mesh.skeleton && !bonesAbove(mesh).next().done;
+
+export function carrierOf(mesh: AbstractMesh): Carrier | undefined {
+  for (const bone of bonesAbove(mesh)) {
+    const skeleton = bone.getSkeleton();
+    const wearers = mesh.getScene().meshes.filter((other) => other.skeleton === skeleton);
+    const skinned = wearers.find((other) => rootOf(other) === rootOf(mesh)) ?? wearers[0];
+    if (skinned) return { bone, skeleton, skinned };
   }
   return undefined;
 }
@@ -30,7 +37,8 @@ export function carrierOf(mesh: AbstractMesh): Carrier | undefined {
 export const identityOf = (bone: Bone): Node => bone.getTransformNode() ?? bone;
 
 export function isAncestor(ancestor: Bone, bone: Bone): boolean {
-  for (let node: Node | null = identityOf(bone); node; node = node.parent) if (node === identityOf(ancestor)) return true;
+  for (let node: Node | null = identityOf(bone); node; node = node.parent)
+    if (node === identityOf(ancestor)) return true;
   return false;
 }
 

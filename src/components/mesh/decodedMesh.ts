@@ -39,10 +39,19 @@ export function decodeMesh(mesh: AbstractMesh, under: number, about: string, max
 }
 
 /** The joint after the last bone is allowed: Babylon keeps an identity matrix there. */
-function checkJoints(joints: ArrayLike<number>, weights: ArrayLike<number>, vertexCount: number, boneCount: number, about: string): void {
+function checkJoints(
+  joints: ArrayLike<number>,
+  weights: ArrayLike<number>,
+  vertexCount: number,
+  boneCount: number,
+  about: string,
+): void {
   for (let i = 0; i < 4 * vertexCount; i++) {
     if (!Number.isFinite(weights[i])) {
-      throw new DrapeError("NON_FINITE", `${about}: vertex ${i >> 2} has the skin weight ${weights[i]}. Repaint or normalise its weights.`);
+      throw new DrapeError(
+        "NON_FINITE",
+        `${about}: vertex ${i >> 2} has the skin weight ${weights[i]}. Repaint or normalise its weights.`,
+      );
     }
     if (weights[i] <= 0 || (joints[i] >>> 0 === joints[i] && joints[i] <= boneCount)) continue;
     throw new DrapeError(

@@ -21,7 +21,9 @@ export function fillModeOf(mesh: AbstractMesh): number {
 /** As a list, a strip or a fan. */
 export function drawsTriangles(mesh: AbstractMesh): boolean {
   const mode = fillModeOf(mesh);
-  return !/Lines?(Ribbon)?Mesh$/.test(ownerOf(mesh).getClassName()) && (mode === TRIANGLE_LIST || mode >= TRIANGLE_STRIP);
+  return (
+    !/Lines?(Ribbon)?Mesh$/.test(ownerOf(mesh).getClassName()) && (mode === TRIANGLE_LIST || mode >= TRIANGLE_STRIP)
+  );
 }
 
 /** Three vertices for each triangle that a geometry draws in the given fill mode, which without a material is a guess. */

@@ -28,6 +28,16 @@ export function meshesAt(node: Node): AbstractMesh[] {
         .flatMap(under);
 }
 
+/** Babylon splits a glTF mesh with several materials into name_primitive0, 1, … under one node. They are one garment. */
+export const garmentOf = (node: TransformNode): TransformNode =>
+  /_primitive\d+$/.test(node.name) && node.parent && !isMeshWithVertices(node.parent)
+    ? (node.parent as TransformNode)
+    : node;
+
+/** These meshes, less any that is a LOD level of another of them. */
+export const withoutLevels = (meshes: AbstractMesh[]): AbstractMesh[] =>
+  meshes.filter(({ _masterMesh: master }) => !master || !meshes.includes(master));
+
 /** {@link meshesAt}, refusing a node with nothing to work on. */
 export function meshesOf(node: Node, subject: string): AbstractMesh[] {
   const meshes = meshesAt(node);

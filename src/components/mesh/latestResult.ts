@@ -5,7 +5,8 @@ export class LatestResult<T> {
   /** The kept result, if its inputs were these very ones; otherwise a new one. Without inputs, nothing is kept. */
   of(owner: object, inputs: readonly unknown[] | undefined, make: () => T): T {
     const kept = inputs && this.entries.get(owner);
-    if (kept && kept.inputs.length === inputs.length && kept.inputs.every((input, i) => input === inputs[i])) return kept.result;
+    if (kept && kept.inputs.length === inputs.length && kept.inputs.every((input, i) => input === inputs[i]))
+      return kept.result;
     const result = make();
     if (inputs) this.entries.set(owner, { inputs, result });
     return result;

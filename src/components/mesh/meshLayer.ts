@@ -9,6 +9,7 @@ import type { MorphTargetManager } from "@babylonjs/core/Morph/morphTargetManage
 import { DrapeError, type VertexBuffers } from "../../kernel/core.js";
 import { undoCpuSkinning } from "./cpuSkinning.js";
 import { fillModeOf, ownerOf, TRIANGLE_LIST } from "./faces.js";
+import { override } from "./overrides.js";
 import { copyGeometry, readBuffer } from "./vertexBuffers.js";
 
 /** What gives a mesh its shape on the GPU. */
@@ -27,30 +28,62 @@ const layers = new WeakMap<AbstractMesh, MeshLayer[]>();
 /** After a lost context, Babylon rebuilds an index buffer only if a mesh is using it. These lay under a layer at the time. */
 const lostIndexBuffers = new WeakSet<Geometry>();
 
+/** How many layers lie over each geometry, and what lets it be disposed again. */
+const keepers = new WeakMap<Geometry, { count: number; restore(): void }>();
+
+/** Babylon disposes a geometry with the last mesh that draws it, though a copy of that mesh may have it under a layer. */
+function keep(geometry: Geometry, change: 1 | -1): void {
+  const kept = keepers.get(geometry) ?? { count: 0, restore: override(geometry, { dispose() {} }) };
+  keepers.set(geometry, kept);
+  if ((kept.count += change) > 0) return;
+  keepers.delete(geometry);
+  kept.restore();
+}
+
+const NO_LAYERS: readonly MeshLayer[] = [];
+
+/** From the lowest up. */
+export const layersOf = (mesh: AbstractMesh): readonly MeshLayer[] => layers.get(ownerOf(mesh)) ?? NO_LAYERS;
+
 /** The lowest of a mesh's layers whose order is at least `order`. */
 export function layerFrom(mesh: AbstractMesh, order: number): MeshLayer | undefined {
-  const stack = layers.get(ownerOf(mesh));
-  for (let i = 0; stack && i < stack.length; i++) if (stack[i].order >= order) return stack[i];
+  const stack = layersOf(mesh);
+  for (let i = 0; i < stack.length; i++) if (stack[i].order >= order) return stack[i];
   return undefined;
 }
 
-/** What the layers under `order` have made of a mesh. */
-export const authoredUnder = (mesh: AbstractMesh, order: number): Authored => layerFrom(mesh, order)?.authored ?? ownerOf(mesh);
+/** The lowest such layer that has faces of its own. */
+export const facesLayerFrom = (mesh: AbstractMesh, order: number): MeshLayer | undefined =>
+  layersOf(mesh).find((layer) => layer.order >= order && layer.subMeshes);
 
-export const fillModeUnder = (mesh: AbstractMesh, order: number): number => layerFrom(mesh, order)?.fillMode ?? fillModeOf(mesh);
+/** What the layers under `order` have made of a mesh. */
+export const authoredUnder = (mesh: AbstractMesh, order: number): Authored =>
+  layerFrom(mesh, order)?.authored ?? layersOf(mesh).at(-1)?.over ?? ownerOf(mesh);
+
+export const fillModeUnder = (mesh: AbstractMesh, order: number): number =>
+  layerFrom(mesh, order)?.fillMode ?? fillModeOf(mesh);
 
 /** Their indices count along a list of triangles, even where the mesh is a strip or a fan. */
 export function partsUnder(mesh: AbstractMesh, order: number): readonly Part[] {
-  const parts = layerFrom(mesh, order)?.subMeshes ?? mesh.subMeshes;
+  const parts = facesLayerFrom(mesh, order)?.subMeshes ?? mesh.subMeshes;
   if (fillModeUnder(mesh, order) === TRIANGLE_LIST) return parts;
-  return parts.map(({ materialIndex, verticesStart, verticesCount, indexStart, indexCount }) => (
-    { materialIndex, verticesStart, verticesCount, indexStart: 3 * indexStart, indexCount: 3 * (indexCount - 2) }
-  ));
+  return parts.map(({ materialIndex, verticesStart, verticesCount, indexStart, indexCount }) => ({
+    materialIndex,
+    verticesStart,
+    verticesCount,
+    indexStart: 3 * indexStart,
+    indexCount: 3 * (indexCount - 2),
+  }));
 }
 
+export const isInstanced = (mesh: AbstractMesh): boolean => mesh.isAnInstance || mesh.hasThinInstances;
+
 export function checkNotInstanced(mesh: AbstractMesh, subject: string): void {
-  if (!mesh.isAnInstance && !mesh.hasThinInstances) return;
-  throw new DrapeError("INVALID_MESH", `${subject}: "${mesh.name}" is instanced, and instances share their vertices. Use a clone.`);
+  if (!isInstanced(mesh)) return;
+  throw new DrapeError(
+    "INVALID_MESH",
+    `${subject}: "${mesh.name}" is instanced, and instances share their vertices. Use a clone.`,
+  );
 }
 
 /** A copy of a geometry that draws from the given buffers. */
@@ -83,8 +116,18 @@ export function dress(mesh: Mesh, { geometry, numBoneInfluencers, morphTargetMan
   mesh.geometry?.releaseForMesh(mesh);
   Object.assign(mesh, { numBoneInfluencers, morphTargetManager });
   geometry.applyToMesh(mesh);
-  if (lostIndexBuffers.delete(geometry) && geometry.getIndexBuffer()) geometry.setIndices(geometry.getIndices()!, null, false, true);
+  if (lostIndexBuffers.delete(geometry) && geometry.getIndexBuffer())
+    geometry.setIndices(geometry.getIndices()!, null, false, true);
   mesh.resetDrawCache(); // the vertex formats may differ
+}
+
+/** A LOD level answers with the bounds of the mesh that it stands for. */
+function ownBoundsOf(mesh: Mesh): BoundingInfo {
+  const master = mesh._masterMesh;
+  mesh._masterMesh = null;
+  const bounds = mesh.getBoundingInfo();
+  mesh._masterMesh = master;
+  return bounds;
 }
 
 function divide(mesh: Mesh, parts: readonly Part[]): void {
@@ -104,6 +147,8 @@ export class MeshLayer {
   readonly order: number;
   /** What lies under the layer. */
   readonly authored: Look;
+  /** What it makes of the mesh, if that is not as the mesh says. */
+  readonly over: Authored | undefined;
   /** Those that lie under it, if it has faces of its own. */
   readonly subMeshes: SubMesh[] | undefined;
   /** That of what lies under it. */
@@ -124,7 +169,8 @@ export class MeshLayer {
     this.order = order;
     this.authored = { geometry: mesh.geometry!, numBoneInfluencers, morphTargetManager };
     this.geometry = look.geometry;
-    this.boundsUnder = mesh.getBoundingInfo();
+    keep(this.authored.geometry, 1);
+    this.boundsUnder = ownBoundsOf(mesh);
     this.fillMode = fillModeOf(mesh);
     this.drawingUnder = { isUnIndexed: mesh.isUnIndexed, overrideRenderingFillMode: mesh.overrideRenderingFillMode };
     if (parts) {
@@ -135,10 +181,15 @@ export class MeshLayer {
     }
     dress(mesh, look);
     if (parts) divide(mesh, parts);
-    this.bounds = mesh.getBoundingInfo();
-    this.onContextRestored = mesh.getEngine().onContextRestoredObservable.add(() => lostIndexBuffers.add(this.authored.geometry));
+    this.bounds = ownBoundsOf(mesh);
+    this.onContextRestored = mesh
+      .getEngine()
+      .onContextRestoredObservable.add(() => lostIndexBuffers.add(this.authored.geometry));
     layers.set(mesh, [...(layers.get(mesh) ?? []), this]);
   }
+
+  /** Brings the geometry up to date, for a layer that no Behavior writes in each frame. */
+  refresh?(): void;
 
   /** Whether the geometry has as many vertices as `buffers` still. */
   fits({ positions }: VertexBuffers): boolean {
@@ -150,6 +201,7 @@ export class MeshLayer {
     this.geometry.updateVerticesData("position", positions);
     if (normals) this.geometry.updateVerticesData("normal", normals);
     if (tangents) this.geometry.updateVerticesData("tangent", tangents);
+    this.mesh._internalAbstractMeshDataInfo._positions = null; // what picking has kept of an earlier shape
     this.setBounds(bounds);
     this.version++;
   }
@@ -167,14 +219,21 @@ export class MeshLayer {
   /** Gives a copy of the mesh what lies under the layer, but for the morph targets. */
   dressAsUnder(copy: Mesh, morphTargetManager: MorphTargetManager | null): void {
     dress(copy, { ...this.authored, morphTargetManager });
-    if (this.subMeshes) divide(Object.assign(copy, this.drawingUnder), this.subMeshes);
+    const faces = facesLayerFrom(this.mesh, this.order);
+    if (faces) divide(Object.assign(copy, faces.drawingUnder), faces.subMeshes!);
     refreshBounds(copy);
   }
 
   release(): void {
     const { mesh, authored, geometry, subMeshes } = this;
+    // A layer that left the mesh its manager leaves it whichever it has now.
+    const { morphTargetManager } = this.over ? mesh : authored;
     this.onContextRestored.remove();
-    layers.set(mesh, layers.get(mesh)!.filter((layer) => layer !== this));
+    keep(authored.geometry, -1);
+    layers.set(
+      mesh,
+      layers.get(mesh)!.filter((layer) => layer !== this),
+    );
     // A mesh that is being disposed has let go of its geometry already, and one given new geometry keeps that.
     if (mesh.geometry === geometry && !authored.geometry.isDisposed()) {
       if (subMeshes) {
@@ -182,14 +241,15 @@ export class MeshLayer {
         mesh.subMeshes = subMeshes;
         Object.assign(mesh, this.drawingUnder);
       }
-      dress(mesh, authored);
+      dress(mesh, { ...authored, morphTargetManager });
       mesh.setBoundingInfo(this.boundsUnder);
       mesh.computeWorldMatrix(true);
       for (const subMesh of mesh.subMeshes) subMesh.refreshBoundingInfo().updateBoundingInfo(mesh.getWorldMatrix());
     } else if (!mesh.isDisposed()) {
-      Object.assign(mesh, { numBoneInfluencers: authored.numBoneInfluencers, morphTargetManager: authored.morphTargetManager });
+      Object.assign(mesh, { numBoneInfluencers: authored.numBoneInfluencers, morphTargetManager });
     }
-    for (const unused of [geometry, authored.geometry]) if (unused.meshes.length === 0 && !unused.isDisposed()) unused.dispose();
+    for (const unused of [geometry, authored.geometry])
+      if (unused.meshes.length === 0 && !unused.isDisposed()) unused.dispose();
   }
 
   private bound(mesh: AbstractMesh): void {

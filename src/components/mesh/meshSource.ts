@@ -3,14 +3,14 @@ import type { Skeleton } from "@babylonjs/core/Bones/skeleton.js";
 import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
 import type { Mesh } from "@babylonjs/core/Meshes/mesh.js";
 import { checkPositions } from "../../kernel/core.js";
-import { type Affine, compose, identity, invert } from "../affine.js";
-import { TARGET_PREFIX } from "../clipping/meshFix.js";
-import { worldOf } from "../world.js";
+import { type Affine, compose, identity, invert } from "../scene/affine.js";
+import { isCorrective, isDriven } from "./correctiveTargets.js";
+import { worldOf } from "../scene/world.js";
 import { type Carrier, carrierOf, restPoseOf } from "./bones.js";
 import { isSkinnedOnCpu, undoCpuSkinning } from "./cpuSkinning.js";
 import { type DecodedMesh, decodeMesh } from "./decodedMesh.js";
 import { DRAWN } from "./meshBinding.js";
-import { type Authored, authoredUnder } from "./meshLayer.js";
+import { type Authored, authoredUnder, layersOf } from "./meshLayer.js";
 import { readBuffer } from "./vertexBuffers.js";
 
 /** One mesh's vertices as they were authored, and what moves them: morph targets, then bones, then its world matrix. */
@@ -32,8 +32,9 @@ export class MeshSource {
   private readonly under: number;
   private seenGeometry: Authored["geometry"];
   private seenMorphs: Authored["morphTargetManager"] = null;
+  private readonly seenTargets: (ArrayLike<number> | null)[] = [];
   private readonly skinning: DecodedMesh["skinning"];
-  private readonly morphWeights: number[] = [];
+  readonly morphWeights: number[] = [];
 
   /** It reads what the mesh's layers under the order `under` have made of it. */
   constructor(mesh: AbstractMesh, subject: string, maxVertices: number, under = DRAWN) {
@@ -48,7 +49,8 @@ export class MeshSource {
     this.skinning = skinning;
     this.positions = this.base.slice();
     this.refreshMorphs();
-    if (this.isMorphed) checkPositions(this.positions, this.vertexCount, `${about} with its morph targets`, "positions");
+    if (this.isMorphed)
+      checkPositions(this.positions, this.vertexCount, `${about} with its morph targets`, "positions");
 
     this.skeleton = this.skinning.length > 0 ? mesh.skeleton! : undefined;
     this.carrier = this.skeleton ? undefined : carrierOf(mesh);
@@ -124,10 +126,14 @@ export class MeshSource {
     let changed = count < morphWeights.length || manager !== this.seenMorphs;
     this.seenMorphs = manager;
     for (let i = 0; i < count; i++) {
-      const { influence, name } = manager!.getTarget(i);
+      const target = manager!.getTarget(i);
       // A clipping fix lies over every fit, so a fit must not take it for the mesh's shape.
-      const weight = Number.isFinite(influence) && (this.under === DRAWN || !name?.startsWith(TARGET_PREFIX)) ? influence : 0;
-      changed ||= weight !== (morphWeights[i] ?? 0);
+      const weight =
+        Number.isFinite(target.influence) && !(this.under === DRAWN ? isDriven : isCorrective)(target)
+          ? target.influence
+          : 0;
+      changed ||= weight !== (morphWeights[i] ?? 0) || (weight !== 0 && target.getPositions() !== this.seenTargets[i]);
+      this.seenTargets[i] = target.getPositions();
       morphWeights[i] = weight;
     }
     morphWeights.length = count;
@@ -137,11 +143,17 @@ export class MeshSource {
 
   /** Follows writes to an updatable mesh, and fits that come and go. True if there were any. */
   refreshVertices(): boolean {
+    const layers = layersOf(this.mesh);
+    for (let i = 0; i < layers.length; i++) if (layers[i].order < this.under) layers[i].refresh?.();
     const geometry = this.authored.geometry;
     const mayDiffer = geometry !== this.seenGeometry || geometry?.isVertexBufferUpdatable("position");
     const mesh = this.mesh as Mesh;
     const isOverwritten = isSkinnedOnCpu(mesh) && geometry === mesh.geometry;
-    const data = !mayDiffer ? null : isOverwritten ? mesh.setPositionsForCPUSkinning() : geometry?.getVerticesData("position");
+    const data = !mayDiffer
+      ? null
+      : isOverwritten
+        ? mesh.setPositionsForCPUSkinning()
+        : geometry?.getVerticesData("position");
     this.seenGeometry = geometry;
     const { base } = this;
     if (data?.length !== base.length) return false;
@@ -162,7 +174,8 @@ export class MeshSource {
     for (let i = 0; i < this.morphWeights.length; i++) {
       const weight = this.morphWeights[i];
       const target = weight === 0 ? null : manager!.getTarget(i).getPositions();
-      if (target?.length === base.length) for (let k = 0; k < base.length; k++) positions[k] += weight * (target[k] - base[k]);
+      if (target?.length === base.length)
+        for (let k = 0; k < base.length; k++) positions[k] += weight * (target[k] - base[k]);
     }
   }
 }

@@ -5,6 +5,9 @@ import { DrapeError } from "../../kernel/core.js";
 import { isSkinnedOnCpu } from "./cpuSkinning.js";
 import { authoredOf } from "./meshBinding.js";
 import { authoredUnder } from "./meshLayer.js";
+import { managerLike, targetsOf } from "./morphManagers.js";
+
+export { managerLike, targetsOf };
 
 export const MORPH_KINDS = ["Positions", "Normals", "Tangents", "UVs", "UV2s", "Colors"] as const;
 
@@ -12,14 +15,16 @@ export type MorphKind = (typeof MORPH_KINDS)[number];
 
 /** The vertex buffer that each kind of morph data replaces. */
 export const BUFFER_OF_MORPH: Record<MorphKind, string> = {
-  Positions: "position", Normals: "normal", Tangents: "tangent", UVs: "uv", UV2s: "uv2", Colors: "color",
+  Positions: "position",
+  Normals: "normal",
+  Tangents: "tangent",
+  UVs: "uv",
+  UV2s: "uv2",
+  Colors: "color",
 };
 
 /** Gives a target's data for the copy, or nothing to leave that kind out. */
 export type MorphConverter = (kind: MorphKind, data: ArrayLike<number>, index: number) => Float32Array | undefined;
-
-export const targetsOf = (manager: MorphTargetManager | null): MorphTarget[] =>
-  Array.from({ length: manager?.numTargets ?? 0 }, (_, i) => manager!.getTarget(i));
 
 /** Morph tangents lack the fourth number of a mesh's. */
 export const withoutHandedness = (tangents: ArrayLike<number>): Float32Array =>
@@ -41,7 +46,10 @@ export class MorphCopy {
         const converted = data && convert(kind, data, index);
         if (converted) copy[`set${kind}`](converted);
       }
-      for (const [from, to] of [[target, copy], [copy, target]]) {
+      for (const [from, to] of [
+        [target, copy],
+        [copy, target],
+      ]) {
         this.observers.push(from.onInfluenceChanged.add(() => (to.influence = from.influence)));
       }
       return copy;
@@ -73,18 +81,3 @@ export function ownManagerOf(mesh: AbstractMesh): MorphTargetManager {
   mesh.onDisposeObservable.addOnce(() => copy.dispose());
   return copy.manager;
 }
-
-/** A manager with another's settings, and the given targets. */
-export function managerLike(original: MorphTargetManager, mesh: AbstractMesh, targets: MorphTarget[]): MorphTargetManager {
-  const manager = new MorphTargetManager(mesh.getScene());
-  manager.areUpdatesFrozen = true;
-  for (const setting of SETTINGS) Object.assign(manager, { [setting]: original[setting] });
-  for (const target of targets) manager.addTarget(target);
-  manager.areUpdatesFrozen = false;
-  return manager;
-}
-
-const SETTINGS = [
-  "numMaxInfluencers", "optimizeInfluencers", "useTextureToStoreTargets", "enablePositionMorphing", "enableNormalMorphing",
-  "enableTangentMorphing", "enableUVMorphing", "enableUV2Morphing", "enableColorMorphing", "metadata",
-] as const;

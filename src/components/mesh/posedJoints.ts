@@ -1,7 +1,7 @@
 import { countUp, type Rigging } from "../../kernel/core.js";
-import { type Affine, compose, determinant, identity, invert, isSound, transformDoubles } from "../affine.js";
-import type { Scheduler } from "../scheduler.js";
-import { worldOf } from "../world.js";
+import { type Affine, compose, determinant, identity, invert, isSound, transformDoubles } from "../scene/affine.js";
+import type { DrapeScene } from "../scene/drapeScene.js";
+import { worldOf } from "../scene/world.js";
 import type { Surface } from "./surface.js";
 
 const { abs, fround, round } = Math;
@@ -17,11 +17,13 @@ export class PosedJoints {
   readonly matrices: Float32Array;
   readonly origin = new Float64Array(3);
   /** From bind space to the world, by the joint that moves the most points. It stands for the surface as a whole. */
-  readonly carriage = identity();
+  readonly referenceSpace = identity();
   /** What the latest `update` changed: the points at all, and the shape under the skinning. */
   moved = true;
   reshaped = false;
-  private readonly scheduler: Scheduler;
+  /** Counts the updates that reshaped it. */
+  reshapes = 0;
+  private readonly drape: DrapeScene;
   private readonly joints: Affine[];
   private readonly usedJoints: Uint32Array;
   private readonly mainJoint: number;
@@ -30,9 +32,9 @@ export class PosedJoints {
   private readonly place = new Float64Array(3);
   private stale = true;
 
-  constructor(surface: Surface, scheduler: Scheduler) {
+  constructor(surface: Surface, drape: DrapeScene) {
     this.surface = surface;
-    this.scheduler = scheduler;
+    this.drape = drape;
     const rest = surface.readPoints(new Float32Array(3 * surface.pointCount));
     this.rigging = { rest, influences: surface.influences, jointCount: surface.jointCount };
     this.joints = Array.from({ length: surface.jointCount }, identity);
@@ -52,7 +54,7 @@ export class PosedJoints {
 
   /** Whether the surface has been mirrored since it was read. */
   get mirrored(): boolean {
-    return determinant(this.carriage) < 0;
+    return determinant(this.referenceSpace) < 0;
   }
 
   /** After an `update` that failed: false unless the cause was a scale of 0. */
@@ -69,7 +71,7 @@ export class PosedJoints {
   update(): boolean {
     const { surface, joints, matrices, origin, place, usedJoints } = this;
     if (!this.readJoints()) return false;
-    compose(this.fromBind, joints[this.mainJoint], this.carriage);
+    compose(this.fromBind, joints[this.mainJoint], this.referenceSpace);
     transformDoubles(joints[this.mainJoint], this.mainPoint, 0, place, 0);
     for (let k = 0; k < 3; k++) {
       if (abs(place[k] - origin[k]) <= ORIGIN_LEASH) continue;
@@ -82,12 +84,16 @@ export class PosedJoints {
       if (surface.sources[s].refreshMorphs()) this.reshaped = true;
       if (surface.sources[s].refreshVertices()) this.reshaped = true;
     }
-    if (this.reshaped) surface.readPoints(this.rigging.rest);
+    if (this.reshaped) {
+      surface.readPoints(this.rigging.rest);
+      this.reshapes++;
+    }
     let moved = this.reshaped || this.stale;
     for (let j = 0; j < usedJoints.length; j++) {
       const joint = joints[usedJoints[j]];
       const at = 16 * usedJoints[j];
-      for (let i = 0; !moved && i < 15; i++) moved = fround(i < 12 ? joint[i] : joint[i] - origin[i - 12]) !== matrices[at + i];
+      for (let i = 0; !moved && i < 15; i++)
+        moved = fround(i < 12 ? joint[i] : joint[i] - origin[i - 12]) !== matrices[at + i];
       for (let i = 0; i < 12; i++) matrices[at + i] = joint[i];
       for (let k = 0; k < 3; k++) matrices[at + 12 + k] = joint[12 + k] - origin[k];
     }
@@ -97,10 +103,14 @@ export class PosedJoints {
   }
 
   private readJoints(): boolean {
-    const { joints, usedJoints, surface: { sources, firstJoints } } = this;
+    const {
+      joints,
+      usedJoints,
+      surface: { sources, firstJoints },
+    } = this;
     for (let s = 0; s < sources.length; s++) {
       const { mesh, skeleton, carrier, bones } = sources[s];
-      if (skeleton ?? carrier) this.scheduler.pose(skeleton ?? carrier!.skeleton);
+      if (skeleton ?? carrier) this.drape.pose(skeleton ?? carrier!.skeleton);
       const world = worldOf(mesh, joints[firstJoints[s] + bones.length]);
       if (!isSound(world)) return false;
       const skinning = skeleton?.getTransformMatrices(mesh);

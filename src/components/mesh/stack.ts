@@ -2,7 +2,7 @@
 import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
 
 /** Behaviors act in this order, however they were added. Those of one stage act in the order of adding. */
-export const STAGES = { reproject: 0, wrapOnce: 1, surfaceDeform: 2, wrapLive: 3, last: 4 } as const;
+export const STAGES = { reproject: 0, wrapOnce: 1, surfaceDeform: 2, wrapLive: 3, clippingFix: 3.5, last: 4 } as const;
 
 export interface Stacked {
   readonly meshes: readonly AbstractMesh[];
@@ -27,8 +27,9 @@ export function leave(member: Stacked): void {
   for (const mesh of member.meshes) stacks.get(mesh)?.delete(member);
 }
 
-export const membersOn = (meshes: readonly AbstractMesh[]): Stacked[] =>
-  [...new Set(meshes.flatMap((mesh) => [...(stacks.get(mesh) ?? [])]))];
+export const membersOn = (meshes: readonly AbstractMesh[]): Stacked[] => [
+  ...new Set(meshes.flatMap((mesh) => [...(stacks.get(mesh) ?? [])])),
+];
 
 /** Any work under way on these meshes, by a Behavior under `order`. */
 export const pendingUnder = (meshes: readonly AbstractMesh[], order: number): Promise<void> | undefined =>

@@ -1,7 +1,23 @@
 import type { Bone } from "@babylonjs/core/Bones/bone.js";
 import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
-import { type Bounds, boundsOf, DrapeError, type DrawnVertices, type Influences, pickPoints, type Welded } from "../../kernel/core.js";
-import { type Affine, identity, invert, isSound, transformDirection, transformPoint, transpose } from "../affine.js";
+import {
+  type Bounds,
+  boundsOf,
+  DrapeError,
+  type DrawnVertices,
+  type Influences,
+  pickPoints,
+  type Welded,
+} from "../../kernel/core.js";
+import {
+  type Affine,
+  identity,
+  invert,
+  isSound,
+  transformDirection,
+  transformPoint,
+  transpose,
+} from "../scene/affine.js";
 import { DRAWN } from "./meshBinding.js";
 import { authoredUnder } from "./meshLayer.js";
 import { MeshSource } from "./meshSource.js";
@@ -31,7 +47,19 @@ export class Surface {
   readonly triangles: Uint32Array;
   readonly sourceOfPoint: Uint32Array;
 
-  constructor(meshes: AbstractMesh[], subject: string, maxVertices: number, anchor?: ArrayLike<number>, under = DRAWN) {
+  /** A surface in which coincident vertices are one point only if bones and morph targets move them alike. */
+  static asRigged(meshes: AbstractMesh[], subject: string, maxVertices: number): Surface {
+    return new Surface(meshes, subject, maxVertices, undefined, DRAWN, true);
+  }
+
+  constructor(
+    meshes: AbstractMesh[],
+    subject: string,
+    maxVertices: number,
+    anchor?: ArrayLike<number>,
+    under = DRAWN,
+    asRigged = false,
+  ) {
     const { firstVertices, firstJoints } = this;
     const total = countVertices(meshes, under);
     if (total > maxVertices) {
@@ -49,7 +77,7 @@ export class Surface {
       firstVertices.push(firstVertices[s] + source.vertexCount);
       firstJoints.push(firstJoints[s] + source.jointCount);
     });
-    const structure = structureOf(this, vertices, subject);
+    const structure = structureOf(this, vertices, asRigged, subject);
     this.triangles = structure.triangles;
     this.sourceOfPoint = structure.sourceOfPoint;
     this.mainJoints = structure.mainJoints;
@@ -119,7 +147,8 @@ export class Surface {
 function transformAll(m: Affine, points: Float32Array, origin: ArrayLike<number>, out: Float32Array): void {
   for (let k = 0; k < 3; k++) {
     const [x, y, z, shift] = [m[k], m[4 + k], m[8 + k], m[12 + k] - origin[k]];
-    for (let i = 0; i < points.length; i += 3) out[i + k] = points[i] * x + points[i + 1] * y + points[i + 2] * z + shift;
+    for (let i = 0; i < points.length; i += 3)
+      out[i + k] = points[i] * x + points[i + 1] * y + points[i + 2] * z + shift;
   }
 }
 

@@ -1,7 +1,8 @@
 // All of a surface that does not depend on where it stands. It is worked out once for a mesh and its copies.
 import { distinctOf, DrapeError, type Influences, weld, type Welded } from "../../kernel/core.js";
-import { axisDot, determinant } from "../affine.js";
+import { axisDot, determinant } from "../scene/affine.js";
 import { LatestResult } from "./latestResult.js";
+import { unweldRiggedApart } from "./riggedApart.js";
 import type { Surface } from "./surface.js";
 
 type Parts = Pick<Surface, "sources" | "bindMatrices" | "firstVertices" | "firstJoints">;
@@ -12,11 +13,16 @@ interface Structure extends Pick<Surface, "triangles" | "sourceOfPoint" | "mainJ
   usedPoints: Uint32Array;
 }
 
-const structures = /* @__PURE__ */ new LatestResult<Structure>();
+/** By the number of meshes, and then by the first: a mesh is read alone, in its garment and in its figure. */
+const structures = new Map<string, LatestResult<Structure>>();
 
 /** `vertices` are in bind space. */
-export function structureOf(parts: Parts, vertices: Float32Array, subject: string): Structure {
-  return structures.of(parts.sources[0].decoded, inputsOf(parts), () => build(parts, vertices, subject));
+export function structureOf(parts: Parts, vertices: Float32Array, asRigged: boolean, subject: string): Structure {
+  const kind = `${parts.sources.length} ${asRigged}`;
+  if (!structures.has(kind)) structures.set(kind, new LatestResult());
+  return structures
+    .get(kind)!
+    .of(parts.sources[0].decoded, inputsOf(parts), () => build(parts, vertices, asRigged, subject));
 }
 
 /** Moving, turning and even scaling weld the same vertices. Undefined where the shape is not the buffers' alone. */
@@ -25,14 +31,21 @@ function inputsOf({ sources, bindMatrices }: Parts): unknown[] | undefined {
   const standsApart = bindMatrices.some((matrix) => matrix.some((value, i) => value !== first[i]));
   if (standsApart || sources.some(({ isMorphed }) => isMorphed)) return undefined;
   const size = axisDot(first, 0, 0) + axisDot(first, 1, 1) + axisDot(first, 2, 2);
-  const stretch = [0, 1, 2].flatMap((k) => [k, (k + 1) % 3].map((other) => Math.round((3000 * axisDot(first, k, other)) / size)));
+  const stretch = [0, 1, 2].flatMap((k) =>
+    [k, (k + 1) % 3].map((other) => Math.round((3000 * axisDot(first, k, other)) / size)),
+  );
   return [...sources.map(({ decoded }) => decoded), ...stretch, determinant(first) > 0];
 }
 
-function build(parts: Parts, vertices: Float32Array, subject: string): Structure {
+function build(parts: Parts, vertices: Float32Array, asRigged: boolean, subject: string): Structure {
   const { sources, firstVertices } = parts;
   const triangles = joinTriangles(parts);
-  const { triangles: faces, pointOfVertex, vertexOfPoint } = weld(vertices, triangles, firstVertices);
+  const byPlace = weld(vertices, triangles, firstVertices);
+  const {
+    triangles: faces,
+    pointOfVertex,
+    vertexOfPoint,
+  } = asRigged ? unweldRiggedApart(byPlace, triangles, sources, firstVertices) : byPlace;
   if (faces.length === 0) {
     throw new DrapeError(
       "INVALID_MESH",
@@ -60,7 +73,9 @@ function joinTriangles({ sources, firstVertices }: Parts): Uint32Array {
 }
 
 function readInfluences(
-  { sources, firstVertices, firstJoints }: Parts, vertexOfPoint: Uint32Array, sourceOfPoint: Uint32Array,
+  { sources, firstVertices, firstJoints }: Parts,
+  vertexOfPoint: Uint32Array,
+  sourceOfPoint: Uint32Array,
 ): { influences: Influences; mainJoints: Uint32Array } {
   const starts = new Uint32Array(vertexOfPoint.length + 1);
   const mainJoints = new Uint32Array(vertexOfPoint.length);

@@ -11,7 +11,9 @@ function hasWholeBuffer(geometry: Geometry, kind: string): boolean {
 
 /** The buffer's numbers, if it has `size` of them for each vertex. Do not write to them. */
 export const readBuffer = (geometry: Geometry, kind: string, size: number): ArrayLike<number> | undefined =>
-  (hasWholeBuffer(geometry, kind) && geometry.getVertexBuffer(kind)!.getSize() === size ? geometry.getVerticesData(kind)! : undefined);
+  hasWholeBuffer(geometry, kind) && geometry.getVertexBuffer(kind)!.getSize() === size
+    ? geometry.getVerticesData(kind)!
+    : undefined;
 
 /** `Geometry.copy`, which throws on a short buffer. */
 export function copyGeometry(geometry: Geometry, id: string): Geometry {
@@ -21,7 +23,8 @@ export function copyGeometry(geometry: Geometry, id: string): Geometry {
   const copy = new Geometry(id, geometry.getScene());
   for (const kind of whole) {
     const buffer = geometry.getVertexBuffer(kind)!;
-    if (!buffer.getIsInstanced()) copy.setVerticesData(kind, geometry.getVerticesData(kind, true, true)!, buffer.isUpdatable(), buffer.getSize());
+    if (!buffer.getIsInstanced())
+      copy.setVerticesData(kind, geometry.getVerticesData(kind, true, true)!, buffer.isUpdatable(), buffer.getSize());
   }
   copy.setIndices(geometry.getIndices(true, true) ?? []);
   return copy;

@@ -7,7 +7,13 @@ import { DrawnSurface } from "./drawnSurface.js";
 import { HeatMap } from "./heatMap.js";
 import { OverlayLayer } from "./overlayLayer.js";
 
-const HOTTEST = numberParameter({ default: 0.02, min: 1e-9, max: 1e9, unit: "m", help: "The depth that is drawn fully red." });
+const HOTTEST = numberParameter({
+  default: 0.02,
+  min: 1e-9,
+  max: 1e9,
+  unit: "m",
+  help: "The depth that is drawn fully red.",
+});
 export const CLIPPING_OVERLAY_PARAMETERS = { hottest: HOTTEST };
 const HIDDEN_OPACITY = 0.45;
 
@@ -84,6 +90,13 @@ export class ClippingOverlay {
 }
 
 function checkRegions(regions: readonly ClippingRegion[]): void {
-  if (Array.isArray(regions) && regions.every((region) => region?.mesh && isList(region.vertices) && isList(region.depths))) return;
-  throw new DrapeError("INVALID_ARGUMENT", `ClippingOverlay: the regions are ${describe(regions)}. Give a report's regions.`);
+  if (
+    Array.isArray(regions) &&
+    regions.every((region) => region?.mesh && isList(region.vertices) && isList(region.depths))
+  )
+    return;
+  throw new DrapeError(
+    "INVALID_ARGUMENT",
+    `ClippingOverlay: the regions are ${describe(regions)}. Give a report's regions.`,
+  );
 }

@@ -1,20 +1,28 @@
 import type { Node } from "@babylonjs/core/node.js";
 import type { Scene } from "@babylonjs/core/scene.js";
 import {
-  checkOptions, describe, DrapeError, flagParameter, numberParameter, type ParameterTable, withDefaults,
+  checkOptions,
+  describe,
+  DrapeError,
+  flagParameter,
+  numberParameter,
+  type ParameterTable,
+  withDefaults,
 } from "../../kernel/core.js";
 import type { ClothBehavior } from "../cloth/clothBehavior.js";
 import type { ColliderBehavior } from "../colliders/colliderBehavior.js";
 import type { ColliderView } from "../colliders/sceneCollider.js";
-import { DrapeBehavior } from "../drapeBehavior.js";
+import { DrapeBehavior } from "../behavior/drapeBehavior.js";
 import { meshesAt } from "../mesh/findMeshes.js";
-import type { AnyDrapeBehavior } from "../registry.js";
+import type { AnyDrapeBehavior } from "../behavior/drapeBehavior.js";
+import type { SpringBoneBehavior, SpringView } from "../springs/index.js";
+import { drawChains } from "./chainWires.js";
 import { COLORS, type Ramp, RAMPS, type Rgba } from "./colors.js";
 import { DrawnSurface } from "./drawnSurface.js";
 import { HeatMap } from "./heatMap.js";
 import { OverlayLayer } from "./overlayLayer.js";
 import { Sketch } from "./sketch.js";
-import { drawTethers, spreadTethers } from "./tethers.js";
+import { drawMaxDistances, spreadRings } from "./maxDistanceRings.js";
 import { drawFaces, drawShape } from "./wires.js";
 
 /** {@link OVERLAY_PARAMETERS} says what each shows. Those that a Behavior has nothing for show nothing. */
@@ -26,19 +34,23 @@ export interface DrapeOverlayOptions {
   contacts?: boolean;
   strain?: boolean;
   misses?: boolean;
+  chains?: boolean;
   hottestStrain?: number;
 }
 
 const flag = (help: string): ReturnType<typeof flagParameter> => flagParameter({ default: false, help });
 
 export const OVERLAY_PARAMETERS: ParameterTable<DrapeOverlayOptions> = {
-  colliders: flag("What a cloth collides with, or a collider's own shape, in green."),
+  colliders: flag("What cloth or springs collide with, or a collider's own shape, in green."),
   pins: flag("Pinned particles, as red dots."),
   tethers: flag("How far a sample of particles may go, as rings about their animated places. A taut one is orange."),
   proxy: flag("The mesh that is simulated, in white: the proxy, or else the cloth's own."),
   contacts: flag("Particles that touch a collider, as yellow dots with the way out."),
   strain: flag("A heat map of how much the edges have changed in length, from blue to red. What is pinned is grey."),
-  misses: flag("A heat map of a shrinkwrap or a reprojection: red where a vertex found no surface, and green elsewhere."),
+  misses: flag(
+    "A heat map of a shrinkwrap or a reprojection: red where a vertex found no surface, and green elsewhere.",
+  ),
+  chains: flag("Spring bones, in yellow with a ring for each radius, and the surfaces that join them, in white."),
   hottestStrain: numberParameter({ default: 0.1, min: 1e-6, max: 10, help: "The strain that is drawn red." }),
 };
 
@@ -62,6 +74,7 @@ export class DrapeOverlay {
   declare contacts: boolean;
   declare strain: boolean;
   declare misses: boolean;
+  declare chains: boolean;
   declare hottestStrain: number;
   readonly behavior: AnyDrapeBehavior;
   private options: Required<DrapeOverlayOptions>;
@@ -96,10 +109,16 @@ export class DrapeOverlay {
   /** The Behavior must be on a mesh. While it is off or removed, nothing is drawn. */
   constructor(behavior: AnyDrapeBehavior, options: DrapeOverlayOptions = {}) {
     if (!(behavior instanceof DrapeBehavior)) {
-      throw new DrapeError("INVALID_ARGUMENT", `DrapeOverlay: the Behavior is ${describe(behavior)}. Give one of this package's.`);
+      throw new DrapeError(
+        "INVALID_ARGUMENT",
+        `DrapeOverlay: the Behavior is ${describe(behavior)}. Give one of this package's.`,
+      );
     }
     if (!behavior.attachedNode) {
-      throw new DrapeError("INVALID_STATE", "DrapeOverlay: the Behavior is on no mesh. Add it, and await whenReadyAsync().");
+      throw new DrapeError(
+        "INVALID_STATE",
+        "DrapeOverlay: the Behavior is on no mesh. Add it, and await whenReadyAsync().",
+      );
     }
     checkOptions(OVERLAY_PARAMETERS, options, "DrapeOverlay");
     this.behavior = behavior;
@@ -143,7 +162,9 @@ export class DrapeOverlay {
     if (node?.isEnabled() && behavior.enabled && !behavior.error) {
       // By name, so that a page with overlays bundles only the Behaviors that it uses.
       if (behavior.name === "Cloth") this.drawCloth(behavior as unknown as ClothBehavior, node);
-      if (behavior.name === "Collider" && options.colliders) this.drawColliders((behavior as ColliderBehavior).inspect());
+      if (behavior.name === "Collider" && options.colliders)
+        this.drawColliders((behavior as ColliderBehavior).inspect());
+      if (behavior.name === "SpringBone") this.drawSprings((behavior as unknown as SpringBoneBehavior).inspect());
       const misses = options.misses && (behavior as { misses?: Uint8Array }).misses;
       if (misses) this.drawHeat(node, misses, RAMPS.miss, 1);
     }
@@ -161,14 +182,24 @@ export class DrapeOverlay {
     if (options.strain) this.drawStrain(cloth, node, view.strain);
     if (options.colliders) this.drawColliders(view.colliders);
     if (options.proxy) drawFaces(lines, layer, particles, view.triangles, COLORS.proxy);
-    if (options.tethers) drawTethers(lines, layer, view, (this.rings ??= spreadTethers(view)));
-    for (let i = 0; options.pins && i < maxDistance.length; i++) if (maxDistance[i] === 0) dots.dot(particles, i, COLORS.pin);
+    if (options.tethers) drawMaxDistances(lines, layer, view, (this.rings ??= spreadRings(view)));
+    for (let i = 0; options.pins && i < maxDistance.length; i++)
+      if (maxDistance[i] === 0) dots.dot(particles, i, COLORS.pin);
     for (let i = 0; options.contacts && i < contacts.length; i += 3) {
-      const x = contacts[i], y = contacts[i + 1], z = contacts[i + 2], length = NORMAL_LENGTH * layer.viewHeightAt(x, y, z);
+      const x = contacts[i],
+        y = contacts[i + 1],
+        z = contacts[i + 2],
+        length = NORMAL_LENGTH * layer.viewHeightAt(x, y, z);
       dots.dot(contacts, i / 3, COLORS.contact);
       lines.point(x, y, z, COLORS.contact);
       lines.point(x + length * normals[i], y + length * normals[i + 1], z + length * normals[i + 2], COLORS.contact);
     }
+  }
+
+  private drawSprings(view: SpringView): void {
+    const { layer, lines, dots } = this.pens!;
+    if (this.options.colliders) this.drawColliders(view.colliders);
+    if (this.options.chains) drawChains(lines, dots, layer, view);
   }
 
   private drawColliders(colliders: readonly ColliderView[]): void {
@@ -187,7 +218,8 @@ export class DrapeOverlay {
       this.maxDistances = cloth.limits().maxDistance;
       this.heatValues = new Float32Array(strain.length);
     }
-    for (let i = 0; i < strain.length; i++) this.heatValues[i] = this.maxDistances[i] > 0 ? Math.abs(strain[i]) : Infinity;
+    for (let i = 0; i < strain.length; i++)
+      this.heatValues[i] = this.maxDistances[i] > 0 ? Math.abs(strain[i]) : Infinity;
     this.drawHeat(node, this.heatValues, RAMPS.spectrum, this.options.hottestStrain);
   }
 
@@ -203,7 +235,10 @@ export class DrapeOverlay {
     return entry.drawn?.update() ? entry.drawn : undefined;
   }
 
-  private readonly dropIfUnused = ({ drawn, frame }: { drawn: DrawnSurface | undefined; frame: number }, node: Node): void => {
+  private readonly dropIfUnused = (
+    { drawn, frame }: { drawn: DrawnSurface | undefined; frame: number },
+    node: Node,
+  ): void => {
     if (frame === this.frame) return;
     drawn?.dispose();
     this.surfaces.delete(node);

@@ -21,14 +21,25 @@ export class HeatMap {
   }
 
   /** Adds a surface to the coming frame. `hottest` gets the ramp's last colour, Infinity grey, and NaN none. */
-  add({ positions, surface: { triangles, welded } }: DrawnSurface, values: ArrayLike<number>, ramp: Ramp, hottest: number): void {
+  add(
+    { positions, surface: { triangles, welded } }: DrawnSurface,
+    values: ArrayLike<number>,
+    ramp: Ramp,
+    hottest: number,
+  ): void {
     const { pointOfVertex } = welded;
     if (values.length !== pointOfVertex.length) return; // a fit has just changed the vertices
     if (this.colors.length < 4 * values.length) {
       this.colors = new Float32Array(4 * values.length);
       this.normals = new Float32Array(3 * values.length);
     }
-    const { colors, normals, faceNormal, sketch, layer: { forward } } = this;
+    const {
+      colors,
+      normals,
+      faceNormal,
+      sketch,
+      layer: { forward },
+    } = this;
     for (let vertex = 0; vertex < values.length; vertex++) {
       writeRampColor(ramp, values[vertex] / hottest, colors, 4 * vertex);
       if (Number.isNaN(values[vertex])) colors[4 * vertex + 3] = 0;
@@ -41,13 +52,23 @@ export class HeatMap {
       for (let i = 0; i < 9; i++) normals[3 * faces[t + ((i / 3) | 0)] + (i % 3)] += faceNormal[i % 3];
     }
     for (let t = 0; t < triangles.length; t += 3) {
-      if (colors[4 * triangles[t] + 3] + colors[4 * triangles[t + 1] + 3] + colors[4 * triangles[t + 2] + 3] === 0) continue;
+      if (colors[4 * triangles[t] + 3] + colors[4 * triangles[t + 1] + 3] + colors[4 * triangles[t + 2] + 3] === 0)
+        continue;
       for (let corner = t; corner < t + 3; corner++) {
-        const vertex = triangles[corner], n = 3 * pointOfVertex[vertex];
+        const vertex = triangles[corner],
+          n = 3 * pointOfVertex[vertex];
         const length = Math.sqrt(normals[n] ** 2 + normals[n + 1] ** 2 + normals[n + 2] ** 2) || 1;
-        const facing = Math.abs(normals[n] * forward.x + normals[n + 1] * forward.y + normals[n + 2] * forward.z) / length;
+        const facing =
+          Math.abs(normals[n] * forward.x + normals[n + 1] * forward.y + normals[n + 2] * forward.z) / length;
         const shade = DARKEST + (1 - DARKEST) * facing;
-        sketch.point(positions[3 * vertex], positions[3 * vertex + 1], positions[3 * vertex + 2], colors, 4 * vertex, shade);
+        sketch.point(
+          positions[3 * vertex],
+          positions[3 * vertex + 1],
+          positions[3 * vertex + 2],
+          colors,
+          4 * vertex,
+          shade,
+        );
       }
     }
   }

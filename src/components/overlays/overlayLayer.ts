@@ -24,9 +24,13 @@ export class OverlayLayer {
   private constructor(scene: Scene) {
     this.renderer = new UtilityLayerRenderer(scene, false, true);
     // Ahead of other utility layers, such as a gizmo's, which clear the depth.
-    const observer = scene.onAfterRenderCameraObservable.add((camera) => {
-      if (camera === this.renderer.getRenderCamera()) this.renderer.render();
-    }, undefined, true);
+    const observer = scene.onAfterRenderCameraObservable.add(
+      (camera) => {
+        if (camera === this.renderer.getRenderCamera()) this.renderer.render();
+      },
+      undefined,
+      true,
+    );
     this.scene.onDisposeObservable.add(() => observer.remove(true));
     this.scene.autoClearDepthAndStencil = false;
     this.scene.onBeforeRenderObservable.add(() => this.draw());
@@ -65,7 +69,10 @@ export class OverlayLayer {
     const world = camera.getWorldMatrix().m;
     this.right.fromArray(world, 0).normalize();
     this.up.fromArray(world, 4).normalize();
-    this.forward.fromArray(world, 8).normalize().scaleInPlace(this.scene.useRightHandedSystem ? -1 : 1);
+    this.forward
+      .fromArray(world, 8)
+      .normalize()
+      .scaleInPlace(this.scene.useRightHandedSystem ? -1 : 1);
     this.eye.fromArray(world, 12);
     this.isOrthographic = camera.mode === Camera.ORTHOGRAPHIC_CAMERA;
     this.viewHeight = Math.abs(2 / camera.getProjectionMatrix().m[5]);

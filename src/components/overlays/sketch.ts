@@ -50,7 +50,12 @@ export class Sketch {
       else material.forceDepthWrite = style === "surface";
       if (hiddenOpacity === 1) mesh.renderingGroupId = 1; // the depth is cleared between groups
       const alphaIndex = 2 * rank + Number(!isHidden);
-      return Object.assign(mesh, { alphaIndex, isUnIndexed: true, hasVertexAlpha: true, alwaysSelectAsActiveMesh: true });
+      return Object.assign(mesh, {
+        alphaIndex,
+        isUnIndexed: true,
+        hasVertexAlpha: true,
+        alwaysSelectAsActiveMesh: true,
+      });
     });
     this.allocate();
     this.flush();
@@ -63,7 +68,9 @@ export class Sketch {
     const { eye, forward } = layer;
     const i = this.count++;
     const lift = this.lift * layer.viewHeightAt(x, y, z);
-    const along = layer.isOrthographic ? 0 : lift / (Math.sqrt((x - eye.x) ** 2 + (y - eye.y) ** 2 + (z - eye.z) ** 2) || 1);
+    const along = layer.isOrthographic
+      ? 0
+      : lift / (Math.sqrt((x - eye.x) ** 2 + (y - eye.y) ** 2 + (z - eye.z) ** 2) || 1);
     const back = layer.isOrthographic ? lift : 0;
     positions[3 * i] = x + along * (eye.x - x) - back * forward.x;
     positions[3 * i + 1] = y + along * (eye.y - y) - back * forward.y;
@@ -130,7 +137,16 @@ export class Sketch {
     for (const mesh of this.meshes) mesh.dispose(false, true);
   }
 
-  private pointAround(x: number, y: number, z: number, u: Triple, v: Triple, radius: number, turns: number, color: Rgba): void {
+  private pointAround(
+    x: number,
+    y: number,
+    z: number,
+    u: Triple,
+    v: Triple,
+    radius: number,
+    turns: number,
+    color: Rgba,
+  ): void {
     const a = radius * cos(2 * PI * turns),
       b = radius * sin(2 * PI * turns);
     this.point(x + a * u.x + b * v.x, y + a * u.y + b * v.y, z + a * u.z + b * v.z, color);

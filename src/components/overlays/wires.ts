@@ -96,7 +96,11 @@ export function drawFaces(
     const a = triangles[t],
       b = triangles[t + 1],
       c = triangles[t + 2];
-    const shortest = Math.min(distanceBetween(points, a, b), distanceBetween(points, b, c), distanceBetween(points, c, a));
+    const shortest = Math.min(
+      distanceBetween(points, a, b),
+      distanceBetween(points, b, c),
+      distanceBetween(points, c, a),
+    );
     const onScreen = shortest / layer.viewHeightAt(points[3 * a], points[3 * a + 1], points[3 * a + 2]);
     faded[3] = color[3] * Math.min(1, onScreen / SOLID_FACE);
     for (let k = 0; k < 6; k++) lines.pointOf(points, triangles[t + (((k + 1) >> 1) % 3)], faded);

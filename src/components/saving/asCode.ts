@@ -1,6 +1,6 @@
 import type { Scene } from "@babylonjs/core/scene.js";
 import { describe, DrapeError } from "../../kernel/core.js";
-import type { AnyDrapeBehavior } from "../registry.js";
+import type { AnyDrapeBehavior } from "../behavior/drapeBehavior.js";
 import { CodeWriter } from "./codeWriter.js";
 import { KINDS, PHASES } from "./kinds.js";
 import { snapshotsOf } from "./serialize.js";
@@ -19,14 +19,18 @@ export function drapeAsCode(subject: AnyDrapeBehavior | Scene): string {
     const behavior = subject as AnyDrapeBehavior;
     if (!behavior.attachedNode) {
       throw new DrapeError(
-        "INVALID_STATE", `${SUBJECT}: the ${behavior.name}Behavior is on no mesh. Add it, and await whenReadyAsync().`,
+        "INVALID_STATE",
+        `${SUBJECT}: the ${behavior.name}Behavior is on no mesh. Add it, and await whenReadyAsync().`,
       );
     }
     writeBehavior(code, snapshotOf({ behavior, node: behavior.attachedNode }, isAlive, SUBJECT));
   } else if ("rootNodes" in Object(subject)) {
     writeScene(code, subject as Scene);
   } else {
-    throw new DrapeError("INVALID_ARGUMENT", `${SUBJECT}: it was given ${describe(subject)}. Give a Behavior or a Scene.`);
+    throw new DrapeError(
+      "INVALID_ARGUMENT",
+      `${SUBJECT}: it was given ${describe(subject)}. Give a Behavior or a Scene.`,
+    );
   }
   return code.module("applyDrapeAsync");
 }
@@ -50,7 +54,9 @@ function writeBehavior(code: CodeWriter, { type, node, enabled, options, fix, ho
     code.line(`const ${name} = ${made};`, `${owner}.addBehavior(${name}, true);`, `await ${name}.whenReadyAsync();`);
     for (const hold of holds) {
       const holder = code.value(hold.node) + (hold.bone === undefined ? "" : `.skeleton!.bones[${hold.bone}]!`);
-      code.line(`${code.use("pinToPlaces")}(${name}, ${code.value(hold.vertices)}, ${holder}, ${code.value(hold.places)});`);
+      code.line(
+        `${code.use("pinToPlaces")}(${name}, ${code.value(hold.vertices)}, ${holder}, ${code.value(hold.places)});`,
+      );
     }
   } else {
     code.line(`${owner}.addBehavior(${made}, true);`);

@@ -1,9 +1,9 @@
 import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
 import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
 import { MultiresSculpt } from "../../kernel/core.js";
-import { meshesSkinnedBy } from "../cloth/wearer.js";
+import { meshesSkinnedBy } from "../avatar/rigs.js";
 import { isNode } from "../mesh/findMeshes.js";
-import { isVectorObject } from "../vectors.js";
+import { isVectorObject } from "../scene/vectors.js";
 import { isAlive } from "./snapshot.js";
 import { isShape, isSkeleton, isTypedArray, typeOfArray } from "./values.js";
 
@@ -29,11 +29,13 @@ const indented = (text: string): string => text.replace(/^/gm, INDENT);
 
 /** On one line if it fits; otherwise one item a line, or as many as fit if they are `packed`. */
 function enclosed(open: string, items: string[], close: string, packed = false): string {
-  const pad = open === "{" && items.length > 0 ? " " : "", line = `${open}${pad}${items.join(", ")}${pad}${close}`;
+  const pad = open === "{" && items.length > 0 ? " " : "",
+    line = `${open}${pad}${items.join(", ")}${pad}${close}`;
   if (line.length <= 0.7 * WIDTH && !line.includes("\n")) return line;
   const lines: string[] = [];
   for (const item of items) {
-    if (packed && lines.length > 0 && lines.at(-1)!.length + item.length < WIDTH) lines[lines.length - 1] += ` ${item},`;
+    if (packed && lines.length > 0 && lines.at(-1)!.length + item.length < WIDTH)
+      lines[lines.length - 1] += ` ${item},`;
     else lines.push(`${item},`);
   }
   return `${open}\n${indented(lines.join("\n"))}\n${close}`;
@@ -48,11 +50,14 @@ export class CodeWriter {
   private readonly variables = new Map<object, string>();
 
   module(name: string): string {
-    const imports = [...this.imports].sort()
+    const imports = [...this.imports]
+      .sort()
       .map(([from, names]) => `import ${enclosed("{", [...names].sort(), "}", true)} from "${from}";`);
     const body = [...this.declarations, ...this.lines].map(indented);
     const head = `export async function ${name}(${body.length > 0 ? "" : "_"}scene: Scene): Promise<void> {`;
-    return ['import type { Scene } from "@babylonjs/core/scene.js";', ...imports, "", head, ...body, "}", ""].join("\n");
+    return ['import type { Scene } from "@babylonjs/core/scene.js";', ...imports, "", head, ...body, "}", ""].join(
+      "\n",
+    );
   }
 
   line(...lines: string[]): void {
@@ -67,9 +72,13 @@ export class CodeWriter {
 
   /** An unused identifier of the ASCII words in `text`. Ending it with one of our own keeps it from being a keyword. */
   newName(text: string, ending = ""): string {
-    const words =
-      [...(text.match(/[A-Za-z][A-Za-z0-9]*/g) ?? []).slice(0, 4).map((word) => word.slice(0, 24)), ending].filter(Boolean);
-    const stem = words.map((word, i) => (i === 0 ? word[0].toLowerCase() : word[0].toUpperCase()) + word.slice(1)).join("");
+    const words = [
+      ...(text.match(/[A-Za-z][A-Za-z0-9]*/g) ?? []).slice(0, 4).map((word) => word.slice(0, 24)),
+      ending,
+    ].filter(Boolean);
+    const stem = words
+      .map((word, i) => (i === 0 ? word[0].toLowerCase() : word[0].toUpperCase()) + word.slice(1))
+      .join("");
     let name = stem;
     for (let count = 2; this.names.has(name); count++) name = `${stem}${count}`;
     this.names.add(name);
@@ -104,14 +113,20 @@ export class CodeWriter {
       return `${this.use("MultiresSculpt", "babylon-drape/kernel")}.fromJSON(${this.value(value.toJSON())})`;
     }
     if (!isShape(value)) return this.fields(value);
-    return this.variable(value, () =>
-      [this.newName(String(value.kind), "shape"), `${this.fields(value)} satisfies ${this.use("type ColliderEntry").slice(5)}`]);
+    return this.variable(value, () => [
+      this.newName(String(value.kind), "shape"),
+      `${this.fields(value)} satisfies ${this.use("type ColliderEntry").slice(5)}`,
+    ]);
   }
 
   private fields(value: object): string {
     const fields = Object.entries(value).filter(([, field]) => field !== undefined && typeof field !== "function");
     const keyOf = (key: string): string => (/^[A-Za-z]\w*$/.test(key) ? key : `[${literal(key)}]`);
-    return enclosed("{", fields.map(([key, field]) => `${keyOf(key)}: ${this.value(field)}`), "}");
+    return enclosed(
+      "{",
+      fields.map(([key, field]) => `${keyOf(key)}: ${this.value(field)}`),
+      "}",
+    );
   }
 
   private variable(value: object, declare: () => [name: string, code: string]): string {
@@ -125,9 +140,12 @@ export class CodeWriter {
 }
 
 function lookUp(node: TransformNode): string {
-  const scene = node.getScene(), name = literal(String(node.name));
+  const scene = node.getScene(),
+    name = literal(String(node.name));
   const isMesh = (node as AbstractMesh).getTotalVertices !== undefined;
-  const namesakes: TransformNode[] = (isMesh ? scene.meshes : scene.transformNodes).filter((other) => other.name === node.name);
+  const namesakes: TransformNode[] = (isMesh ? scene.meshes : scene.transformNodes).filter(
+    (other) => other.name === node.name,
+  );
   if (namesakes.length < 2) return `scene.get${isMesh ? "Mesh" : "TransformNode"}ByName(${name})!`;
   // Babylon's lists are reordered as nodes are disposed, so these go by age.
   const place = namesakes.filter(({ uniqueId }) => uniqueId < node.uniqueId).length;

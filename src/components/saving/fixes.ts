@@ -3,6 +3,7 @@ import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
 import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
 import { slotOf } from "../clipping/clippingFixBehavior.js";
 import { fingerprintOf } from "../clipping/fingerprint.js";
+import { emptyFix, partsOf } from "../clipping/meshFix.js";
 import { applyClippingFix, saveClippingFix, type SavedClippingFix } from "../clipping/savedFix.js";
 import { meshesAt } from "../mesh/findMeshes.js";
 import { layerFrom } from "../mesh/meshLayer.js";
@@ -19,17 +20,26 @@ export function fixAt(node: TransformNode, includes: (mesh: AbstractMesh) => boo
   const own = meshesAt(node);
   const saved = saveClippingFix(own);
   // The saved fix has only names. Equal ones are listed in the order of their first mention, as here.
-  const mentioned = new Set(own.flatMap((mesh) => {
-    const { corrections = [], hidings = [] } = slotOf(mesh)?.fix ?? {};
-    return [mesh, ...[...corrections, ...hidings].flatMap(({ worn }) => worn),
-      ...corrections.flatMap(({ slider }) => slider?.mesh ?? [])];
-  }).filter((mesh) => !mesh.isDisposed()));
+  const mentioned = new Set(
+    own
+      .flatMap((mesh) => {
+        const fix = slotOf(mesh)?.fix ?? emptyFix();
+        return [
+          mesh,
+          ...partsOf(fix).flatMap(({ worn }) => worn),
+          ...fix.corrections.flatMap(({ morph }) => morph?.mesh ?? []),
+        ];
+      })
+      .filter((mesh) => !mesh.isDisposed()),
+  );
   const meshes = saved.meshes.map(({ name }) => {
     const mesh = [...mentioned].find((one) => one.name === name);
     return mesh && mentioned.delete(mesh) && includes(mesh) ? mesh : undefined;
   });
   const fix = withMeshes(saved, meshes);
-  return fix.saved.fixes.some(({ corrections, hidings }) => corrections.length + hidings.length > 0) ? fix : undefined;
+  return fix.saved.fixes.some(({ corrections, hidings, weights }) => weights ?? corrections.length + hidings.length > 0)
+    ? fix
+    : undefined;
 }
 
 /** Pairs a saved fix with its meshes. Where one is undefined, the parts that need it are dropped. */
@@ -39,14 +49,21 @@ export function withMeshes(saved: SavedClippingFix, meshes: readonly (AbstractMe
   const renumber = (index: number): number => kept.indexOf(meshes[index]!);
   const isKept = ({ mesh }: { mesh: number }): boolean => meshes[mesh] !== undefined;
   const moved = <T extends { mesh: number }>(part: T): T => ({ ...part, mesh: renumber(part.mesh) });
-  const stillWorn = <T extends { worn: number[] }>(parts: T[]): T[] =>
-    parts.map((part) => ({ ...part, worn: part.worn.map(renumber) })).filter(({ worn }) => !worn.includes(-1));
+  const withKept = <T extends { worn: number[] }>(part: T): T => ({
+    ...part,
+    worn: part.worn.map(renumber).filter((mesh) => mesh >= 0),
+  });
+  // A corrective needs only one of the layers that it lies on.
+  const stillWorn = <T extends { worn: number[]; driver?: object }>(parts: T[]): T[] =>
+    parts.filter(({ worn, driver }) => worn[driver ? "some" : "every"]((mesh) => isKept({ mesh }))).map(withKept);
   const fixes = saved.fixes.filter(isKept).map((part) => ({
     ...moved(part),
     placements: part.placements.filter(isKept).map(moved),
-    corrections: stillWorn(part.corrections).filter(({ slider }) => !slider || isKept(slider))
+    corrections: stillWorn(part.corrections)
+      .filter(({ slider }) => !slider || isKept(slider))
       .map((correction) => (correction.slider ? { ...correction, slider: moved(correction.slider) } : correction)),
     hidings: stillWorn(part.hidings),
+    ...(part.weights && { weights: withKept(part.weights) }),
   }));
   return { meshes: kept, saved: { ...saved, meshes: saved.meshes.filter((_, mesh) => isKept({ mesh })), fixes } };
 }
@@ -61,7 +78,9 @@ export function applyFix(node: TransformNode, { meshes, saved }: Fix, isRecomput
     throw damaged(subject, `the fix of "${node.name}" is another mesh's`);
   }
   const isFitted = (mesh: AbstractMesh): boolean => (layerFrom(mesh, -Infinity)?.order ?? DRAWN) < DRAWN;
-  const named = meshes.map((mesh, i) =>
-    ({ name: mesh.name, fingerprint: isRecomputed || isFitted(mesh) ? fingerprintOf(mesh) : saved.meshes[i].fingerprint }));
+  const named = meshes.map((mesh, i) => ({
+    name: mesh.name,
+    fingerprint: isRecomputed || isFitted(mesh) ? fingerprintOf(mesh) : saved.meshes[i].fingerprint,
+  }));
   applyClippingFix(meshes, { ...saved, meshes: named });
 }

@@ -1,5 +1,5 @@
 // The saved format, which docs/saving.md describes. Files of version 1 must open for ever: add, and never change a meaning.
-import { describe, DrapeError, isVector } from "../../kernel/core.js";
+import { decodeText, describe, DrapeError, isBytes, isVector } from "../../kernel/core.js";
 import type { SavedClippingFix } from "../clipping/savedFix.js";
 import { FARTHEST_PLACE, type KeptHold } from "./holds.js";
 
@@ -8,6 +8,8 @@ export const VERSION = 1;
 
 /** In characters of JSON text. A map painted on the largest cloth takes 2.7 million. */
 const MAX_SAVED_LENGTH = 2 ** 27;
+/** Of a character as JavaScript counts them, in UTF-8 or UTF-16. */
+const MOST_BYTES_PER_CHARACTER = 3;
 export const MAX_SAVED_BEHAVIORS = 10_000;
 
 /** JSON, in which an object whose one key starts with `$` stands for what JSON lacks. */
@@ -74,12 +76,19 @@ export function damaged(subject: string, fault: string, cause?: unknown): DrapeE
 export function readSaved(input: unknown, subject: string): SavedDrape {
   const saved = parseJson(input, subject) as SavedDrape;
   if (!isRecord(saved) || saved.format !== FORMAT) {
-    const what = (typeof saved?.format === "string" ? `the format ${describe(saved.format)}` : describe(saved)).slice(0, 80);
-    throw new DrapeError("INVALID_FILE", `${subject}: ${what} is not a saved scene. Give what serializeDrape returned.`);
+    const what = (typeof saved?.format === "string" ? `the format ${describe(saved.format)}` : describe(saved)).slice(
+      0,
+      80,
+    );
+    throw new DrapeError(
+      "INVALID_FILE",
+      `${subject}: ${what} is not a saved scene. Give what serializeDrape returned.`,
+    );
   }
   if (Number.isInteger(saved.version) && saved.version > VERSION) {
     throw new DrapeError(
-      "INVALID_FILE", `${subject}: the data has version ${saved.version}, and this release reads ${VERSION}. Update babylon-drape.`,
+      "INVALID_FILE",
+      `${subject}: the data has version ${saved.version}, and this release reads ${VERSION}. Update babylon-drape.`,
     );
   }
   const check = (isRight: unknown, what: string): void => {
@@ -119,23 +128,16 @@ function parseJson(input: unknown, subject: string): unknown {
     return JSON.parse(text.trimStart()); // which takes a byte order mark too
   } catch (cause) {
     if (cause instanceof DrapeError) throw cause;
-    const message =
-      `${subject}: the data is not JSON (${(cause as Error).message}). Give what serializeDrape returned, or its text.`;
+    const message = `${subject}: the data is not JSON (${(cause as Error).message}). Give what serializeDrape returned, or its text.`;
     throw new DrapeError("INVALID_FILE", message, { cause });
   }
 }
 
 function textOf(input: unknown, subject: string): string {
   if (typeof input === "string") return input;
-  if (!ArrayBuffer.isView(input) && Object.prototype.toString.call(input) !== "[object ArrayBuffer]") {
-    return JSON.stringify(input) ?? "null";
-  }
-  const view = ArrayBuffer.isView(input) ? input : new Uint8Array(input as ArrayBuffer);
-  const bytes = new Uint8Array(view.buffer, view.byteOffset, view.byteLength);
-  // Windows PowerShell and Notepad may write UTF-16. JSON starts with ASCII, so the zeros show it even with no mark.
-  const encoding = bytes[0] === 0xfe || bytes[0] === 0 ? "utf-16be" : bytes[0] === 0xff || bytes[1] === 0 ? "utf-16le" : "utf-8";
-  checkLength(encoding === "utf-8" ? bytes.length : bytes.length / 2, subject);
-  return new TextDecoder(encoding, { fatal: true }).decode(bytes);
+  if (!isBytes(input)) return JSON.stringify(input) ?? "null";
+  checkLength(Math.floor(input.byteLength / MOST_BYTES_PER_CHARACTER), subject);
+  return decodeText(input);
 }
 
 export const isListOf = <T>(value: T[] | undefined, test: (item: T) => unknown): boolean =>
@@ -144,8 +146,10 @@ export const isListOf = <T>(value: T[] | undefined, test: (item: T) => unknown):
 const isPoint = (value: unknown): boolean => isVector(value, 3, Number.MAX_VALUE);
 
 const isMesh = (mesh: SavedMesh): boolean =>
-  isRecord(mesh) && Number.isInteger(mesh.vertices) && Number.isInteger(mesh.faces) &&
-    (mesh.shape === undefined || isPoint(mesh.shape));
+  isRecord(mesh) &&
+  Number.isInteger(mesh.vertices) &&
+  Number.isInteger(mesh.faces) &&
+  (mesh.shape === undefined || isPoint(mesh.shape));
 
 const nodeChecks = ({ name, kind, parents, meshes, position, twin }: SavedNode): Record<keyof SavedNode, boolean> => ({
   name: typeof name === "string",
@@ -157,19 +161,27 @@ const nodeChecks = ({ name, kind, parents, meshes, position, twin }: SavedNode):
 });
 
 function behaviorChecks(
-  { type, node, enabled, options, fix, holds }: SavedBehavior, nodeCount: number,
+  { type, node, enabled, options, fix, holds }: SavedBehavior,
+  nodeCount: number,
 ): Record<keyof SavedBehavior, boolean> {
   const isNodeNumber = (value: unknown): boolean => isIndexBelow(value, nodeCount);
   const isHold = (hold: SavedHold): boolean =>
-    isRecord(hold) && isNodeNumber(hold.node) && (hold.bone === undefined || isIndexBelow(hold.bone, Infinity)) &&
-    isListOf(hold.vertices, Number.isInteger) && isVector(hold.places, 3 * hold.vertices.length, FARTHEST_PLACE);
+    isRecord(hold) &&
+    isNodeNumber(hold.node) &&
+    (hold.bone === undefined || isIndexBelow(hold.bone, Infinity)) &&
+    isListOf(hold.vertices, Number.isInteger) &&
+    isVector(hold.places, 3 * hold.vertices.length, FARTHEST_PLACE);
   return {
     type: typeof type === "string",
     node: isNodeNumber(node),
     enabled: typeof enabled === "boolean",
     options: isRecord(options),
-    fix: fix === undefined || (isListOf(fix?.meshes, isNodeNumber) && isListOf(fix.saved?.meshes, isRecord) &&
-      fix.meshes.length === fix.saved.meshes.length && isListOf(fix.saved.fixes, isRecord)),
+    fix:
+      fix === undefined ||
+      (isListOf(fix?.meshes, isNodeNumber) &&
+        isListOf(fix.saved?.meshes, isRecord) &&
+        fix.meshes.length === fix.saved.meshes.length &&
+        isListOf(fix.saved.fixes, isRecord)),
     holds: holds === undefined || (type === "Cloth" && isListOf(holds, isHold)),
   };
 }

@@ -5,8 +5,9 @@ import { ColliderBehavior } from "../colliders/colliderBehavior.js";
 import { ReprojectBehavior } from "../fit/reprojectBehavior.js";
 import { ShrinkwrapBehavior } from "../fit/shrinkwrapBehavior.js";
 import { SurfaceDeformBehavior } from "../fit/surfaceDeformBehavior.js";
-import type { AnyDrapeBehavior } from "../registry.js";
-import { belongsToOneRun } from "../runInSlices.js";
+import { SpringBoneBehavior } from "../springs/springBoneBehavior.js";
+import type { AnyDrapeBehavior } from "../behavior/drapeBehavior.js";
+import { belongsToOneRun } from "../scene/runInSlices.js";
 
 export type Options = Record<string, unknown>;
 
@@ -18,8 +19,10 @@ interface Kind {
   phase: number;
 }
 
-const kind = (Class: new (options: Options) => unknown, phase: number): Kind =>
-  ({ make: (options) => new Class(options) as AnyDrapeBehavior, phase });
+const kind = (Class: new (options: Options) => unknown, phase: number): Kind => ({
+  make: (options) => new Class(options) as AnyDrapeBehavior,
+  phase,
+});
 
 /** The Behaviors that are saved, by their `name`. */
 export const KINDS: ReadonlyMap<string, Kind> = /* @__PURE__ */ new Map([
@@ -28,6 +31,7 @@ export const KINDS: ReadonlyMap<string, Kind> = /* @__PURE__ */ new Map([
   ["SurfaceDeform", kind(SurfaceDeformBehavior, PHASES.fit)],
   ["Collider", kind(ColliderBehavior, PHASES.collider)],
   ["ClippingFix", kind(ClippingFixBehavior, PHASES.last)],
+  ["SpringBone", kind(SpringBoneBehavior, PHASES.last)],
   ["Cloth", kind(ClothBehavior, PHASES.last)],
 ]);
 
@@ -42,7 +46,9 @@ export function listMeaningOf({ accepts }: Parameter<unknown>): "perVertex" | "v
 }
 
 export function changedOptions(table: Record<string, Parameter<unknown>>, values: Options): Options {
-  const names = Object.keys(table).filter((name) => !belongsToOneRun(name) && !isSame(values[name], table[name].default));
+  const names = Object.keys(table).filter(
+    (name) => !belongsToOneRun(name) && !isSame(values[name], table[name].default),
+  );
   return Object.fromEntries(names.map((name) => [name, values[name]]));
 }
 

@@ -25,7 +25,8 @@ export function marksOf(mesh: AbstractMesh): MeshMarks {
   let size = 0;
   for (let vertex = 0; vertex < vertices; vertex++) {
     // From 0.5 to 1, of either sign, so that no move of one vertex, and no likely move of several, cancels out.
-    const bits = imul(vertex + 1, 0x9e3779b1), mixed = imul(bits ^ (bits >>> 15), 0x85ebca6b);
+    const bits = imul(vertex + 1, 0x9e3779b1),
+      mixed = imul(bits ^ (bits >>> 15), 0x85ebca6b);
     const weight = mixed / 2 ** 32 + (mixed < 0 ? -0.5 : 0.5);
     for (let k = 0; k < 3; k++) {
       const value = Number.isFinite(positions[3 * vertex + k]) ? positions[3 * vertex + k] : 0;
@@ -36,7 +37,9 @@ export function marksOf(mesh: AbstractMesh): MeshMarks {
   const indices = geometry.getIndices()?.length ? geometry.getIndices()! : new Uint32Array(vertices).map((_, i) => i);
   const sorted = new Float32Array(indices.length);
   for (let i = 0; i + 2 < indices.length; i += 3) {
-    const a = indices[i], b = indices[i + 1], c = indices[i + 2];
+    const a = indices[i],
+      b = indices[i + 1],
+      c = indices[i + 2];
     sorted[i] = min(a, b, c);
     sorted[i + 2] = max(a, b, c);
     sorted[i + 1] = a + b + c - sorted[i] - sorted[i + 2];

@@ -7,6 +7,7 @@ import { isMeshWithVertices, meshesAt } from "../mesh/findMeshes.js";
 import { authoredUnder } from "../mesh/meshLayer.js";
 import type { SavedNode } from "./format.js";
 import { differenceOf, marksOf, type MeshMarks } from "./meshMarks.js";
+import { isGalleryFloor } from "./scenery.js";
 
 /** Babylon's OBJ loader gives an unnamed object a new one of these at each load. */
 const RANDOM_NAME = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/;
@@ -20,7 +21,11 @@ const nameOf = ({ name }: Node): string => (RANDOM_NAME.test(name) ? "" : String
 const parentsOf = ({ parent }: Node): string[] => (parent ? [nameOf(parent), ...parentsOf(parent)] : []);
 
 const positionOf = (node: TransformNode): number[] =>
-  node.computeWorldMatrix(true).getTranslation().asArray().map((value) => (Number.isFinite(value) && value) || 0);
+  node
+    .computeWorldMatrix(true)
+    .getTranslation()
+    .asArray()
+    .map((value) => (Number.isFinite(value) && value) || 0);
 
 function kindOf(node: TransformNode): SavedNode["kind"] {
   return isMeshWithVertices(node) ? "mesh" : node.getChildMeshes().some(isMeshWithVertices) ? "parent" : "namesake";
@@ -55,32 +60,48 @@ export class NodeFinder {
       const isLoose = mayBeRewritten && authoredUnder(mesh, -Infinity).geometry!.isVertexBufferUpdatable("position");
       return isLoose ? { vertices, faces } : { vertices, faces, shape };
     });
-    const saved: SavedNode =
-      { name: nameOf(node), kind: kindOf(node), parents: parentsOf(node), meshes, position: positionOf(node) };
+    const saved: SavedNode = {
+      name: nameOf(node),
+      kind: kindOf(node),
+      parents: parentsOf(node),
+      meshes,
+      position: positionOf(node),
+    };
     const twins = this.twinsOf(saved);
     return twins.length > 1 && twins.includes(node) ? { ...saved, twin: [twins.indexOf(node), twins.length] } : saved;
   }
 
-  /** One node for each, or an error that names the first that is missing, has changed or cannot be told from another. */
-  find(saved: readonly SavedNode[]): TransformNode[] {
+  /**
+   * One node for each, or an error that names the first that is missing, has changed or cannot be told from another.
+   * Only the gallery's floor may be missing.
+   */
+  find(saved: readonly SavedNode[]): (TransformNode | undefined)[] {
     // The saved nodes that compete for the same twins are settled together.
     const rivals = new Map<string, { twins: TransformNode[]; numbers: number[] }>();
     saved.forEach((one, number) => {
-      const twins = this.twinsOf(one), key = twins.map(({ uniqueId }) => uniqueId).join();
+      const twins = this.twinsOf(one),
+        key = twins.map(({ uniqueId }) => uniqueId).join();
+      if (twins.length === 0 && isGalleryFloor(one)) return;
       if (twins.length === 0) throw this.missing(one);
       const { numbers } = rivals.get(key) ?? rivals.set(key, { twins, numbers: [] }).get(key)!;
       if (numbers.push(number) > twins.length) throw this.ambiguous(one, twins.length);
     });
-    const found: TransformNode[] = [];
+    const found: (TransformNode | undefined)[] = saved.map(() => undefined);
     for (const { twins, numbers } of rivals.values()) {
-      this.tellApart(numbers.map((number) => saved[number]), twins).forEach((node, i) => (found[numbers[i]] = node));
+      this.tellApart(
+        numbers.map((number) => saved[number]),
+        twins,
+      ).forEach((node, i) => (found[numbers[i]] = node));
     }
     return found;
   }
 
   private named(name: string, kind: SavedNode["kind"]): TransformNode[] {
     const { root } = this;
-    const near = preferring(this.byName.get(name.normalize()) ?? [], (node) => !root || node === root || node.isDescendantOf(root));
+    const near = preferring(
+      this.byName.get(name.normalize()) ?? [],
+      (node) => !root || node === root || node.isDescendantOf(root),
+    );
     return preferring(near, (node) => kindOf(node) === kind);
   }
 
@@ -94,12 +115,15 @@ export class NodeFinder {
     const places = twins.map(positionOf);
     const byPlace = saved.map(({ position }) => {
       const there = twins.filter((_, i) =>
-        position.every((value, k) => Math.abs(value - places[i][k]) <= SAME_PLACE * Math.max(1, Math.abs(value))));
+        position.every((value, k) => Math.abs(value - places[i][k]) <= SAME_PLACE * Math.max(1, Math.abs(value))),
+      );
       return there.length === 1 ? there[0] : undefined;
     });
     const byAge = saved.map(({ twin: [index, count] = [0, 1] }) => (count === twins.length ? twins[index] : undefined));
     const alone = [this.root && twins.length === 1 ? twins[0] : undefined];
-    const settled = [byPlace, byAge, alone].find((nodes) => !nodes.includes(undefined) && new Set(nodes).size === nodes.length);
+    const settled = [byPlace, byAge, alone].find(
+      (nodes) => !nodes.includes(undefined) && new Set(nodes).size === nodes.length,
+    );
     if (settled) return settled as TransformNode[];
     throw this.ambiguous(saved[0], twins.length);
   }

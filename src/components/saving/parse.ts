@@ -2,7 +2,7 @@ import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
 import type { Scene } from "@babylonjs/core/scene.js";
 import { checkOptions, type ParameterTable } from "../../kernel/core.js";
 import { nodeParameter } from "../fit/fitOptions.js";
-import type { AnyDrapeBehavior } from "../registry.js";
+import type { AnyDrapeBehavior } from "../behavior/drapeBehavior.js";
 import { readSaved, type SavedDrape } from "./format.js";
 import { NodeFinder } from "./nodeFinder.js";
 import { asDrapeError, readContents, restoreAsync } from "./restore.js";
@@ -28,7 +28,9 @@ const queues = new WeakMap<Scene, Promise<unknown>>();
  * await parseDrapeAsync(scene, await (await fetch("avatar.drape.json")).text());
  */
 export async function parseDrapeAsync(
-  scene: Scene, saved: SavedDrape | string | ArrayBuffer | ArrayBufferView, options: ParseDrapeOptions = {},
+  scene: Scene,
+  saved: SavedDrape | string | ArrayBuffer | ArrayBufferView,
+  options: ParseDrapeOptions = {},
 ): Promise<AnyDrapeBehavior[]> {
   const subject = "parseDrapeAsync";
   checkScene(scene, subject);
@@ -46,7 +48,9 @@ export async function parseDrapeAsync(
     }
   };
   const done = queues.get(scene)?.then(applyAsync) ?? applyAsync();
-  const settled: Promise<unknown> = done.catch(() => undefined).then(() => queues.get(scene) === settled && queues.delete(scene));
+  const settled: Promise<unknown> = done
+    .catch(() => undefined)
+    .then(() => queues.get(scene) === settled && queues.delete(scene));
   queues.set(scene, settled);
   return done;
 }

@@ -4,7 +4,7 @@ import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
 import type { Scene } from "@babylonjs/core/scene.js";
 import { checkOptions, describe, DrapeError } from "../../kernel/core.js";
 import { meshesAt } from "../mesh/findMeshes.js";
-import type { AnyDrapeBehavior } from "../registry.js";
+import type { AnyDrapeBehavior } from "../behavior/drapeBehavior.js";
 import { applyFix, withMeshes } from "./fixes.js";
 import { damaged, type SavedDrape } from "./format.js";
 import { putHolds, rememberHolds } from "./holds.js";
@@ -28,7 +28,11 @@ export interface Restoring {
 }
 
 /** Decodes and checks. It leaves out the Behaviors of nodes that are undefined, and disables those that need one. */
-export function readContents(saved: SavedDrape, nodes: readonly (TransformNode | undefined)[], subject: string): Contents {
+export function readContents(
+  saved: SavedDrape,
+  nodes: readonly (TransformNode | undefined)[],
+  subject: string,
+): Contents {
   const reader = new ValueReader(nodes, saved.shapes, subject);
   const settings = reader.readOptions(saved.settings);
   checkKnown(Object.keys(settings), SAVED_SETTINGS, "scene setting", subject);
@@ -38,16 +42,25 @@ export function readContents(saved: SavedDrape, nodes: readonly (TransformNode |
     checkKnown(Object.keys(options), parametersOf(KINDS.get(type)!.make({})), `${type} option`, subject);
     if (fix && type !== "ClippingFix") throw damaged(subject, `a ${type} has a clipping fix`);
     if (!nodes[node]) return [];
-    const all = Object.entries(reader.readOptions(options)), kept = all.filter(([, value]) => value !== GONE);
-    return [{
-      type,
-      node: nodes[node],
-      enabled: enabled && kept.length === all.length,
-      options: Object.fromEntries(kept),
-      fix: fix && withMeshes(fix.saved, fix.meshes.map((number) => nodes[number] as AbstractMesh | undefined)),
-      holds: holds.flatMap(({ vertices, places, node: holder, bone }) =>
-        (nodes[holder] ? { vertices, places, node: nodes[holder], bone } : [])),
-    }];
+    const all = Object.entries(reader.readOptions(options)),
+      kept = all.filter(([, value]) => value !== GONE);
+    return [
+      {
+        type,
+        node: nodes[node],
+        enabled: enabled && kept.length === all.length,
+        options: Object.fromEntries(kept),
+        fix:
+          fix &&
+          withMeshes(
+            fix.saved,
+            fix.meshes.map((number) => nodes[number] as AbstractMesh | undefined),
+          ),
+        holds: holds.flatMap(({ vertices, places, node: holder, bone }) =>
+          nodes[holder] ? { vertices, places, node: nodes[holder], bone } : [],
+        ),
+      },
+    ];
   });
   return { settings, snapshots, shapes: reader.shapes };
 }
@@ -61,7 +74,9 @@ function checkKnown(names: string[], table: object, what: string, subject: strin
 
 /** Each replaces any Behavior of its kind on the same meshes. If one fails, the scene gets back what it had. */
 export async function restoreAsync(
-  scene: Scene, { settings, snapshots }: Contents, subject: string,
+  scene: Scene,
+  { settings, snapshots }: Contents,
+  subject: string,
   { areMeshesRewritten = false, around = (attach) => attach() }: Restoring = {},
 ): Promise<AnyDrapeBehavior[]> {
   const made = snapshots.map((snapshot) => ({ ...snapshot, behavior: make(snapshot) }));
@@ -105,13 +120,16 @@ function make({ type, node, enabled, options }: Snapshot): AnyDrapeBehavior {
   } catch (cause) {
     if (!(cause instanceof DrapeError)) throw cause;
     throw new DrapeError(
-      cause.code, cause.message.replace(`${type}Behavior`, () => `${type}Behavior on "${node.name}"`), { cause },
+      cause.code,
+      cause.message.replace(`${type}Behavior`, () => `${type}Behavior on "${node.name}"`),
+      { cause },
     );
   }
 }
 
 function rivalsOf(scene: Scene, snapshots: Snapshot[]): Placed[] {
-  const keysOf = (type: string, node: TransformNode): string[] => meshesAt(node).map(({ uniqueId }) => `${type} ${uniqueId}`);
+  const keysOf = (type: string, node: TransformNode): string[] =>
+    meshesAt(node).map(({ uniqueId }) => `${type} ${uniqueId}`);
   const taken = new Set(snapshots.flatMap(({ type, node }) => keysOf(type, node)));
   return behaviorsIn(scene).filter(({ behavior, node }) => keysOf(behavior.name, node).some((key) => taken.has(key)));
 }

@@ -3,16 +3,25 @@ import { Logger } from "@babylonjs/core/Misc/logger.js";
 import type { Scene } from "@babylonjs/core/scene.js";
 import { describe } from "../../kernel/core.js";
 import {
-  checkLength, FORMAT, MAX_SAVED_BEHAVIORS, type SavedBehavior, type SavedDrape, type SavedOptions, tooManyBehaviors, VERSION,
+  checkLength,
+  FORMAT,
+  MAX_SAVED_BEHAVIORS,
+  type SavedBehavior,
+  type SavedDrape,
+  type SavedOptions,
+  tooManyBehaviors,
+  VERSION,
 } from "./format.js";
 import type { Options } from "./kinds.js";
 import { NodeFinder } from "./nodeFinder.js";
+import { isScenery } from "./scenery.js";
 import { settingsOf } from "./settings.js";
 import { behaviorsIn, checkScene, isAlive, type Snapshot, snapshotOf } from "./snapshot.js";
 import { GONE, ValueWriter } from "./values.js";
 
 /**
  * The scene's Behaviors, with their painted weights and computed fixes, and its wind and settings, as plain JSON.
+ * Colliders on nodes marked `doNotSerialize` are left out.
  * @example
  * const text = JSON.stringify(serializeDrape(scene));
  */
@@ -23,14 +32,17 @@ export function serializeDrape(scene: Scene): SavedDrape {
 }
 
 export function snapshotsOf(scene: Scene, includes: (node: TransformNode) => boolean, subject: string): Snapshot[] {
-  const behaviors = behaviorsIn(scene).filter(({ node }) => includes(node));
+  const behaviors = behaviorsIn(scene).filter((placed) => includes(placed.node) && !isScenery(placed));
   if (behaviors.length > MAX_SAVED_BEHAVIORS) throw tooManyBehaviors(behaviors.length, subject);
   return behaviors.map((placed) => snapshotOf(placed, includes, subject));
 }
 
 /** `nodes` are those that `saved.nodes` describes. */
 export function writeSaved(
-  scene: Scene, snapshots: Snapshot[], includes: (node: TransformNode) => boolean, subject: string,
+  scene: Scene,
+  snapshots: Snapshot[],
+  includes: (node: TransformNode) => boolean,
+  subject: string,
 ): { saved: SavedDrape; nodes: TransformNode[] } {
   const writer = new ValueWriter(includes);
   const settings = writeOptions(writer, settingsOf(scene));
@@ -49,13 +61,19 @@ function writeOptions(writer: ValueWriter, options: Options): SavedOptions {
   return Object.fromEntries(written.filter(([, value]) => value !== GONE));
 }
 
-function writeBehavior(writer: ValueWriter, { type, node, enabled, options, fix, holds }: Snapshot, subject: string): SavedBehavior {
+function writeBehavior(
+  writer: ValueWriter,
+  { type, node, enabled, options, fix, holds }: Snapshot,
+  subject: string,
+): SavedBehavior {
   const saved: SavedBehavior = { type, node: writer.numberOf(node), enabled, options: writeOptions(writer, options) };
   // A list of colliders does without one of them. A fit cannot do without its target.
   const isWhole = Object.keys(saved.options).length === Object.keys(options).length;
   for (const name of writer.dropped.splice(0)) {
     const outcome = isWhole ? "It is saved without it." : "It is saved as disabled.";
-    Logger.Warn(`${subject}: the ${type}Behavior on "${node.name}" uses ${describe(name)}, which is disposed or left out. ${outcome}`);
+    Logger.Warn(
+      `${subject}: the ${type}Behavior on "${node.name}" uses ${describe(name)}, which is disposed or left out. ${outcome}`,
+    );
   }
   saved.enabled &&= isWhole;
   if (fix) saved.fix = { meshes: fix.meshes.map((mesh) => writer.numberOf(mesh)), saved: fix.saved };

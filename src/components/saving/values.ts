@@ -4,14 +4,20 @@ import { Quaternion, Vector3 } from "@babylonjs/core/Maths/math.vector.js";
 import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
 import { DecodeBase64ToBinary, EncodeArrayBufferToBase64 } from "@babylonjs/core/Misc/stringTools.js";
 import { describe, DrapeError, MultiresSculpt, type SavedSculpt } from "../../kernel/core.js";
-import { meshesSkinnedBy } from "../cloth/wearer.js";
+import { meshesSkinnedBy } from "../avatar/rigs.js";
 import { isNode, meshesAt } from "../mesh/findMeshes.js";
-import { isVectorObject } from "../vectors.js";
+import { isVectorObject } from "../scene/vectors.js";
 import { damaged, isIndexBelow, isRecord, type SavedOptions, type SavedValue } from "./format.js";
 
 const TYPED_ARRAYS = {
-  $float32: Float32Array, $float64: Float64Array, $int8: Int8Array, $int16: Int16Array, $int32: Int32Array,
-  $uint8: Uint8Array, $uint16: Uint16Array, $uint32: Uint32Array,
+  $float32: Float32Array,
+  $float64: Float64Array,
+  $int8: Int8Array,
+  $int16: Int16Array,
+  $int32: Int32Array,
+  $uint8: Uint8Array,
+  $uint16: Uint16Array,
+  $uint32: Uint32Array,
 };
 
 /** The deepest value, a point of a mesh in a shape in a list, lies 5 deep. */
@@ -19,7 +25,8 @@ const MAX_DEPTH = 8;
 
 export const isSkeleton = (value: unknown): value is Skeleton => Array.isArray((value as Skeleton | null)?.bones);
 
-export const isShape = (value: unknown): value is Record<string, unknown> => isRecord(value) && typeof value.kind === "string";
+export const isShape = (value: unknown): value is Record<string, unknown> =>
+  isRecord(value) && typeof value.kind === "string";
 
 export const isTypedArray = (value: unknown): value is Float32Array => ArrayBuffer.isView(value);
 
@@ -70,7 +77,9 @@ export class ValueWriter {
 
   private writeFields(value: object): SavedValue | typeof GONE {
     const isData = (field: unknown): boolean => field !== undefined && field !== null && typeof field !== "function";
-    const fields = Object.entries(value).filter(([, field]) => isData(field)).map(([key, field]) => [key, this.write(field)]);
+    const fields = Object.entries(value)
+      .filter(([, field]) => isData(field))
+      .map(([key, field]) => [key, this.write(field)]);
     return fields.some(([, field]) => field === GONE) ? GONE : Object.fromEntries(fields);
   }
 
@@ -146,11 +155,18 @@ function skeletonOf(node: TransformNode | undefined, subject: string): Skeleton 
   if (!node) return GONE;
   const { skeleton } = (meshesAt(node)[0] ?? {}) as { skeleton?: Skeleton | null };
   if (skeleton) return skeleton;
-  throw new DrapeError("MESH_CHANGED", `${subject}: "${node.name}" no longer has a skeleton. Load the model that was saved.`);
+  throw new DrapeError(
+    "MESH_CHANGED",
+    `${subject}: "${node.name}" no longer has a skeleton. Load the model that was saved.`,
+  );
 }
 
 // Typed arrays are little-endian wherever this package runs: its wasm memory views rely on that too.
-export function readTypedArray(tag: keyof typeof TYPED_ARRAYS, base64: unknown, subject: string): Float32Array | Uint32Array {
+export function readTypedArray(
+  tag: keyof typeof TYPED_ARRAYS,
+  base64: unknown,
+  subject: string,
+): Float32Array | Uint32Array {
   try {
     if (typeof base64 === "string") return new TYPED_ARRAYS[tag](DecodeBase64ToBinary(base64)) as Float32Array;
   } catch (cause) {

@@ -1,6 +1,6 @@
 import { Logger } from "@babylonjs/core/Misc/logger.js";
 import type { HostedKinds } from "../../kernel/core.js";
-import { takeSeat } from "./pool.js";
+import { takeSlot } from "./pool.js";
 
 export interface HostListener<Reply> {
   onMessage(message: Reply): void;
@@ -21,7 +21,7 @@ export async function hostOnWorker<Request, Reply>(
   listener: HostListener<Reply>,
 ): Promise<Hosted<Request> | undefined> {
   let isHosted = false;
-  const seat = takeSeat({
+  const slot = takeSlot({
     isJob: false,
     lose: (reason) => isHosted && listener.onLost(reason),
     receive(message) {
@@ -32,8 +32,8 @@ export async function hostOnWorker<Request, Reply>(
       listener.onLost(message.reason);
     },
   });
-  if (!seat) return undefined;
-  const { thread, id } = seat;
+  if (!slot) return undefined;
+  const { thread, id } = slot;
   await thread.starting;
   if (!thread.clients.has(id)) return undefined;
   isHosted = true;

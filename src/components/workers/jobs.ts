@@ -1,6 +1,6 @@
 import { DrapeError, extensionModule, type Work, type WorkerJobs } from "../../kernel/core.js";
-import { abortedError, runInSlices, type SliceOptions } from "../runInSlices.js";
-import { takeSeat } from "./pool.js";
+import { abortedError, runInSlices, type SliceOptions } from "../scene/runInSlices.js";
+import { takeSlot } from "./pool.js";
 
 export type JobName = keyof WorkerJobs;
 export type JobResult<Name extends JobName> = ReturnType<WorkerJobs[Name]> extends Work<infer Result> ? Result : never;
@@ -23,7 +23,7 @@ export function runOnWorker<Name extends JobName>(
   return new Promise((resolve, reject) => {
     if (signal?.aborted) throw abortedError(subject, signal);
     const leave = (): void => {
-      seat?.thread.drop(seat.id);
+      slot?.thread.drop(slot.id);
       signal?.removeEventListener("abort", abort);
     };
     const fail = (error: unknown): void => {
@@ -32,15 +32,18 @@ export function runOnWorker<Name extends JobName>(
     };
     const abort = (): void => fail(abortedError(subject, signal!));
     const lose = (reason: string): void =>
-      fail(new DrapeError("WORKER_UNAVAILABLE", `${subject}: no worker could do the work (${reason}). Do it in the page.`));
+      fail(
+        new DrapeError("WORKER_UNAVAILABLE", `${subject}: no worker could do the work (${reason}). Do it in the page.`),
+      );
     let done = 0;
-    const seat = takeSeat({
+    const slot = takeSlot({
       isJob: true,
       lose,
       receive(message) {
         try {
           if (message.kind === "progress") return onProgress?.((done = Math.max(done, message.done)));
-          if (message.kind === "failed") return message.code ? fail(new DrapeError(message.code, message.reason)) : lose(message.reason);
+          if (message.kind === "failed")
+            return message.code ? fail(new DrapeError(message.code, message.reason)) : lose(message.reason);
           leave();
           onProgress?.(1);
           resolve(message.body as JobResult<Name>);
@@ -49,11 +52,15 @@ export function runOnWorker<Name extends JobName>(
         }
       },
     });
-    if (!seat) return lose("there is none");
+    if (!slot) return lose("there is none");
     signal?.addEventListener("abort", abort);
-    const { thread, id } = seat;
+    const { thread, id } = slot;
     thread.starting
-      .then(() => thread.clients.has(id) && thread.post({ kind: "job", id, name, args, extension: extensionModule() }, transfer))
+      .then(
+        () =>
+          thread.clients.has(id) &&
+          thread.post({ kind: "job", id, name, args, extension: extensionModule() }, transfer),
+      )
       .catch((error: unknown) => lose(String(error)));
   });
 }

@@ -3,7 +3,7 @@ import { LARGEST_DEFAULT_SIZE, pool } from "./settings.js";
 import { Thread, type ThreadClient } from "./thread.js";
 
 /** A client's place in the pool. */
-export interface Seat {
+export interface WorkerSlot {
   readonly thread: Thread;
   readonly id: number;
 }
@@ -15,8 +15,8 @@ export function workerCount(): number {
   return pool.threads.size;
 }
 
-/** Seats a client on the least busy worker, or on a new one if all are busy and there is room. */
-export function takeSeat(client: ThreadClient): Seat | undefined {
+/** Puts a client on the least busy worker, or on a new one if all are busy and there is room. */
+export function takeSlot(client: ThreadClient): WorkerSlot | undefined {
   let thread: Thread | undefined;
   for (const other of pool.threads) if (!thread || other.clients.size < thread.clients.size) thread = other;
   if (thread?.clients.size !== 0 && pool.threads.size < poolSize() && !pool.cannotStart) {
@@ -35,5 +35,7 @@ function forget(thread: Thread, fault?: string): void {
   pool.threads.delete(thread);
   if (fault === undefined || (pool.cannotStart && !thread.hasStarted)) return;
   pool.cannotStart ||= !thread.hasStarted;
-  Logger.Warn(`babylon-drape: a worker ${thread.hasStarted ? "was lost" : "could not start"} (${fault}). Its work carries on in the page.`);
+  Logger.Warn(
+    `babylon-drape: a worker ${thread.hasStarted ? "was lost" : "could not start"} (${fault}). Its work carries on in the page.`,
+  );
 }

@@ -12,7 +12,10 @@ export const LARGEST_DEFAULT_SIZE = 8;
 
 export const WORKER_PARAMETERS: ParameterTable<WorkerOptions> = {
   size: numberParameter({
-    default: undefined, min: 0, max: 32, whole: true,
+    default: undefined,
+    min: 0,
+    max: 32,
+    whole: true,
     help: `The most workers at a time. Left out, one less than the cores, from 1 to ${LARGEST_DEFAULT_SIZE}. 0 keeps all work in the page.`,
   }),
   createWorker: {

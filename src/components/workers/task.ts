@@ -1,5 +1,5 @@
 import { stageOfWork, type Work, type WorkerJobs } from "../../kernel/core.js";
-import { runInSlices, type SliceOptions } from "../runInSlices.js";
+import { runInSlices, type SliceOptions } from "../scene/runInSlices.js";
 import { isWorkerLoss, type JobName, type JobResult, runOnWorker } from "./jobs.js";
 
 /** A pause in a task, and its progress so far. */
@@ -13,7 +13,12 @@ export type Task<T> = Generator<number | Wait, T, void>;
 
 /** A job as the stretch of a task from progress `from` to `to`. It is done in the page unless `worker` is set and one can do it. */
 export function* jobInTask<Name extends JobName>(
-  { name, job, args, worker }: { name: Name; job: WorkerJobs[Name]; args: Parameters<WorkerJobs[Name]>; worker?: boolean },
+  {
+    name,
+    job,
+    args,
+    worker,
+  }: { name: Name; job: WorkerJobs[Name]; args: Parameters<WorkerJobs[Name]>; worker?: boolean },
   from: number,
   to: number,
 ): Task<JobResult<Name>> {
@@ -27,7 +32,10 @@ export function* jobInTask<Name extends JobName>(
   };
   if (worker) {
     void runOnWorker(name, args, name, { signal: controller.signal, onProgress })
-      .then((result) => (outcome = { result }), (error: unknown) => (outcome = { error }))
+      .then(
+        (result) => (outcome = { result }),
+        (error: unknown) => (outcome = { error }),
+      )
       .then(() => wake());
     try {
       while (!outcome) yield { until: new Promise((resolve) => (wake = resolve)), done };

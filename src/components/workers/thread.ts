@@ -44,7 +44,10 @@ export class Thread {
   private hadJob = false;
 
   /** `onEnd` is given a fault, unless the thread was stopped on purpose. */
-  constructor(createWorker: ((source: string) => WorkerLike) | undefined, onEnd: (thread: Thread, fault?: string) => void) {
+  constructor(
+    createWorker: ((source: string) => WorkerLike) | undefined,
+    onEnd: (thread: Thread, fault?: string) => void,
+  ) {
     this.onEnd = onEnd;
     this.starting = new Promise((resolve) => (this.endStarting = resolve));
     this.start(createWorker).catch((error: unknown) => this.end(String(error)));
@@ -80,7 +83,9 @@ export class Thread {
     const { WORKER_SOURCE } = await import("./workerSource.generated.js");
     if (this.hasEnded) return;
     if (!createWorker) this.url = URL.createObjectURL(new Blob([WORKER_SOURCE], { type: "text/javascript" }));
-    const worker = (this.worker = createWorker ? createWorker(WORKER_SOURCE) : new Worker(this.url!, { name: "babylon-drape" }));
+    const worker = (this.worker = createWorker
+      ? createWorker(WORKER_SOURCE)
+      : new Worker(this.url!, { name: "babylon-drape" }));
     worker.onmessage = ({ data }: MessageEvent<FromWorker>) => this.receive(data);
     worker.onmessageerror = () => this.end("a message could not be read");
     worker.onerror = (event: ErrorEvent) => {

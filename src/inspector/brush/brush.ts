@@ -3,7 +3,7 @@ import { Vector3 } from "@babylonjs/core/Maths/math.vector.js";
 import { meshesOf } from "../../components/mesh/findMeshes.js";
 import { DrawnSurface } from "../../components/overlays/drawnSurface.js";
 import { areaNormal, meanEdge, MeshBVH, type Vec3 } from "../../kernel/core.js";
-import type { AnyBehavior, Changes } from "../editing/behaviors.js";
+import type { AnyBehavior, Changes } from "../selection/behaviors.js";
 import type { Channel } from "./channels.js";
 import { type MirrorPlane, mirrorPlaneOf } from "./mirror.js";
 import { WeightField } from "./weightField.js";
@@ -99,15 +99,20 @@ export class Brush {
     const { triangles, welded } = this.surface;
     if (this.tree) this.tree.refit(positions);
     else this.tree = new MeshBVH({ positions, indices: triangles });
-    const list = (key: "origin" | "direction"): Float32Array => Float32Array.from(rays.flatMap((ray) => ray[key].asArray()));
+    const list = (key: "origin" | "direction"): Float32Array =>
+      Float32Array.from(rays.flatMap((ray) => ray[key].asArray()));
     const hits = this.tree.raycasts(list("origin"), list("direction"));
     return Array.from(hits.triangles, (triangle, i) => {
       if (triangle < 0) return undefined;
       const [a, b, c] = triangles.subarray(3 * triangle, 3 * triangle + 3);
       const normal = new Float64Array(3);
       areaNormal(positions, a, b, c, normal);
-      const atRest = (k: number): number => [a, b, c].reduce((sum, vertex, corner) =>
-        sum + hits.barycentrics[3 * i + corner] * welded.positions[3 * welded.pointOfVertex[vertex] + k], 0);
+      const atRest = (k: number): number =>
+        [a, b, c].reduce(
+          (sum, vertex, corner) =>
+            sum + hits.barycentrics[3 * i + corner] * welded.positions[3 * welded.pointOfVertex[vertex] + k],
+          0,
+        );
       const point = Vector3.FromArray(hits.points, 3 * i);
       return { point, normal: Vector3.FromArray(normal).normalize(), atRest: [atRest(0), atRest(1), atRest(2)] };
     });
@@ -121,7 +126,13 @@ export class Brush {
 
   drag({ atRest }: Hit): void {
     if (!this.stroke) return;
-    const { field, strength, plane, stroke: { tool, start }, settings: { radius, connected, value } } = this;
+    const {
+      field,
+      strength,
+      plane,
+      stroke: { tool, start },
+      settings: { radius, connected, value },
+    } = this;
     const dab = { centre: atRest, radius, strength, mirror: plane, connected };
     if (tool === "smooth") field.smooth(dab);
     else if (tool === "gradient") field.gradient(start, atRest, this.range, strength, plane);
@@ -204,7 +215,10 @@ export class Brush {
    * shrinkwrap moves them after each stroke, and may fold them together.
    */
   private refresh(): WeightField {
-    const { channel, drawn: { surface } } = this;
+    const {
+      channel,
+      drawn: { surface },
+    } = this;
     if (this.surface?.vertexCount !== surface.vertexCount) {
       this.surface = surface;
       this.tree?.dispose();
@@ -216,7 +230,10 @@ export class Brush {
     const { enabled, attachedNode, error } = this.behavior;
     if (!this.isStale || this.stroke || (this.field && (!enabled || !attachedNode || error))) return this.field;
     const values = Float32Array.from(channel.read(this.behavior, surface.vertexCount));
-    const ceiling = values.reduce((most, value) => (value < Infinity ? Math.max(most, value) : most), channel.span(this.size));
+    const ceiling = values.reduce(
+      (most, value) => (value < Infinity ? Math.max(most, value) : most),
+      channel.span(this.size),
+    );
     this.isStale = false;
     return (this.field = new WeightField(this.surface.welded, values, { binary: channel.binary, ceiling }));
   }

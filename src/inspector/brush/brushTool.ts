@@ -5,16 +5,21 @@ import { type Ramp, RAMPS, type Rgba } from "../../components/overlays/colors.js
 import { HeatMap } from "../../components/overlays/heatMap.js";
 import { OverlayLayer } from "../../components/overlays/overlayLayer.js";
 import { Sketch } from "../../components/overlays/sketch.js";
-import { drapeSettingsOf } from "../../components/sceneSettings.js";
-import { rayThrough } from "../editing/picking.js";
+import { drapeSettingsOf } from "../../components/scene/sceneSettings.js";
+import { rayThrough } from "../selection/picking.js";
 import type { Brush, Hit } from "./brush.js";
 
 /** A fast drag is filled in with dabs this many pixels apart, up to a limit for each event. */
 const DAB_SPACING = 4;
 const MOST_DABS = 64;
+/** The button may come up off the canvas, or while another window has the focus. */
+const ENDS_OF_DRAG = ["pointerup", "pointercancel", "blur"];
 const CURSOR: Rgba = [1, 1, 1, 1];
 const CURSOR_CORE: Rgba = [1, 1, 1, 0.45];
-const IN_OR_OUT: Ramp = [[0.62, 0.68, 0.75, 1], [1, 0.16, 0.2, 1]];
+const IN_OR_OUT: Ramp = [
+  [0.62, 0.68, 0.75, 1],
+  [1, 0.16, 0.2, 1],
+];
 
 export const rampOf = ({ channel }: Brush): Ramp => (channel.binary ? IN_OR_OUT : RAMPS.spectrum);
 
@@ -43,7 +48,13 @@ export class BrushTool {
     this.heat = new HeatMap(this.layer, "paint", brush.behavior.name === "Cloth" ? 0 : 1);
     this.cursor = new Sketch(this.layer, "brush", "lines", 1);
     const observer = scene.onPrePointerObservable.add((info) => this.guard(() => this.onPointer(info)));
-    this.stopListening = () => observer.remove(true);
+    const page = scene.getEngine().getRenderingCanvas()?.ownerDocument.defaultView;
+    const release = (): void => this.guard(() => brush.release());
+    for (const type of ENDS_OF_DRAG) page?.addEventListener(type, release);
+    this.stopListening = () => {
+      observer.remove(true);
+      for (const type of ENDS_OF_DRAG) page?.removeEventListener(type, release);
+    };
   }
 
   dispose(): void {
@@ -86,10 +97,12 @@ export class BrushTool {
   private moveTo(end: Vector2, isWholeWay: boolean): Hit[] {
     const { scene, pointer } = this;
     const length = isWholeWay ? Math.min(MOST_DABS, Math.ceil(Vector2.Distance(pointer, end) / DAB_SPACING)) || 1 : 1;
-    const hits = this.brush.pick(Array.from({ length }, (_, i) => {
-      const { x, y } = Vector2.Lerp(pointer, end, (i + 1) / length);
-      return rayThrough(scene, x, y);
-    }));
+    const hits = this.brush.pick(
+      Array.from({ length }, (_, i) => {
+        const { x, y } = Vector2.Lerp(pointer, end, (i + 1) / length);
+        return rayThrough(scene, x, y);
+      }),
+    );
     pointer.copyFrom(end);
     this.hit = hits.at(-1);
     return hits.filter((hit) => hit !== undefined);
@@ -106,7 +119,12 @@ export class BrushTool {
   };
 
   private drawCursor({ point, normal }: Hit): void {
-    const { cursor, pressed, axes: [u, v], brush: { settings, isStroking, channel } } = this;
+    const {
+      cursor,
+      pressed,
+      axes: [u, v],
+      brush: { settings, isStroking, channel },
+    } = this;
     normal.getNormalToRef(u).normalize();
     Vector3.CrossToRef(normal, u, v);
     if (settings.tool !== "gradient") {

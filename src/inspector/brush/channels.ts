@@ -3,7 +3,7 @@ import { ClippingFixBehavior } from "../../components/clipping/clippingFixBehavi
 import { ClothBehavior } from "../../components/cloth/clothBehavior.js";
 import { ShrinkwrapBehavior } from "../../components/fit/shrinkwrapBehavior.js";
 import { isList } from "../../kernel/core.js";
-import type { AnyBehavior, Changes } from "../editing/behaviors.js";
+import type { AnyBehavior, Changes } from "../selection/behaviors.js";
 
 export interface Channel<Owner = AnyBehavior> {
   readonly label: string;
@@ -53,7 +53,9 @@ const pins: Channel<ClothBehavior> = {
   read: (cloth) => cloth.limits().maxDistance.map((distance) => Number(distance === 0)),
   afterChange: calm,
   changesFor(cloth, values) {
-    const maxDistance = isList(cloth.maxDistance) ? Float32Array.from(cloth.maxDistance as number[]) : cloth.limits().maxDistance;
+    const maxDistance = isList(cloth.maxDistance)
+      ? Float32Array.from(cloth.maxDistance as number[])
+      : cloth.limits().maxDistance;
     const freest = maxDistance.reduce((a, b) => Math.max(a, b)) || Infinity;
     const isUniform = maxDistance.every((distance) => distance === 0 || distance === freest);
     const changes = keptBackstop(cloth);
@@ -75,8 +77,11 @@ const maxDistance: Channel<ClothBehavior> = {
   read: (cloth) => cloth.limits().maxDistance,
   afterChange: calm,
   // Explicit pins would override what was painted over them.
-  changesFor: (cloth, values) =>
-    ({ ...keptBackstop(cloth), maxDistance: values.slice(), ...(cloth.pins !== "auto" && { pins: indicesWhere(values, 0) }) }),
+  changesFor: (cloth, values) => ({
+    ...keptBackstop(cloth),
+    maxDistance: values.slice(),
+    ...(cloth.pins !== "auto" && { pins: indicesWhere(values, 0) }),
+  }),
 };
 
 const backstop: Channel<ClothBehavior> = {
@@ -89,6 +94,18 @@ const backstop: Channel<ClothBehavior> = {
   read: (cloth) => cloth.limits().backstop,
   afterChange: calm,
   changesFor: (_, values) => ({ backstop: values.slice() }),
+};
+
+const animDrive: Channel<ClothBehavior> = {
+  label: "Anim drive",
+  help: "How firmly a vertex keeps the modelled shape. 0 is free fabric.",
+  binary: false,
+  unit: "Hz",
+  erased: 0,
+  span: () => 8,
+  read: (cloth) => cloth.limits().animDrive,
+  afterChange: calm,
+  changesFor: (_, values) => ({ animDrive: values.slice() }),
 };
 
 const weights: Channel<ShrinkwrapBehavior> = {
@@ -117,9 +134,12 @@ const excluded: Channel<ClippingFixBehavior> = {
 
 export function channelsOf(behavior: object): readonly Channel[] {
   const channels =
-    behavior instanceof ClothBehavior ? [pins, maxDistance, backstop]
-    : behavior instanceof ShrinkwrapBehavior ? [weights]
-    : behavior instanceof ClippingFixBehavior ? [excluded]
-    : [];
+    behavior instanceof ClothBehavior
+      ? [pins, maxDistance, backstop, animDrive]
+      : behavior instanceof ShrinkwrapBehavior
+        ? [weights]
+        : behavior instanceof ClippingFixBehavior
+          ? [excluded]
+          : [];
   return channels as readonly Channel<never>[] as readonly Channel[];
 }

@@ -1,4 +1,4 @@
-import { transformDirection } from "../../components/affine.js";
+import { transformDirection } from "../../components/scene/affine.js";
 import type { Surface } from "../../components/mesh/surface.js";
 import { MeshBVH, type Vec3 } from "../../kernel/core.js";
 
@@ -14,7 +14,8 @@ export interface MirrorPlane {
 const dot = (a: ArrayLike<number>, b: ArrayLike<number>): number => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 
 /** The distance from the plane, negative behind it. */
-export const sideOf = ({ normal, offset }: MirrorPlane, point: ArrayLike<number>): number => dot(normal, point) - offset;
+export const sideOf = ({ normal, offset }: MirrorPlane, point: ArrayLike<number>): number =>
+  dot(normal, point) - offset;
 
 export function reflect(plane: MirrorPlane, point: ArrayLike<number>): Vec3 {
   const twice = 2 * sideOf(plane, point);

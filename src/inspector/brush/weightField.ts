@@ -1,4 +1,12 @@
-import { edgesOf, type Lists, nearestCorners, neighboursOf, placesOf, type Vec3, type Welded } from "../../kernel/core.js";
+import {
+  edgesOf,
+  type Lists,
+  nearestCorners,
+  neighboursOf,
+  placesOf,
+  type Vec3,
+  type Welded,
+} from "../../kernel/core.js";
 import { type MirrorPlane, reflect, sideOf } from "./mirror.js";
 
 const { max, min, sqrt } = Math;
@@ -66,11 +74,17 @@ export class WeightField {
 
   /** Draws each value towards the mean of itself and its neighbours: under a dab, or everywhere by a strength. */
   smooth(where: Dab | number): void {
-    const { values, neighbours: { starts, items }, welded: { vertexOfPoint } } = this;
-    const shares = typeof where === "number" ? Array.from(vertexOfPoint, (_, point) => [point, where]) : [...this.coverage(where)];
+    const {
+      values,
+      neighbours: { starts, items },
+      welded: { vertexOfPoint },
+    } = this;
+    const shares =
+      typeof where === "number" ? Array.from(vertexOfPoint, (_, point) => [point, where]) : [...this.coverage(where)];
     const means = shares.map(([point]) => {
       const own = values[vertexOfPoint[point]];
-      let sum = this.finite(own), isFlat = true;
+      let sum = this.finite(own),
+        isFlat = true;
       for (let i = starts[point]; i < starts[point + 1]; i++) {
         sum += this.finite(values[vertexOfPoint[items[i]]]);
         isFlat &&= values[vertexOfPoint[items[i]]] === own;
@@ -81,11 +95,20 @@ export class WeightField {
   }
 
   fill(value: number, strength: number): void {
-    this.blend(() => value, () => strength);
+    this.blend(
+      () => value,
+      () => strength,
+    );
   }
 
   /** Runs evenly from one value at `from` to the other at `to`, and holds them beyond. A second call replaces the first. */
-  gradient(from: Vec3, to: Vec3, [first, last]: readonly [number, number], strength: number, mirror?: MirrorPlane): void {
+  gradient(
+    from: Vec3,
+    to: Vec3,
+    [first, last]: readonly [number, number],
+    strength: number,
+    mirror?: MirrorPlane,
+  ): void {
     const way = to.map((value, k) => value - from[k]);
     const lengthSquared = way[0] ** 2 + way[1] ** 2 + way[2] ** 2;
     const drawnSide = mirror && sideOf(mirror, from) + sideOf(mirror, to) < 0 ? -1 : 1;
@@ -99,12 +122,18 @@ export class WeightField {
 
   /** Copies the side that the plane faces (1), or the other (-1), onto its opposite. The halves need not match. */
   mirror(plane: MirrorPlane, fromSide: 1 | -1): void {
-    const { before, welded: { positions, triangles, vertexOfPoint } } = this;
+    const {
+      before,
+      welded: { positions, triangles, vertexOfPoint },
+    } = this;
     const images = new Float32Array(positions.length);
     vertexOfPoint.forEach((_, point) => images.set(reflect(plane, this.placeOf(point)), 3 * point));
     // The nearest corner, not a blend of three: a blend would turn pins into small distances.
     const { nearest } = nearestCorners({ positions, indices: triangles }, images);
-    this.blend((point) => before[vertexOfPoint[nearest[point]]], (point) => Number(fromSide * sideOf(plane, this.placeOf(point)) < 0));
+    this.blend(
+      (point) => before[vertexOfPoint[nearest[point]]],
+      (point) => Number(fromSide * sideOf(plane, this.placeOf(point)) < 0),
+    );
   }
 
   /** Maps one weight for each vertex, from 0 to 1, onto a range of values. Twins get their mean. */
@@ -115,7 +144,10 @@ export class WeightField {
       sums[point] += weights[vertex];
       counts[point]++;
     });
-    this.blend((point) => this.mix(first, last, sums[point] / counts[point]), () => strength);
+    this.blend(
+      (point) => this.mix(first, last, sums[point] / counts[point]),
+      () => strength,
+    );
   }
 
   private blend(targetOf: (point: number) => number, shareOf: (point: number) => number): void {
@@ -126,7 +158,11 @@ export class WeightField {
   }
 
   private blendPoint(point: number, from: Float32Array, target: number, share: number): void {
-    const { values, kind: { binary }, twins: { starts, items } } = this;
+    const {
+      values,
+      kind: { binary },
+      twins: { starts, items },
+    } = this;
     for (let i = starts[point]; i < starts[point + 1]; i++) {
       values[items[i]] = binary && share > 0 ? Number(target >= 0.5) : this.mix(from[items[i]], target, share);
     }
@@ -162,7 +198,12 @@ export class WeightField {
   /** The nearest of the points, and those that edges join to it through the others. */
   private joinedAmong(distances: Map<number, number>): Set<number> {
     const { starts, items } = this.neighbours;
-    const reached = new Set([...distances].sort((a, b) => a[1] - b[1]).slice(0, 1).map(([point]) => point));
+    const reached = new Set(
+      [...distances]
+        .sort((a, b) => a[1] - b[1])
+        .slice(0, 1)
+        .map(([point]) => point),
+    );
     for (const point of reached) {
       for (let i = starts[point]; i < starts[point + 1]; i++) if (distances.has(items[i])) reached.add(items[i]);
     }

@@ -11,18 +11,16 @@ import {
   showClippingPose,
   snapshotClippingFix,
 } from "../../components/clipping/index.js";
+import { nodesOfLayer } from "../../components/clipping/layers.js";
 import { meshesAt, rootOf } from "../../components/mesh/findMeshes.js";
 import { ClippingOverlay } from "../../components/overlays/clippingOverlay.js";
-import { drapeBehaviorsOf } from "../../components/registry.js";
+import { drapeBehaviorsOf } from "../../components/behavior/drapeBehavior.js";
 import { checkOptions } from "../../kernel/core.js";
-import type { AnyBehavior } from "./behaviors.js";
+import type { AnyBehavior } from "../selection/behaviors.js";
 import type { Editor } from "./editor.js";
 import { guessLayers } from "./figureLayers.js";
 import { frameRegion, rememberView } from "./framing.js";
 import type { Viewport } from "./viewport.js";
-
-export const nodesOf = (layer: ClippingLayer): readonly TransformNode[] =>
-  Array.isArray(layer) ? layer : [layer as TransformNode];
 
 /** The search for clipping in one figure, which the panels of all its Behaviors share. */
 export class ClippingJob {
@@ -99,7 +97,7 @@ export class ClippingJob {
 
   covers(node: TransformNode): boolean {
     const meshes = meshesAt(node);
-    return this.layers.flatMap(nodesOf).some((layer) => meshesAt(layer).some((mesh) => meshes.includes(mesh)));
+    return this.layers.flatMap(nodesOfLayer).some((layer) => meshesAt(layer).some((mesh) => meshes.includes(mesh)));
   }
 
   /** Takes up a fix that was made in code. */
@@ -114,7 +112,7 @@ export class ClippingJob {
     this.look(undefined);
     await this.editor.attemptAsync(this, "Looking for clipping", async (running) => {
       this.show(await findClippingAsync(this.layers, { ...this.given, ...running }), "regions");
-      this.showsHeat = true;
+      this.showsHeat = this.viewport.isOpen;
     });
   }
 
@@ -172,8 +170,14 @@ export class ClippingJob {
 }
 
 /** The clips that move the figure that a node is part of. */
-function clipsOf(node: TransformNode): NonNullable<ClippingOptions["animationGroups"]> {
+export function clipsOf(node: TransformNode): NonNullable<ClippingOptions["animationGroups"]> {
   const bones = meshesAt(node).flatMap(({ skeleton }) => skeleton?.bones ?? []);
-  const moved = new Set<unknown>([...rootOf(node).getDescendants(), ...bones, ...bones.map((bone) => bone.getTransformNode())]);
-  return node.getScene().animationGroups.filter((clip) => clip.targetedAnimations.some(({ target }) => moved.has(target)));
+  const moved = new Set<unknown>([
+    ...rootOf(node).getDescendants(),
+    ...bones,
+    ...bones.map((bone) => bone.getTransformNode()),
+  ]);
+  return node
+    .getScene()
+    .animationGroups.filter((clip) => clip.targetedAnimations.some(({ target }) => moved.has(target)));
 }

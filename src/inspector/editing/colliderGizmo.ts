@@ -28,9 +28,12 @@ export class ColliderGizmo {
     this.collider = collider;
     this.mode = mode;
     const layer = (this.layer = new UtilityLayerRenderer(editor.scene));
-    this.gizmo = mode === "move" ? new PositionGizmo(layer, 2)
-      : mode === "turn" ? new RotationGizmo(layer, 32, false, 2)
-      : new ScaleGizmo(layer, 2);
+    this.gizmo =
+      mode === "move"
+        ? new PositionGizmo(layer, 2)
+        : mode === "turn"
+          ? new RotationGizmo(layer, 32, false, 2)
+          : new ScaleGizmo(layer, 2);
     // Babylon cannot turn an unevenly scaled node about its own axes. Only sizing needs them.
     if (mode !== "size") this.gizmo.updateGizmoRotationToMatchAttachedMesh = false;
     if (isEditableShape(collider)) this.holdShape(editor, collider, owner);
@@ -64,7 +67,8 @@ export class ColliderGizmo {
     });
     gizmo.onDragStartObservable.add(() => (undo = read()));
     gizmo.onDragEndObservable.add(() =>
-      editor.attempt(editor, () => editor.history.record({ label: `${this.mode} collider`, undo, redo: read() })));
+      editor.attempt(editor, () => editor.history.record({ label: `${this.mode} collider`, undo, redo: read() })),
+    );
   }
 
   private shifted(offset: Vector3): TransformNode {
@@ -75,13 +79,18 @@ export class ColliderGizmo {
   }
 
   private holdShape(editor: Editor, shape: EditableShape, owner: object): void {
-    const { gizmo, layer: { utilityLayerScene: scene } } = this;
+    const {
+      gizmo,
+      layer: { utilityLayerScene: scene },
+    } = this;
     const handle = new TransformNode("handle", scene);
     let dragged: Primitive | undefined;
     const follow = (): void => {
       if (dragged) return;
       const { position, rotation } = placementOf(plainShape(shape));
-      Object.assign(handle, { position, rotationQuaternion: rotation, scaling: Vector3.One() }).computeWorldMatrix(true);
+      Object.assign(handle, { position, rotationQuaternion: rotation, scaling: Vector3.One() }).computeWorldMatrix(
+        true,
+      );
     };
     follow();
     scene.onBeforeRenderObservable.add(follow);

@@ -5,7 +5,7 @@ import type { ClothBehavior } from "../../components/cloth/clothBehavior.js";
 import type { ColliderEntry } from "../../components/cloth/clothOptions.js";
 import { ColliderBehavior } from "../../components/colliders/colliderBehavior.js";
 import { meshesAt } from "../../components/mesh/findMeshes.js";
-import { drapeBehaviorsOf } from "../../components/registry.js";
+import { drapeBehaviorsOf } from "../../components/behavior/drapeBehavior.js";
 import type { Primitive } from "../../kernel/core.js";
 import type { Movable } from "./colliderGizmo.js";
 import { isEditableShape, newShape } from "./shapes.js";

@@ -1,9 +1,9 @@
 import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
 import { Observable } from "@babylonjs/core/Misc/observable.js";
 import type { Scene } from "@babylonjs/core/scene.js";
-import type { SliceOptions } from "../../components/runInSlices.js";
+import type { SliceOptions } from "../../components/scene/runInSlices.js";
 import { DrapeError } from "../../kernel/core.js";
-import { type AnyBehavior, type Changes, type Kind, kindOf } from "./behaviors.js";
+import { type AnyBehavior, type Changes, type Kind, kindOf } from "../selection/behaviors.js";
 import { History } from "./history.js";
 
 export interface Notice {
@@ -100,7 +100,8 @@ export class Editor {
       const text = await act({ signal: controller.signal, onProgress: (done) => (task.progress = done) });
       if (typeof text === "string") this.notify(owner, { intent: "success", text });
     } catch (error) {
-      if (!(controller.signal.aborted && error instanceof DrapeError && error.code === "ABORTED")) this.complain(owner, error);
+      if (!(controller.signal.aborted && error instanceof DrapeError && error.code === "ABORTED"))
+        this.complain(owner, error);
     } finally {
       this.tasks.delete(owner);
       this.onChangedObservable.notifyObservers();
@@ -108,7 +109,11 @@ export class Editor {
   }
 
   /** Sets properties, all or none. */
-  set(target: object, changes: Changes, { label, continuous, owner = target, concerning, after }: EditOptions = {}): boolean {
+  set(
+    target: object,
+    changes: Changes,
+    { label, continuous, owner = target, concerning, after }: EditOptions = {},
+  ): boolean {
     const edits = Object.entries(changes).filter(([name, value]) => value !== (target as Changes)[name]);
     const apply = (assignments: Assignments): Assignments => {
       const inverse = assignAll(target, assignments);
@@ -118,7 +123,11 @@ export class Editor {
     const edit = (): void => {
       if (edits.length === 0) return;
       const inverse = apply(edits);
-      const step = { label: label ?? `change ${spaced(edits[0][0])}`, undo: () => apply(inverse), redo: () => apply(edits) };
+      const step = {
+        label: label ?? `change ${spaced(edits[0][0])}`,
+        undo: () => apply(inverse),
+        redo: () => apply(edits),
+      };
       this.history.record(step, continuous ? [target, label, ...Object.keys(changes)] : undefined);
     };
     return this.attempt(owner, edit, concerning);
@@ -135,7 +144,11 @@ export class Editor {
 
   add(node: TransformNode, { Class, needs, title }: Kind, owner: object = node): AnyBehavior | undefined {
     const behavior = new Class({ enabled: !needs });
-    const step = { label: `add ${title.toLowerCase()}`, undo: () => detach(behavior), redo: () => attach(behavior, node) };
+    const step = {
+      label: `add ${title.toLowerCase()}`,
+      undo: () => detach(behavior),
+      redo: () => attach(behavior, node),
+    };
     this.unseen = behavior;
     return this.attempt(owner, () => (step.redo(), this.history.record(step))) ? behavior : undefined;
   }
@@ -185,7 +198,8 @@ function assignAll(target: object, assignments: Assignments): Assignments {
 }
 
 export function attach(behavior: AnyBehavior, node: TransformNode): void {
-  if (node.isDisposed()) throw new DrapeError("DISPOSED", `"${node.name}" has been disposed, so its Behavior cannot come back.`);
+  if (node.isDisposed())
+    throw new DrapeError("DISPOSED", `"${node.name}" has been disposed, so its Behavior cannot come back.`);
   node.addBehavior(behavior, true);
 }
 

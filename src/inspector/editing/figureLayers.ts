@@ -3,7 +3,7 @@ import { guessLayerOrder } from "../../components/clipping/fixClipping.js";
 import { meshesAt, rootOf } from "../../components/mesh/findMeshes.js";
 import { DrawnSurface } from "../../components/overlays/drawnSurface.js";
 import { type Bounds, boundsOf } from "../../kernel/core.js";
-import { garmentOf, garmentsIn } from "./behaviors.js";
+import { garmentOf, garmentsIn } from "../selection/behaviors.js";
 
 /** A mesh smaller than this share of the largest is an eye or a tooth, which rightly shows through the head. */
 const SMALLEST_GARMENT = 0.1;
@@ -27,7 +27,8 @@ function figureAround(node: TransformNode, own: TransformNode[]): Measured[] {
   // Figures that share a skeleton stand under different roots. Loose meshes have only their skeleton in common.
   const skeletons = new Set(meshesAt(node).map(({ skeleton }) => skeleton));
   const belongs = (garment: TransformNode): boolean =>
-    rootOf(garment) === rootOf(node) || (!garment.parent && meshesAt(garment).some(({ skeleton }) => skeletons.has(skeleton)));
+    rootOf(garment) === rootOf(node) ||
+    (!garment.parent && meshesAt(garment).some(({ skeleton }) => skeletons.has(skeleton)));
   const skinned = all.filter((garment) => isSkinned(garment) && belongs(garment));
   if (skinned.length > 0) return [...new Set([...skinned, ...(own.length === 1 ? own : [])])].flatMap(measure);
 
@@ -45,7 +46,9 @@ export function guessLayers(node: TransformNode): TransformNode[] {
   const largest = Math.max(...parts.map(({ diagonal }) => diagonal));
   const isLayer = ({ garment, diagonal }: Measured): boolean => {
     const isCutOut = meshesAt(garment).some(({ material }) => material?.transparencyMode);
-    return (own.length === 1 && garment === own[0]) || diagonal > (isCutOut ? LARGEST_HAIR : SMALLEST_GARMENT) * largest;
+    return (
+      (own.length === 1 && garment === own[0]) || diagonal > (isCutOut ? LARGEST_HAIR : SMALLEST_GARMENT) * largest
+    );
   };
   return guessLayerOrder(parts.filter(isLayer).map(({ garment }) => garment));
 }

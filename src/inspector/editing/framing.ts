@@ -17,10 +17,15 @@ export function rememberView({ activeCamera }: Scene): () => void {
   const camera = activeCamera as TargetCamera | ArcRotateCamera | null;
   if (!camera?.setTarget) return () => undefined;
   if (!("setPosition" in camera)) {
-    const [position, rotation, rotationQuaternion] = [camera.position.clone(), camera.rotation.clone(), camera.rotationQuaternion?.clone()];
+    const [position, rotation, rotationQuaternion] = [
+      camera.position.clone(),
+      camera.rotation.clone(),
+      camera.rotationQuaternion?.clone(),
+    ];
     return () => void Object.assign(camera, { position, rotation, rotationQuaternion });
   }
-  const { alpha, beta, radius, targetHost } = camera, target = camera.target.clone();
+  const { alpha, beta, radius, targetHost } = camera,
+    target = camera.target.clone();
   return () => {
     camera.setTarget(targetHost ?? target, false, true);
     Object.assign(camera, { alpha, beta, radius });

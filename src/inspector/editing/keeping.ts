@@ -1,16 +1,22 @@
 // Saving, loading, exporting and baking, as actions of an editor.
-import type { Mesh } from "@babylonjs/core/Meshes/mesh.js";
-import { keepTargets } from "../../components/baking/clothShapes.js";
+import { prepareBonesAsync } from "../../components/baking/bakeToBones.js";
+import { clothsMoving, keepTargets, meshesMovedBy } from "../../components/baking/clothShapes.js";
 import { withdrawFlipbook } from "../../components/baking/flipbook.js";
-import { bakeToMesh, bakeToMorphTarget, recordClothAsync, type RecordClothOptions } from "../../components/baking/index.js";
+import {
+  bakeToMesh,
+  bakeToMorphTarget,
+  recordClothAsync,
+  type RecordClothOptions,
+} from "../../components/baking/index.js";
 import { retire } from "../../components/baking/recordCloth.js";
 import type { ClothBehavior } from "../../components/cloth/clothBehavior.js";
 import { meshesAt } from "../../components/mesh/findMeshes.js";
-import { drapeBehaviorsOf } from "../../components/registry.js";
+import { drapeBehaviorsOf } from "../../components/behavior/drapeBehavior.js";
+import { pendingUnder, STAGES } from "../../components/mesh/stack.js";
 import { rememberHolds } from "../../components/saving/holds.js";
 import { parseDrapeAsync, serializeDrape } from "../../components/saving/index.js";
 import { setSettings, settingsOf } from "../../components/saving/settings.js";
-import type { AnyBehavior } from "./behaviors.js";
+import type { AnyBehavior } from "../selection/behaviors.js";
 import { attach, detach, type Editor } from "./editor.js";
 
 /** Hands a file to the user. */
@@ -68,36 +74,71 @@ export function exportAsync(editor: Editor, deliver: Deliver): Promise<void> {
   );
 }
 
-/** `owner`'s panel says how it went. A `thickness` of 0 leaves the mesh a sheet. */
-export function bakeMesh(editor: Editor, behavior: AnyBehavior, thickness: number, owner: object): void {
-  const { scene } = editor;
-  editor.attempt(owner, () => {
-    const mesh = bakeToMesh(behavior, { solidify: thickness || false });
-    editor.history.record({ label: "bake to a mesh", undo: () => void scene.removeMesh(mesh), redo: () => scene.addMesh(mesh) });
-    return `Added the mesh "${mesh.name}" in the same place.`;
-  });
+/** Until a fit ends, its mesh has the shape from before it. */
+async function whenFittedAsync(behavior: AnyBehavior): Promise<void> {
+  const meshes = meshesAt(behavior.attachedNode!);
+  for (let pending; (pending = pendingUnder(meshes, STAGES.last));) await pending;
+  if (behavior.error) throw behavior.error;
 }
 
-export function bakeMorph(editor: Editor, cloth: ClothBehavior, owner: object): void {
-  editor.attempt(owner, () => {
-    const targets = bakeToMorphTarget(cloth), meshes = meshesAt(cloth.attachedNode!) as Mesh[];
+/** `owner`'s panel says how it went. A `thickness` of 0 leaves the mesh a sheet. */
+export function bakeMeshAsync(editor: Editor, behavior: AnyBehavior, thickness: number, owner: object): Promise<void> {
+  const { scene, history } = editor;
+  const bake = async (): Promise<string> => {
+    await whenFittedAsync(behavior);
+    const mesh = bakeToMesh(behavior, { solidify: thickness || false });
+    const undo = (): void => void scene.removeMesh(mesh);
+    history.record({ label: "bake to a mesh", undo, redo: () => scene.addMesh(mesh) });
+    return `Added the mesh "${mesh.name}" in the same place.`;
+  };
+  return editor.attemptAsync(owner, "Baking", bake, false);
+}
+
+export function bakeMorphAsync(editor: Editor, cloth: ClothBehavior, owner: object): Promise<void> {
+  const bake = async (): Promise<string> => {
+    await whenFittedAsync(cloth);
+    const targets = bakeToMorphTarget(cloth),
+      meshes = meshesMovedBy(cloth);
     const keep = (areKept: boolean) => () => meshes.forEach((mesh, i) => keepTargets(mesh, [targets[i]], areKept));
     editor.history.record({ label: "bake to a morph target", undo: keep(false), redo: keep(true) });
     return `Added the morph target "${targets[0].name}". To see it, switch the cloth off and raise its influence.`;
+  };
+  return editor.attemptAsync(owner, "Baking", bake, false);
+}
+
+/** The cloth's own panel goes with the cloth, so the editor's says how it went. */
+export function bakeBonesAsync(editor: Editor, cloth: ClothBehavior): Promise<void> {
+  return editor.attemptAsync(editor, "Baking", async (running) => {
+    await whenFittedAsync(cloth);
+    const apply = await prepareBonesAsync(cloth, running);
+    let baked = apply();
+    editor.history.record({ label: "bake to bones", undo: () => baked.dispose(), redo: () => void (baked = apply()) });
+    const bones = counted(baked.springs.inspect().joints.length, "bone");
+    return `Added ${bones}, with springs on "${baked.springs.attachedNode!.name}". Export a .glb to keep them.`;
   });
 }
 
 /** Plays the recording in place of the cloth and its clip. Undo goes back to those, and takes the recording away. */
-export function recordAsync(editor: Editor, cloth: ClothBehavior, options: RecordClothOptions, owner: object): Promise<void> {
+export function recordAsync(
+  editor: Editor,
+  cloth: ClothBehavior,
+  options: RecordClothOptions,
+  owner: object,
+): Promise<void> {
   return editor.attemptAsync(owner, "Recording", async (running) => {
+    await whenFittedAsync(cloth);
+    const meshes = meshesMovedBy(cloth);
+    const cloths = clothsMoving(meshes);
     const recording = await recordClothAsync(cloth, { ...options, ...running });
-    const meshes = meshesAt(cloth.attachedNode!) as Mesh[];
     const moved = new Set(recording.targetedAnimations.map(({ target }) => target));
     const rivals = editor.scene.animationGroups.filter(
       (clip) => clip !== recording && clip.isStarted && clip.targetedAnimations.some(({ target }) => moved.has(target)),
     );
     const play = (): void => {
       for (const clip of rivals) clip.stop();
+      // A glTF file's first clip is the one that plays on loading, and with any other the garment would be stiff.
+      const clips = editor.scene.animationGroups;
+      clips.unshift(...clips.splice(clips.indexOf(recording), 1));
       recording.start(true);
     };
     let putBack: () => void;
@@ -106,10 +147,10 @@ export function recordAsync(editor: Editor, cloth: ClothBehavior, options: Recor
       undo() {
         putBack = withdrawFlipbook(recording, meshes);
         for (const clip of rivals) clip.start(true);
-        cloth.enabled = true;
+        for (const one of cloths) one.enabled = true;
       },
       redo() {
-        retire(cloth);
+        cloths.forEach(retire);
         putBack();
         play();
       },

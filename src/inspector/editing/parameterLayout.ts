@@ -8,7 +8,7 @@ export type AnyParameter = Parameter<unknown>;
 /** Headings, in order, for a table that is long enough to need them. Other options come under "More". */
 const GROUPS: Record<string, RegExp> = {
   Fabric: /^(fabric|damping)$/,
-  "Pins and limits": /^(pins|maxDistance|backstop|longRangeAttachments)$/,
+  "Pins and limits": /^(pins|maxDistance|backstop|animDrive|longRangeAttachments)$/,
   Collision: /^(colliders|thickness|friction|self)/,
   Forces: /^(gravity|wind|gustiness|airDrag)$/,
   Motion: /^(inertia|turnInertia|max\w*Speed|blend|settleTime)$/,
@@ -26,6 +26,7 @@ const SLIDERS: Record<string, SliderRange> = {
   damping: [0, 20],
   maxDistance: [0, 1],
   backstop: [0, 0.2],
+  animDrive: [0, 8],
   thickness: [0, 0.05],
   selfDistance: [1e-3, 0.05, "log"],
   airDrag: [0, 4],
@@ -33,6 +34,9 @@ const SLIDERS: Record<string, SliderRange> = {
   maxSpeed: [0, 20],
   maxTurnSpeed: [0, 40],
   settleTime: [0, 5],
+  stiffness: [0, 6],
+  gravity: [0, 2],
+  radius: [0, 0.1],
   mass: [0.01, 100, "log"],
   offset: [-0.05, 0.05],
   clearance: [0, 0.02],
@@ -53,6 +57,7 @@ export const labelOf = (name: string): string =>
     .replace(/^./, (first) => first.toUpperCase());
 
 export function sliderOf(name: string, { min, max }: AnyParameter): SliderRange | undefined {
+  if (SLIDERS[name]?.[1] > max!) return [min!, max!];
   return SLIDERS[name] ?? (max! - min! <= WIDEST_SLIDER ? [min!, max!] : undefined);
 }
 
@@ -60,8 +65,13 @@ export type Control = "switch" | "vector" | "number" | "choice" | "node";
 
 /** Each value with its text. A flag whose default is neither true nor false has three. */
 export function choicesOf({ accepts, choices, default: usual }: AnyParameter): [unknown, string][] | undefined {
-  if (choices || typeof usual === "boolean" || !accepts(true)) return choices?.map((choice) => [choice, labelOf(choice)]);
-  return [[usual, labelOf(String(usual ?? "default"))], [true, "On"], [false, "Off"]];
+  if (choices || typeof usual === "boolean" || !accepts(true))
+    return choices?.map((choice) => [choice, labelOf(choice)]);
+  return [
+    [usual, labelOf(String(usual ?? "default"))],
+    [true, "On"],
+    [false, "Off"],
+  ];
 }
 
 /** Undefined for what only code can give, such as a callback. `node` is any node of the scene. */
@@ -85,6 +95,7 @@ export function groupsOf(names: readonly string[]): { title: string | undefined;
 export function tooltipOf({ help, expects, unit, min, max, default: usual }: AnyParameter): string {
   const units = unit ? ` ${unit}` : "";
   const range = min === undefined ? `Takes ${expects}.` : `From ${formatNumber(min)} to ${formatNumber(max!)}${units}.`;
-  const shown = typeof usual === "number" ? `${formatNumber(usual)}${units}` : Array.isArray(usual) ? usual.join(", ") : usual;
+  const shown =
+    typeof usual === "number" ? `${formatNumber(usual)}${units}` : Array.isArray(usual) ? usual.join(", ") : usual;
   return `${help} ${range}${usual === undefined || shown === "" ? "" : ` Default: ${shown}.`}`;
 }

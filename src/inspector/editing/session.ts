@@ -1,29 +1,44 @@
 import type { Scene } from "@babylonjs/core/scene.js";
 import type { ClippingFixBehavior } from "../../components/clipping/index.js";
-import { drapeBehaviorsOf } from "../../components/registry.js";
+import { drapeBehaviorsOf } from "../../components/behavior/drapeBehavior.js";
 import { ClippingJob } from "./clippingJob.js";
 import { Editor } from "./editor.js";
 import { Viewport } from "./viewport.js";
 
-/** A scene's history outlasts the Inspector, so that closing it to see better loses nothing. */
-const editors = new WeakMap<Scene, Editor>();
+interface Kept {
+  editor: Editor;
+  viewport: Viewport;
+  jobs: Map<ClippingFixBehavior, ClippingJob>;
+}
+
+/** A scene's history and its long work outlast the Inspector, so that closing it to see better loses nothing. */
+const kept = new WeakMap<Scene, Kept>();
+
+function keptOf(scene: Scene): Kept {
+  if (!kept.has(scene)) {
+    const editor = new Editor(scene);
+    kept.set(scene, { editor, viewport: new Viewport(editor), jobs: new Map() });
+    scene.onDisposeObservable.addOnce(() => editor.cancelTasks());
+  }
+  return kept.get(scene)!;
+}
 
 /** All that one open Inspector keeps about its scene. It needs neither React nor a DOM. */
 export class Session {
   readonly editor: Editor;
   readonly viewport: Viewport;
-  private readonly jobs = new Map<ClippingFixBehavior, ClippingJob>();
+  private readonly jobs: Kept["jobs"];
   private readonly stopWatching: () => void;
 
   constructor(scene: Scene) {
-    if (!editors.has(scene)) editors.set(scene, new Editor(scene));
-    this.editor = editors.get(scene)!;
-    this.viewport = new Viewport(this.editor);
+    ({ editor: this.editor, viewport: this.viewport, jobs: this.jobs } = keptOf(scene));
+    this.viewport.isOpen = true;
     const observer = drapeBehaviorsOf(scene).onRemovedObservable.add((behavior) => {
       this.viewport.forget(behavior);
       // With no panel left, nothing could switch the heat map off or let the pose go.
       const job = this.jobs.get(behavior as ClippingFixBehavior);
-      if (![...this.jobs].some(([other, its]) => its === job && other !== behavior && other.attachedNode)) job?.dispose();
+      if (![...this.jobs].some(([other, its]) => its === job && other !== behavior && other.attachedNode))
+        job?.dispose();
     });
     this.stopWatching = () => observer.remove();
   }
@@ -44,8 +59,16 @@ export class Session {
   }
 
   /** Undo, redo, Escape and the brush's size. True if the key was taken. */
-  pressKey({ key, ctrlKey, metaKey, shiftKey }: Pick<KeyboardEvent, "key" | "ctrlKey" | "metaKey" | "shiftKey">): boolean {
-    const { editor, viewport: { brush, tool } } = this;
+  pressKey({
+    key,
+    ctrlKey,
+    metaKey,
+    shiftKey,
+  }: Pick<KeyboardEvent, "key" | "ctrlKey" | "metaKey" | "shiftKey">): boolean {
+    const {
+      editor,
+      viewport: { brush, tool },
+    } = this;
     const command = ctrlKey || metaKey ? key.toLowerCase() : undefined;
     if (command === "z" || command === "y") {
       if (brush?.isStroking) brush.cancel();
@@ -66,7 +89,6 @@ export class Session {
 
   dispose(): void {
     this.stopWatching();
-    this.editor.cancelTasks();
     for (const job of this.jobs.values()) job.dispose();
     this.viewport.dispose();
   }

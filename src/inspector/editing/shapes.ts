@@ -7,7 +7,8 @@ export const SHAPE_KINDS = ["sphere", "capsule", "box", "plane"] as const;
 
 export type EditableShape = ColliderShape & { kind: Primitive["kind"] };
 
-export const isEditableShape = (entry: object): entry is EditableShape => SHAPE_KINDS.includes((entry as Primitive).kind);
+export const isEditableShape = (entry: object): entry is EditableShape =>
+  SHAPE_KINDS.includes((entry as Primitive).kind);
 
 /** A copy, with tuples for vectors. */
 export const plainShape = (shape: EditableShape): Primitive => structuredClone(toKernelShape(shape)) as Primitive;
@@ -24,14 +25,17 @@ export function newShape(kind: Primitive["kind"], centre: Vector3, radius: numbe
 /** A capsule's length and a plane's normal are along y. */
 export function placementOf(shape: Primitive): { position: Vector3; rotation: Quaternion } {
   const upTo = (way: Vector3): Quaternion =>
-    way.length() > 0 ? Quaternion.FromUnitVectorsToRef(Vector3.Up(), way.normalize(), new Quaternion()) : new Quaternion();
+    way.length() > 0
+      ? Quaternion.FromUnitVectorsToRef(Vector3.Up(), way.normalize(), new Quaternion())
+      : new Quaternion();
   if (shape.kind === "plane")
     return { position: Vector3.FromArray(shape.point), rotation: upTo(Vector3.FromArray(shape.normal)) };
   if (shape.kind === "capsule") {
     const [a, b] = [Vector3.FromArray(shape.a), Vector3.FromArray(shape.b)];
     return { position: Vector3.Center(a, b), rotation: upTo(b.subtract(a)) };
   }
-  const rotation = shape.kind === "box" && shape.rotation ? Quaternion.FromArray(shape.rotation).normalize() : new Quaternion();
+  const rotation =
+    shape.kind === "box" && shape.rotation ? Quaternion.FromArray(shape.rotation).normalize() : new Quaternion();
   return { position: Vector3.FromArray(shape.center), rotation };
 }
 

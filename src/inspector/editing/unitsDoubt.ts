@@ -2,7 +2,7 @@ import { Vector3 } from "@babylonjs/core/Maths/math.vector.js";
 import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
 import { SMALLEST_LIKELY, WIDEST_LIKELY_SHEET } from "../../components/cloth/garment.js";
 import { meshesAt } from "../../components/mesh/findMeshes.js";
-import { unitsPerMetreOf } from "../../components/world.js";
+import { unitsPerMetreOf } from "../../components/scene/world.js";
 
 /** Words for a cloth whose size is more likely a slip of units. The cloth logs its own, but an artist has no console open. */
 export function unitsDoubtOf(node: TransformNode): string | undefined {

@@ -1,17 +1,24 @@
 import type { AnimationGroup } from "@babylonjs/core/Animations/animationGroup.js";
 import type { ClothBehavior } from "../../components/cloth/clothBehavior.js";
+import { AvatarOverlay } from "../../components/overlays/avatarOverlay.js";
 import { DrapeOverlay } from "../../components/overlays/drapeOverlay.js";
 import { Brush } from "../brush/brush.js";
 import { BrushTool } from "../brush/brushTool.js";
 import type { Channel } from "../brush/channels.js";
-import type { AnyBehavior } from "./behaviors.js";
+import type { AnyBehavior } from "../selection/behaviors.js";
 import { ColliderGizmo, type GizmoMode, type Movable } from "./colliderGizmo.js";
 import { movableOf } from "./colliderList.js";
 import type { Editor } from "./editor.js";
+import type { FigureJob } from "./figureJob.js";
 
 /** What the panels put into the view: overlays, and either a brush or a gizmo. None of it is saved or undone. */
 export class Viewport {
+  /** While false, there is no panel that could switch an overlay off again. */
+  isOpen = false;
   tool: BrushTool | ColliderGizmo | undefined;
+  /** The figure whose vertices are coloured by their kinds. */
+  shownFigure: FigureJob | undefined;
+  private figureOverlay: AvatarOverlay | undefined;
   private toolOwner: AnyBehavior | undefined;
   private readonly editor: Editor;
   private readonly overlays = new Map<AnyBehavior, DrapeOverlay>();
@@ -50,6 +57,13 @@ export class Viewport {
     return this.overlays.get(behavior)!;
   }
 
+  showFigure(job: FigureJob | undefined): void {
+    const overlay = job && new AvatarOverlay(job.meshes.filter((mesh) => !mesh.isDisposed()));
+    this.figureOverlay?.dispose();
+    this.figureOverlay = overlay;
+    this.shownFigure = job;
+  }
+
   paint(behavior: AnyBehavior, channel: Channel): void {
     const { editor, brushSettings } = this;
     const after = (): void => channel.afterChange?.(behavior);
@@ -85,8 +99,10 @@ export class Viewport {
   }
 
   dispose(): void {
+    this.isOpen = false;
     this.dropTool();
     for (const behavior of [...this.overlays.keys()]) this.forget(behavior);
+    this.showFigure(undefined);
     this.holdsClips = false;
   }
 

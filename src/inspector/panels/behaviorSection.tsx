@@ -1,6 +1,6 @@
 import { CodeRegular, DeleteRegular } from "@fluentui/react-icons";
 import { type ComponentType, type ReactElement, useEffect, useRef } from "react";
-import { type AnyBehavior, behaviorsFor, type Kind } from "../editing/behaviors.js";
+import { type AnyBehavior, behaviorsFor, type Kind } from "../selection/behaviors.js";
 import { wordsOf } from "../editing/editor.js";
 import { ClippingPanel } from "./clippingPanel.js";
 import { ClothPanel } from "./clothPanel.js";
@@ -9,10 +9,12 @@ import { Flag, IconAction, RowScope, useStyles, WideRow } from "./controls.js";
 import { FitPanel } from "./fitPanel.js";
 import { useCode } from "./keepRows.js";
 import { useLive, useSession } from "./session.js";
+import { SpringPanel } from "./springPanel.js";
 import { Message, Status } from "./status.js";
 
 const PANELS: Record<string, ComponentType<{ behavior: never }>> = {
   Cloth: ClothPanel,
+  SpringBone: SpringPanel,
   Collider: ColliderPanel,
   Shrinkwrap: FitPanel,
   SurfaceDeform: FitPanel,
@@ -47,7 +49,9 @@ export function BehaviorSection({ entity, kind }: { entity: object; kind: Kind }
 function Header({ behavior, kind }: { behavior: AnyBehavior; kind: Kind }): ReactElement {
   const { editor } = useSession();
   const styles = useStyles();
-  const [enabled, error, name] = useLive(() => [behavior.enabled, behavior.error, behavior.attachedNode?.name] as const);
+  const [enabled, error, name] = useLive(
+    () => [behavior.enabled, behavior.error, behavior.attachedNode?.name] as const,
+  );
   const { copy, preview } = useCode(behavior, behavior);
   const title = kind.title.toLowerCase();
   const top = useRef<HTMLDivElement>(null);

@@ -14,10 +14,21 @@ import {
   weightsFromColors,
   weightsFromPicture,
 } from "../brush/weightSources.js";
-import { type AnyBehavior, distinctNames } from "../editing/behaviors.js";
+import { type AnyBehavior, distinctNames } from "../selection/behaviors.js";
 import { formatNumber, type SliderRange } from "../editing/numbers.js";
 import { labelOf } from "../editing/parameterLayout.js";
-import { Action, ButtonRow, Choice, FileAction, Flag, NumberField, Row, RowScope, Toggle, WideRow } from "./controls.js";
+import {
+  Action,
+  ButtonRow,
+  Choice,
+  FileAction,
+  Flag,
+  NumberField,
+  Row,
+  RowScope,
+  Toggle,
+  WideRow,
+} from "./controls.js";
 import { useLive, useSession } from "./session.js";
 import { Legend, Status } from "./status.js";
 
@@ -56,7 +67,8 @@ function BrushRows({ brush }: { brush: Brush }): ReactElement {
   const { settings, channel, size } = brush;
   const { binary, unit } = channel;
   const [highest] = useLive(() => [brush.highest, ...Object.values(settings)] as const);
-  const change = (changes: Partial<BrushSettings>): unknown => editor.attempt(brush, () => Object.assign(settings, changes));
+  const change = (changes: Partial<BrushSettings>): unknown =>
+    editor.attempt(brush, () => Object.assign(settings, changes));
   const act = (action: () => void) => (): unknown => editor.attempt(brush, action);
 
   const numberRow = (
@@ -71,7 +83,13 @@ function BrushRows({ brush }: { brush: Brush }): ReactElement {
       editor.attempt(brush, () => checkOption(parameter, name, value ?? "", "Brush")) && change({ [name]: value });
     return (
       <Row label={labelOf(name)} help={help}>
-        <NumberField label={labelOf(name)} unit={ownUnit} slider={slider} value={settings[name] as number} onChange={set} />
+        <NumberField
+          label={labelOf(name)}
+          unit={ownUnit}
+          slider={slider}
+          value={settings[name] as number}
+          onChange={set}
+        />
       </Row>
     );
   };
@@ -97,7 +115,10 @@ function BrushRows({ brush }: { brush: Brush }): ReactElement {
           onChange={(mirror) => change({ mirror })}
         />
       </Row>
-      <Row label="Connected only" help="Leaves out what is within the radius but not joined to the surface under the brush.">
+      <Row
+        label="Connected only"
+        help="Leaves out what is within the radius but not joined to the surface under the brush."
+      >
         <Flag label="Connected only" value={settings.connected} onChange={(connected) => change({ connected })} />
       </Row>
       <ButtonRow label="All" captioned>
@@ -125,7 +146,9 @@ function BrushRows({ brush }: { brush: Brush }): ReactElement {
         />
       )}
       <WideRow label="Keys">
-        <Caption1>Drag on the mesh to paint, and beside it to look round. Shift smooths, Ctrl erases, Escape ends.</Caption1>
+        <Caption1>
+          Drag on the mesh to paint, and beside it to look round. Shift smooths, Ctrl erases, Escape ends.
+        </Caption1>
       </WideRow>
       <Status owner={brush} />
     </>
@@ -157,7 +180,11 @@ function SourceRows({ brush }: { brush: Brush }): ReactElement {
           label="Vertex colours"
           onClick={() => editor.attempt(brush, () => brush.assign(weightsFromColors(meshes, color)))}
         />
-        <FileAction label="Image file…" accept="image/*" onFile={(file) => take(() => pictureOfFileAsync(file, meshes[0]))} />
+        <FileAction
+          label="Image file…"
+          accept="image/*"
+          onFile={(file) => take(() => pictureOfFileAsync(file, meshes[0]))}
+        />
       </ButtonRow>
       <Row label="From texture" help="Takes the weights from one of the scene's textures, by the mesh's UVs.">
         <Choice<BaseTexture | undefined>

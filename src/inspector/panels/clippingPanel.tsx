@@ -10,8 +10,9 @@ import {
   type ClippingRegion,
 } from "../../components/clipping/index.js";
 import { RAMPS } from "../../components/overlays/colors.js";
-import { type Changes, distinctNames } from "../editing/behaviors.js";
-import { type ClippingJob, nodesOf } from "../editing/clippingJob.js";
+import { type Changes, distinctNames } from "../selection/behaviors.js";
+import { nodesOfLayer } from "../../components/clipping/layers.js";
+import type { ClippingJob } from "../editing/clippingJob.js";
 import { spaced } from "../editing/editor.js";
 import { PaintRows } from "./brushPanel.js";
 import { Action, ButtonRow, Choice, Heading, IconAction, Row, Toggle, useStyles, WideRow } from "./controls.js";
@@ -99,7 +100,9 @@ function Search({ job }: { job: ClippingJob }): ReactElement {
 
 /** A fix may break one large region into many small ones, so their count does not tell how well it did. */
 function areaOf(regions: readonly ClippingRegion[]): string {
-  const through = regions.map(({ depths, area }) => (area * depths.filter((depth) => depth > 0).length) / depths.length);
+  const through = regions.map(
+    ({ depths, area }) => (area * depths.filter((depth) => depth > 0).length) / depths.length,
+  );
   return `${count(Math.round(1e4 * through.reduce((sum, area) => sum + area, 0)))} cm²`;
 }
 
@@ -189,13 +192,18 @@ function Layers({ job }: { job: ClippingJob }): ReactElement {
       <Heading title="Layers, innermost first" />
       <WideRow label="Layers">
         {layers.map((layer, i) => {
-          const name = nodesOf(layer).map(nameOf).join(", ");
+          const name = nodesOfLayer(layer).map(nameOf).join(", ");
           return (
             <div key={i} className={styles.row}>
               <span className={`${styles.grow} ${styles.ellipsis}`}>
                 {i + 1}. {name}
               </span>
-              <IconAction label={`Move ${name} in`} icon={<ArrowUpRegular />} disabled={i === 0} onClick={() => swap(i - 1)} />
+              <IconAction
+                label={`Move ${name} in`}
+                icon={<ArrowUpRegular />}
+                disabled={i === 0}
+                onClick={() => swap(i - 1)}
+              />
               <IconAction
                 label={`Move ${name} out`}
                 icon={<ArrowDownRegular />}
@@ -229,7 +237,8 @@ function ClipRow({ options, name }: ParameterProps): ReactElement {
   const styles = useStyles();
   const chosen = useOption({ options, name }) as readonly AnimationGroup[];
   const clips = useLive(() => [...scene.animationGroups]);
-  const text = chosen.length === 0 ? "None: bend the joints" : chosen.length === 1 ? chosen[0].name : `${chosen.length} clips`;
+  const text =
+    chosen.length === 0 ? "None: bend the joints" : chosen.length === 1 ? chosen[0].name : `${chosen.length} clips`;
   return (
     <ParameterFrame options={options} name={name} label="Clips" value={chosen}>
       <Dropdown

@@ -1,4 +1,3 @@
-import { ArrowResetRegular, NextRegular, PauseRegular } from "@fluentui/react-icons";
 import type { ReactElement } from "react";
 import type { ClothBehavior } from "../../components/cloth/clothBehavior.js";
 import type { ClothStats } from "../../components/cloth/clothView.js";
@@ -6,12 +5,13 @@ import { unitsDoubtOf } from "../editing/unitsDoubt.js";
 import { PaintRows } from "./brushPanel.js";
 import { FabricRows, ProxyRows } from "./clothRows.js";
 import { ColliderListRows } from "./colliderRows.js";
-import { Action, ButtonRow, Toggle, useStyles, WideRow } from "./controls.js";
+import { useStyles, WideRow } from "./controls.js";
 import { BakeRows } from "./keepRows.js";
 import { OverlayRows } from "./overlayRows.js";
 import { optionsOf, Parameters } from "./parameters.js";
 import { useLive, useSession } from "./session.js";
 import { count, Message, percent } from "./status.js";
+import { Transport } from "./transport.js";
 
 const OVERLAYS = ["colliders", "pins", "tethers", "proxy", "contacts", "strain"] as const;
 const SPECIAL_ROWS = { fabric: FabricRows, colliders: ColliderListRows, proxy: ProxyRows };
@@ -22,48 +22,13 @@ export function ClothPanel({ behavior: cloth }: { behavior: ClothBehavior }): Re
   return (
     <>
       {doubt && <Message intent="warning" text={doubt} />}
-      <Transport cloth={cloth} />
+      <Transport behavior={cloth} />
       <Figures cloth={cloth} />
       <OverlayRows behavior={cloth} names={OVERLAYS} />
       <PaintRows behavior={cloth} />
       <Parameters options={optionsOf(editor, cloth)} special={SPECIAL_ROWS} />
       <BakeRows behavior={cloth} cloth={cloth} />
     </>
-  );
-}
-
-function Transport({ cloth }: { cloth: ClothBehavior }): ReactElement {
-  const { editor } = useSession();
-  const [paused, disabled] = useLive(() => [cloth.paused, !cloth.enabled]);
-  const act = (action: () => unknown) => (): unknown => editor.attempt(cloth, action);
-  const step = (): void => {
-    cloth.paused = true;
-    cloth.step();
-  };
-  return (
-    <ButtonRow label="Simulation">
-      <Toggle
-        label="Pause"
-        help="Stops time for this cloth."
-        icon={<PauseRegular />}
-        on={paused}
-        onClick={act(() => (cloth.paused = !paused))}
-      />
-      <Action label="Step" help="Pauses, and lets 1/60 s pass." icon={<NextRegular />} disabled={disabled} onClick={act(step)} />
-      <Action
-        label="Reset"
-        help="Starts again from the animated pose."
-        icon={<ArrowResetRegular />}
-        disabled={disabled}
-        onClick={act(() => cloth.reset())}
-      />
-      <Action
-        label="Settle"
-        help="Lets the cloth fall into place for 2 s, at once."
-        disabled={disabled}
-        onClick={act(() => cloth.settle())}
-      />
-    </ButtonRow>
   );
 }
 

@@ -26,7 +26,12 @@ export function FabricRows({ options, name }: ParameterProps): ReactElement {
     get: (key) => measured()[key as keyof Fabric],
     set: (key, next, isDragging) =>
       options.set(name, { ...measured(), [key]: next ?? FABRIC_PARAMETERS[key as keyof Fabric].default }, isDragging),
-    labels: { stretchStiffness: "Stretch", shearStiffness: "Shear", bendStiffness: "Bend", friction: "Fabric friction" },
+    labels: {
+      stretchStiffness: "Stretch",
+      shearStiffness: "Shear",
+      bendStiffness: "Bend",
+      friction: "Fabric friction",
+    },
   };
   const presets = choicesOf(options.table[name])!;
   return (
@@ -55,7 +60,13 @@ export function ProxyRows({ options, name }: ParameterProps): ReactElement {
   return (
     <>
       <ParameterFrame options={options} name={name} value={value}>
-        <Choice<unknown> label="Proxy mesh" value={value} options={choices} otherwise={summaryOf(value)} onChange={set} />
+        <Choice<unknown>
+          label="Proxy mesh"
+          value={value}
+          options={choices}
+          otherwise={summaryOf(value)}
+          onChange={set}
+        />
       </ParameterFrame>
       {typeof value === "number" && (
         <Row label="Proxy edge" help="The length of the proxy's edges. Longer ones are quicker, and fold less finely.">

@@ -4,7 +4,7 @@ import { type ReactElement, useContext } from "react";
 import type { ClothBehavior } from "../../components/cloth/clothBehavior.js";
 import type { ColliderEntry, Colliders } from "../../components/cloth/clothOptions.js";
 import { checkCollider, type Primitive } from "../../kernel/core.js";
-import { type AnyBehavior, distinctNames } from "../editing/behaviors.js";
+import { type AnyBehavior, distinctNames } from "../selection/behaviors.js";
 import { GIZMO_MODES, type GizmoMode, type Movable } from "../editing/colliderGizmo.js";
 import { automaticColliders, movableOf, nameOfEntry, shapeFor } from "../editing/colliderList.js";
 import { labelOf } from "../editing/parameterLayout.js";
@@ -46,7 +46,12 @@ export function GizmoRow({ owner, collider }: { owner: AnyBehavior; collider: Mo
   return (
     <ButtonRow label="Gizmo" captioned>
       {GIZMO_MODES.map((mode) => (
-        <Toggle key={mode} label={labelOf(mode)} on={held === mode} onClick={() => grip(held === mode ? undefined : mode)} />
+        <Toggle
+          key={mode}
+          label={labelOf(mode)}
+          on={held === mode}
+          onClick={() => grip(held === mode ? undefined : mode)}
+        />
       ))}
     </ButtonRow>
   );
@@ -55,7 +60,9 @@ export function GizmoRow({ owner, collider }: { owner: AnyBehavior; collider: Mo
 /** A shape's fields, in the scene's units. */
 function ShapeRows({ shape }: { shape: EditableShape }): ReactElement {
   const { editor } = useSession();
-  const fields = useLive(() => Object.entries(plainShape(shape)).filter(([name]) => name !== "kind" && name !== "rotation"));
+  const fields = useLive(() =>
+    Object.entries(plainShape(shape)).filter(([name]) => name !== "kind" && name !== "rotation"),
+  );
   const set = (name: string, value: unknown): unknown =>
     editor.attempt(shape, () => checkCollider({ ...plainShape(shape), [name]: value } as Primitive, "Collider")) &&
     editor.set(shape, { [name]: value });
@@ -95,7 +102,11 @@ function Entry({
         <div className={styles.row} style={{ paddingLeft: 12 }}>
           <span className={`${styles.grow} ${styles.ellipsis}`}>{name}</span>
           {movable && (
-            <IconAction label={`Edit ${name}`} icon={<ArrowMoveRegular />} onClick={() => grip(held ? undefined : "move")} />
+            <IconAction
+              label={`Edit ${name}`}
+              icon={<ArrowMoveRegular />}
+              onClick={() => grip(held ? undefined : "move")}
+            />
           )}
           <IconAction label={`Remove ${name}`} icon={<DismissRegular />} onClick={onRemove} />
         </div>
@@ -139,10 +150,18 @@ export function ColliderListRows({ options, name }: ParameterProps): ReactElemen
       </ParameterFrame>
       {list.map((entry, i) => (
         <RowScope.Provider key={i} value={`${scope}collider ${i} `}>
-          <Entry cloth={cloth} entry={entry} name={names[i]} onRemove={() => setList(list.filter((other) => other !== entry))} />
+          <Entry
+            cloth={cloth}
+            entry={entry}
+            name={names[i]}
+            onRemove={() => setList(list.filter((other) => other !== entry))}
+          />
         </RowScope.Provider>
       ))}
-      <Row label="Add collider" help="A shape stands still in the world. To have one follow a node, give a mesh a Collider.">
+      <Row
+        label="Add collider"
+        help="A shape stands still in the world. To have one follow a node, give a mesh a Collider."
+      >
         <Choice<ColliderEntry | Primitive["kind"] | undefined>
           label="Add collider"
           value={undefined}

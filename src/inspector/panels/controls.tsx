@@ -131,7 +131,14 @@ export function IconAction({ label, ...rest }: ActionProps): ReactElement {
 export function Toggle({ label, help, on, ...rest }: ActionProps & { on: boolean }): ReactElement {
   const appearance = on ? "primary" : "secondary";
   return (
-    <ToggleButton size="small" className={useStyles().button} appearance={appearance} checked={on} title={help} {...rest}>
+    <ToggleButton
+      size="small"
+      className={useStyles().button}
+      appearance={appearance}
+      checked={on}
+      title={help}
+      {...rest}
+    >
       {label}
     </ToggleButton>
   );
@@ -213,8 +220,17 @@ interface NumberProps {
   onChange(value: number | string | undefined, isDragging: boolean): unknown;
 }
 
-/** The Inspector's own number field keeps four decimals and no infinity, which rules out a bending stiffness or a tether. */
-export function NumberField({ label, value, placeholder, unit, slider, whole, short, onChange }: NumberProps): ReactElement {
+/** The Inspector's own number field keeps four decimals and no infinity, which rules out a bending stiffness or a max distance. */
+export function NumberField({
+  label,
+  value,
+  placeholder,
+  unit,
+  slider,
+  whole,
+  short,
+  onChange,
+}: NumberProps): ReactElement {
   const styles = useStyles();
   const { history } = useSession().editor;
   const [typed, setTyped] = useState<string>();
@@ -270,7 +286,8 @@ export function VectorField({
   value: readonly number[] | undefined;
   onChange(value: unknown[]): unknown;
 }): ReactElement {
-  const change = (axis: number, next: unknown): unknown => onChange([0, 1, 2].map((k) => (k === axis ? next : value?.[k]) ?? 0));
+  const change = (axis: number, next: unknown): unknown =>
+    onChange([0, 1, 2].map((k) => (k === axis ? next : value?.[k]) ?? 0));
   return (
     <>
       {["x", "y", "z"].map((axis, k) => (

@@ -4,10 +4,12 @@ import { ArrowRedoRegular, ArrowUndoRegular } from "@fluentui/react-icons";
 import { type ReactElement, useMemo } from "react";
 import { sceneWindOf, setSceneWind } from "../../components/cloth/sceneWind.js";
 import { CLOTH_BEHAVIOR_PARAMETERS } from "../../components/cloth/clothOptions.js";
-import { configureDrape, drapeSettingsOf, SCENE_PARAMETERS } from "../../components/sceneSettings.js";
-import { behaviorsFor, type Changes, KINDS, nodeFor } from "../editing/behaviors.js";
+import { SCENE_PARAMETERS } from "../../components/scene/sceneParameters.js";
+import { configureDrape, drapeSettingsOf } from "../../components/scene/sceneSettings.js";
+import { behaviorsFor, type Changes, KINDS, nodeFor } from "../selection/behaviors.js";
 import type { Editor } from "../editing/editor.js";
 import { Action, ButtonRow, Toggle, WideRow } from "./controls.js";
+import { FigureRows } from "./figureRows.js";
 import { FileRows } from "./keepRows.js";
 import { type Options, Parameters } from "./parameters.js";
 import { useLive, useSession } from "./session.js";
@@ -20,6 +22,7 @@ export function DrapeSection({ entity }: { entity: object }): ReactElement {
   return (
     <div role="region" aria-label="Drape">
       <UndoRow />
+      <FigureRows entity={entity} />
       {node && <AddRow node={node} />}
       <FileRows />
       <Status owner={editor} />
@@ -30,7 +33,9 @@ export function DrapeSection({ entity }: { entity: object }): ReactElement {
 
 function UndoRow(): ReactElement {
   const { editor, viewport } = useSession();
-  const [undo, redo, isHeld] = useLive(() => [editor.history.nextUndo, editor.history.nextRedo, viewport.holdsClips] as const);
+  const [undo, redo, isHeld] = useLive(
+    () => [editor.history.nextUndo, editor.history.nextRedo, viewport.holdsClips] as const,
+  );
   return (
     <ButtonRow label="History">
       <Action

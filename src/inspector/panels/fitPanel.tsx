@@ -1,6 +1,6 @@
 import type { ReactElement } from "react";
 import { ReprojectBehavior, ShrinkwrapBehavior, type SurfaceDeformBehavior } from "../../components/fit/index.js";
-import { kindOf } from "../editing/behaviors.js";
+import { kindOf } from "../selection/behaviors.js";
 import { PaintRows } from "./brushPanel.js";
 import { Action, ButtonRow } from "./controls.js";
 import { BakeRows } from "./keepRows.js";
@@ -18,14 +18,22 @@ export function FitPanel({ behavior }: { behavior: Fit }): ReactElement {
       <Work fit={behavior} />
       {behavior instanceof ShrinkwrapBehavior && (
         <>
-          <Figure label="Hits" help="Vertices that found the target, and those that did not." read={() => hitsOf(behavior)} />
+          <Figure
+            label="Hits"
+            help="Vertices that found the target, and those that did not."
+            read={() => hitsOf(behavior)}
+          />
           <OverlayRows behavior={behavior} names={["misses"]} />
           <PaintRows behavior={behavior} />
         </>
       )}
       {behavior instanceof ReprojectBehavior && (
         <>
-          <Figure label="Coverage" help="The share of the vertices that found the source." read={() => coverageOf(behavior)} />
+          <Figure
+            label="Coverage"
+            help="The share of the vertices that found the source."
+            read={() => coverageOf(behavior)}
+          />
           <OverlayRows behavior={behavior} names={["misses"]} />
         </>
       )}
@@ -45,7 +53,13 @@ function Work({ fit }: { fit: Fit }): ReactElement {
   const { editor } = useSession();
   const needs = kindOf(fit)!.needs!;
   const [progress, isOn, isWaiting, warning] = useLive(
-    () => [fit.progress, fit.enabled, !optionsOf(editor, fit).get(needs), (fit as ReprojectBehavior).report?.warning] as const,
+    () =>
+      [
+        fit.progress,
+        fit.enabled,
+        !optionsOf(editor, fit).get(needs),
+        (fit as ReprojectBehavior).report?.warning,
+      ] as const,
   );
   const isBound = needs === "target" && !(fit instanceof ShrinkwrapBehavior);
   return (

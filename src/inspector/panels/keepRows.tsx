@@ -8,9 +8,29 @@ import { RECORD_PARAMETERS } from "../../components/baking/recordCloth.js";
 import type { ClothBehavior } from "../../components/cloth/clothBehavior.js";
 import { drapeAsCode } from "../../components/saving/index.js";
 import { checkOption, numberParameter } from "../../kernel/core.js";
-import { type AnyBehavior, type Changes, distinctNames } from "../editing/behaviors.js";
-import { bakeMesh, bakeMorph, type Deliver, exportAsync, loadAsync, recordAsync, save } from "../editing/keeping.js";
-import { Action, ButtonRow, Choice, FileAction, Heading, IconAction, Row, RowScope, useStyles, WideRow } from "./controls.js";
+import { type AnyBehavior, type Changes, distinctNames } from "../selection/behaviors.js";
+import {
+  bakeBonesAsync,
+  bakeMeshAsync,
+  bakeMorphAsync,
+  type Deliver,
+  exportAsync,
+  loadAsync,
+  recordAsync,
+  save,
+} from "../editing/keeping.js";
+import {
+  Action,
+  ButtonRow,
+  Choice,
+  FileAction,
+  Heading,
+  IconAction,
+  Row,
+  RowScope,
+  useStyles,
+  WideRow,
+} from "./controls.js";
 import { type Options, ParameterRow } from "./parameters.js";
 import { useLive, useSession } from "./session.js";
 import { Status } from "./status.js";
@@ -18,14 +38,22 @@ import { Status } from "./status.js";
 /** A download may not have started when its click returns. */
 const URL_LIFETIME = 60_000;
 
-const download: Deliver = (content, name) => {
-  const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(content), download: name });
-  link.click();
-  setTimeout(() => URL.revokeObjectURL(link.href), URL_LIFETIME);
-};
+/** It also tells the page, which may be keeping track of unsaved work. */
+const downloadFrom =
+  (scene: Scene): Deliver =>
+  (content, name) => {
+    const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(content), download: name });
+    link.click();
+    setTimeout(() => URL.revokeObjectURL(link.href), URL_LIFETIME);
+    const saved = new CustomEvent("drapesave", { detail: content.type, bubbles: true });
+    scene.getEngine().getRenderingCanvas()?.dispatchEvent(saved);
+  };
 
 /** Copies the settings as code, and shows it too: a page may have no clipboard. */
-export function useCode(subject: AnyBehavior | Scene, owner: object): { copy(): Promise<void>; preview: ReactElement | null } {
+export function useCode(
+  subject: AnyBehavior | Scene,
+  owner: object,
+): { copy(): Promise<void>; preview: ReactElement | null } {
   const { editor } = useSession();
   const styles = useStyles();
   const [code, setCode] = useState<string>();
@@ -36,7 +64,9 @@ export function useCode(subject: AnyBehavior | Scene, owner: object): { copy(): 
       () => true,
       () => false,
     );
-    editor.attempt(owner, () => (isCopied ? "Copied." : "This page may not use the clipboard. Copy the code from the box."));
+    editor.attempt(owner, () =>
+      isCopied ? "Copied." : "This page may not use the clipboard. Copy the code from the box.",
+    );
   };
   const style = { fontFamily: tokens.fontFamilyMonospace, height: 160, whiteSpace: "pre" };
   const preview =
@@ -55,6 +85,7 @@ export function FileRows(): ReactElement {
   const session = useSession();
   const { editor } = session;
   const { copy, preview } = useCode(editor.scene, editor);
+  const download = downloadFrom(editor.scene);
   const disabled = useLive(() => editor.taskOf(editor) !== undefined);
   return (
     <>
@@ -77,7 +108,11 @@ export function FileRows(): ReactElement {
           disabled={disabled}
           onClick={() => (session.release(), exportAsync(editor, download))}
         />
-        <Action label="Copy as code" help="Copies TypeScript that gives the same model all these Behaviors." onClick={copy} />
+        <Action
+          label="Copy as code"
+          help="Copies TypeScript that gives the same model all these Behaviors."
+          onClick={copy}
+        />
       </ButtonRow>
       {preview}
     </>
@@ -145,14 +180,22 @@ export function BakeRows({ behavior, cloth }: { behavior: AnyBehavior; cloth?: C
           label="Bake to mesh"
           help="Adds a static copy of the mesh as it looks now."
           disabled={disabled}
-          onClick={() => bakeMesh(editor, behavior, Number(settings.solidify ?? 0), settings)}
+          onClick={() => bakeMeshAsync(editor, behavior, Number(settings.solidify ?? 0), settings)}
         />
         {cloth && (
           <Action
             label="Bake to morph target"
             help="Keeps the present shape as a morph target."
             disabled={disabled}
-            onClick={() => bakeMorph(editor, cloth, settings)}
+            onClick={() => bakeMorphAsync(editor, cloth, settings)}
+          />
+        )}
+        {cloth && (
+          <Action
+            label="Bake to bones"
+            help="Replaces the cloth by spring bones that the GPU skins."
+            disabled={disabled}
+            onClick={() => bakeBonesAsync(editor, cloth)}
           />
         )}
       </ButtonRow>
@@ -169,7 +212,12 @@ export function BakeRows({ behavior, cloth }: { behavior: AnyBehavior; cloth?: C
           {!clip && <ParameterRow options={options} name="duration" />}
           <ParameterRow options={options} name="frameRate" />
           <ButtonRow label="Record">
-            <Action label="Record" help="Makes an animation that plays with no solver." disabled={disabled} onClick={record} />
+            <Action
+              label="Record"
+              help="Makes an animation that plays with no solver."
+              disabled={disabled}
+              onClick={record}
+            />
           </ButtonRow>
         </>
       )}

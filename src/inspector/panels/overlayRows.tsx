@@ -1,7 +1,7 @@
 import type { ReactElement } from "react";
 import { RAMPS } from "../../components/overlays/colors.js";
 import { type DrapeOverlayOptions, OVERLAY_PARAMETERS } from "../../components/overlays/drapeOverlay.js";
-import type { AnyBehavior } from "../editing/behaviors.js";
+import type { AnyBehavior } from "../selection/behaviors.js";
 import { labelOf } from "../editing/parameterLayout.js";
 import { ButtonRow, Toggle } from "./controls.js";
 import { type Options, ParameterRow } from "./parameters.js";

@@ -2,11 +2,20 @@
 import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
 import { ArrowResetRegular } from "@fluentui/react-icons";
 import { Fragment, type ReactElement, type ReactNode } from "react";
-import { isVectorObject, toTuple } from "../../components/vectors.js";
+import { isVectorObject, toTuple } from "../../components/scene/vectors.js";
 import { isList } from "../../kernel/core.js";
-import { type AnyBehavior, type Changes, distinctNames, garmentOf, garmentsIn } from "../editing/behaviors.js";
+import { type AnyBehavior, type Changes, distinctNames, garmentOf, garmentsIn } from "../selection/behaviors.js";
 import type { Editor } from "../editing/editor.js";
-import { type AnyParameter, choicesOf, controlOf, groupsOf, labelOf, sliderOf, tooltipOf } from "../editing/parameterLayout.js";
+import { peakOf, withPeak } from "../editing/painted.js";
+import {
+  type AnyParameter,
+  choicesOf,
+  controlOf,
+  groupsOf,
+  labelOf,
+  sliderOf,
+  tooltipOf,
+} from "../editing/parameterLayout.js";
 import { Choice, Flag, Heading, IconAction, NumberField, Row, VectorField } from "./controls.js";
 import { useLive, useSession } from "./session.js";
 import { Status } from "./status.js";
@@ -91,7 +100,9 @@ export function useGarments(except?: TransformNode | null): [TransformNode, stri
     return [all, distinctNames(all)] as const;
   });
   const own = except && garmentOf(except);
-  return garments.map((garment, i): [TransformNode, string] => [garment, names[i]]).filter(([garment]) => garment !== own);
+  return garments
+    .map((garment, i): [TransformNode, string] => [garment, names[i]])
+    .filter(([garment]) => garment !== own);
 }
 
 /** Words for a value that no control can show. */
@@ -103,7 +114,15 @@ export function summaryOf(value: unknown): string {
 function NodeChoice({ options, name, value }: ParameterProps & { value: unknown }): ReactElement {
   const choices = [[undefined, "None"] as const, ...useGarments(options.node)];
   const choose = (node: unknown): unknown => options.set(name, node);
-  return <Choice<unknown> label={labelOf(name)} value={value} options={choices} otherwise={summaryOf(value)} onChange={choose} />;
+  return (
+    <Choice<unknown>
+      label={labelOf(name)}
+      value={value}
+      options={choices}
+      otherwise={summaryOf(value)}
+      onChange={choose}
+    />
+  );
 }
 
 export function ParameterRow({ options, name }: ParameterProps): ReactElement | null {
@@ -113,6 +132,10 @@ export function ParameterRow({ options, name }: ParameterProps): ReactElement | 
   const [label, control] = [options.labels?.[name] ?? labelOf(name), controlOf(parameter, options.node)];
   const set = (next: unknown, isDragging?: boolean): unknown => options.set(name, next, isDragging);
   if (!control) return null;
+  const painted = control === "number" && isList(value) ? (value as ArrayLike<number>) : undefined;
+  // What is refused goes on as it is, to be refused in words.
+  const setNumber = (next: unknown, isDragging: boolean): unknown =>
+    set(painted && typeof next === "number" && parameter.accepts(next) ? withPeak(painted, next) : next, isDragging);
   return (
     <ParameterFrame
       options={options}
@@ -135,12 +158,12 @@ export function ParameterRow({ options, name }: ParameterProps): ReactElement | 
       {control === "number" && (
         <NumberField
           label={label}
-          unit={unit}
+          unit={painted ? `${unit ?? ""} peak` : unit}
           slider={sliderOf(name, parameter)}
           whole={!parameter.accepts(parameter.min! + 0.5) && parameter.max! > 1}
-          value={typeof value === "number" ? value : undefined}
-          placeholder={isList(value) ? "painted" : String(value ?? "default")}
-          onChange={set}
+          value={painted ? Number(peakOf(painted).toPrecision(3)) : typeof value === "number" ? value : undefined}
+          placeholder={painted ? "painted" : String(value ?? "default")}
+          onChange={setNumber}
         />
       )}
     </ParameterFrame>

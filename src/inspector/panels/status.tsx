@@ -1,5 +1,12 @@
 // What a panel says back: errors, progress and live figures.
-import { Button, Caption1, MessageBar, MessageBarActions, MessageBarBody, ProgressBar } from "@fluentui/react-components";
+import {
+  Button,
+  Caption1,
+  MessageBar,
+  MessageBarActions,
+  MessageBarBody,
+  ProgressBar,
+} from "@fluentui/react-components";
 import { DismissRegular } from "@fluentui/react-icons";
 import { type ReactElement, useEffect, useRef } from "react";
 import type { Ramp } from "../../components/overlays/colors.js";
@@ -17,8 +24,15 @@ export function Message({
 }): ReactElement {
   const dismiss = onDismiss && <IconAction label="Dismiss" icon={<DismissRegular />} onClick={onDismiss} />;
   return (
-    <MessageBar intent={intent} layout="singleline" role={intent === "error" ? "alert" : "status"} style={{ margin: "4px 0" }}>
-      <MessageBarBody style={{ whiteSpace: "normal", overflowWrap: "anywhere", padding: "6px 4px 6px 0" }}>{text}</MessageBarBody>
+    <MessageBar
+      intent={intent}
+      layout="singleline"
+      role={intent === "error" ? "alert" : "status"}
+      style={{ margin: "4px 0" }}
+    >
+      <MessageBarBody style={{ whiteSpace: "normal", overflowWrap: "anywhere", padding: "6px 4px 6px 0" }}>
+        {text}
+      </MessageBarBody>
       {dismiss && <MessageBarActions containerAction={dismiss} style={{ padding: 0 }} />}
     </MessageBar>
   );
@@ -71,7 +85,15 @@ export function Status({ owner, concerning }: { owner: object; concerning?: stri
   );
 }
 
-export function Figure({ label, help, read }: { label: string; help?: string; read(): string | undefined }): ReactElement {
+export function Figure({
+  label,
+  help,
+  read,
+}: {
+  label: string;
+  help?: string;
+  read(): string | undefined;
+}): ReactElement {
   const styles = useStyles();
   return (
     <Row label={label} help={help}>
@@ -83,14 +105,27 @@ export function Figure({ label, help, read }: { label: string; help?: string; re
 }
 
 /** What the colours of a heat map stand for. */
-export function Legend({ label, ramp, low, high }: { label: string; ramp: Ramp; low: string; high: string }): ReactElement {
+export function Legend({
+  label,
+  ramp,
+  low,
+  high,
+}: {
+  label: string;
+  ramp: Ramp;
+  low: string;
+  high: string;
+}): ReactElement {
   const styles = useStyles();
   const stops = ramp.map(([r, g, b]) => `rgb(${255 * r} ${255 * g} ${255 * b})`).join(", ");
   return (
     <WideRow label={label}>
       <div className={styles.wrap}>
         <Caption1>{low}</Caption1>
-        <div className={styles.grow} style={{ height: 8, borderRadius: 4, background: `linear-gradient(to right, ${stops})` }} />
+        <div
+          className={styles.grow}
+          style={{ height: 8, borderRadius: 4, background: `linear-gradient(to right, ${stops})` }}
+        />
         <Caption1>{high}</Caption1>
       </div>
     </WideRow>

@@ -1,5 +1,5 @@
 // Decides, at rest, which points of an inner layer a garment is meant to cover.
-import type { Work } from "../fit/work.js";
+import type { Work } from "../work.js";
 import { FACING_ANY, FACING_COSINE, FACING_OPPOSITE, FACING_SAME } from "../wasm/clippingLayout.js";
 import { patchesOf, pointsWhere, someNeighbour } from "./fields.js";
 import type { Layer } from "./layer.js";
@@ -32,24 +32,35 @@ export function* coverOf(inner: Layer, outer: Layer, settings: ClippingSettings)
   const cover = new Float32Array(inner.count).map((_, point) => Number(isBeneath(point) || isOutside(point)));
   const shows = new Uint8Array(inner.count);
   for (const patch of patchesOf(inner, isOutside)) {
-    const count = (test: (point: number) => boolean): number => patch.reduce((sum, point) => sum + Number(test(point)), 0);
-    const isLined = (own: Float32Array, point: number): boolean => own[point] > under.distances[point] && own[point] < Infinity;
+    const count = (test: (point: number) => boolean): number =>
+      patch.reduce((sum, point) => sum + Number(test(point)), 0);
+    const isLined = (own: Float32Array, point: number): boolean =>
+      own[point] > under.distances[point] && own[point] < Infinity;
     // A limb sunk into the garment: it is solid, and the part that wears the garment lies beyond it.
-    const isLimb = count((point) =>
-      isLined(ownSheet, point) && farSide[point] > wall && farSide[point] < Infinity) > patch.length / 2;
+    const isLimb =
+      count((point) => isLined(ownSheet, point) && farSide[point] > wall && farSide[point] < Infinity) >
+      patch.length / 2;
     // A collar: it lies over its own layer with the garment between, and got there round the border, not through the cloth.
     const hasEdge = patch.some((point) => inner.onBorder[point]);
-    const isFolded = count((point) =>
-      isLined(ownSheet, point) || (hasEdge && farSide[point] < under.distances[point] + 2 * wall)) > patch.length / 2;
-    const outline = count((point) => inner.onBorder[point] > 0 || someNeighbour(inner, point, (other) => !isOutside(other)));
+    const isFolded =
+      count((point) => isLined(ownSheet, point) || (hasEdge && farSide[point] < under.distances[point] + 2 * wall)) >
+      patch.length / 2;
+    const outline = count(
+      (point) => inner.onBorder[point] > 0 || someNeighbour(inner, point, (other) => !isOutside(other)),
+    );
     const crossing = count((point) => someNeighbour(inner, point, isBeneath));
     if (crossing < outline / 2 && (isLimb || isFolded)) for (const point of patch) shows[point] = 1;
   }
   yield 0;
 
   const covered = cover.map((value, point) => (shows[point] ? 0 : value));
-  const gaps = cover.map((_, point) => (isBeneath(point) ? over.distances[point] : isOutside(point) ? under.distances[point] : 0));
-  const fringe = pointsWhere(inner, (point) => !cover[point] && someNeighbour(inner, point, (other) => covered[other] > 0));
+  const gaps = cover.map((_, point) =>
+    isBeneath(point) ? over.distances[point] : isOutside(point) ? under.distances[point] : 0,
+  );
+  const fringe = pointsWhere(
+    inner,
+    (point) => !cover[point] && someNeighbour(inner, point, (other) => covered[other] > 0),
+  );
   const { starts, items } = inner.neighbours;
   inner.nearest(outer, fringe, rim).forEach(({ triangle, distance }, i) => {
     if (triangle < 0 || someNeighbour(inner, fringe[i], (other) => shows[other] > 0)) return;

@@ -23,7 +23,11 @@ export function blur({ starts, items }: Lists, values: Float32Array, rounds: num
 }
 
 /** The highest field that is nowhere above `values`, and changes by no more than `slope` per unit along the surface. */
-export function lowerEnvelope({ home, neighbours: { starts, items } }: Layer, values: Float32Array, slope: number): Float32Array {
+export function lowerEnvelope(
+  { home, neighbours: { starts, items } }: Layer,
+  values: Float32Array,
+  slope: number,
+): Float32Array {
   const [field, queue] = [values.slice(), new MinQueue()];
   const spread = (point: number): void => {
     for (let i = starts[point]; i < starts[point + 1]; i++) {
@@ -51,8 +55,11 @@ export function plus(a: Float32Array, b: Float32Array, scale = 1): Float32Array 
   return sum;
 }
 
-export function larger(a: Float32Array, b: Float32Array): Float32Array {
-  const most = new Float32Array(a.length);
+export function larger(
+  a: Float32Array,
+  b: Float32Array,
+  most: Float32Array = new Float32Array(a.length),
+): Float32Array {
   for (let i = 0; i < a.length; i++) most[i] = a[i] > b[i] ? a[i] : b[i];
   return most;
 }
@@ -96,9 +103,14 @@ export function patchesOf(layer: Layer, isIn: (point: number) => boolean): numbe
   return patches;
 }
 
-export const areaOf = ({ areas }: Layer, points: number[]): number => points.reduce((sum, point) => sum + areas[point], 0);
+export const areaOf = ({ areas }: Layer, points: number[]): number =>
+  points.reduce((sum, point) => sum + areas[point], 0);
 
-export function someNeighbour({ neighbours: { starts, items } }: Layer, point: number, test: (other: number) => boolean): boolean {
+export function someNeighbour(
+  { neighbours: { starts, items } }: Layer,
+  point: number,
+  test: (other: number) => boolean,
+): boolean {
   for (let i = starts[point]; i < starts[point + 1]; i++) if (test(items[i])) return true;
   return false;
 }

@@ -1,4 +1,4 @@
-import type { Work } from "../fit/work.js";
+import type { Work } from "../work.js";
 import { lowerEnvelope } from "./fields.js";
 import { type Pair, probe } from "./pair.js";
 import { type ClippingSettings, lengthsOf } from "./settings.js";
@@ -11,7 +11,11 @@ const RAYS_IN_MOTION = 4;
  * 1 for each point of the inner layer that no line of sight reaches in any pose.
  * `pair` has the inner layer as its mover.
  */
-export function* findHidden(pair: Pair, poseBoth: (pose: number) => void, settings: ClippingSettings): Work<Uint8Array> {
+export function* findHidden(
+  pair: Pair,
+  poseBoth: (pose: number) => void,
+  settings: ClippingSettings,
+): Work<Uint8Array> {
   const { mover: inner, obstacle: outer } = pair;
   const { lift, rim } = lengthsOf(settings);
   const inward: ClippingSettings = { ...settings, move: "inner" };
@@ -29,6 +33,10 @@ export function* findHidden(pair: Pair, poseBoth: (pose: number) => void, settin
     }
   }
   // Rays miss the narrowest views up a cuff, so a band next to anything seen stays too.
-  const distances = lowerEnvelope(inner, unseen.map((value) => (value ? Infinity : 0)), 1);
+  const distances = lowerEnvelope(
+    inner,
+    unseen.map((value) => (value ? Infinity : 0)),
+    1,
+  );
   return Uint8Array.from(distances, (distance) => Number(distance > 2 * rim));
 }

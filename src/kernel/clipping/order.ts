@@ -1,4 +1,4 @@
-import { finish } from "../fit/work.js";
+import { finish } from "../work.js";
 import { boundsOf } from "../mesh/measure.js";
 import { FACING_SAME } from "../wasm/clippingLayout.js";
 import { Layer, type LayerData } from "./layer.js";
@@ -20,17 +20,21 @@ export function guessOrder(data: LayerData[], settings: ClippingSettings): numbe
     const leans = layers.map((layer) =>
       layers.map((other) => {
         if (other === layer) return 0;
-        const [over, under] = [-1, 1].map((way) =>
-          layer.cast(other, way, 0, settings.maxDepth, FACING_SAME).triangles.filter((hit) => hit >= 0).length);
+        const [over, under] = [-1, 1].map(
+          (way) => layer.cast(other, way, 0, settings.maxDepth, FACING_SAME).triangles.filter((hit) => hit >= 0).length,
+        );
         return (over - under) / (over + under + FEW);
-      }));
+      }),
+    );
     const inside = (a: number, b: number): number => leans[a][b] - leans[b][a];
     const left = [...layers.keys()];
     // A whole body goes first even if an outfit made for a slimmer one lies partly under its skin.
     const sizes = layers.map(({ home }) => boundsOf(home).diagonal);
     const largest = sizes.indexOf(Math.max(...sizes));
     const { onBorder } = layers[largest];
-    const isBody = onBorder.filter(Boolean).length < OPEN_SHARE * onBorder.length && left.some((other) => inside(largest, other) > 0);
+    const isBody =
+      onBorder.filter(Boolean).length < OPEN_SHARE * onBorder.length &&
+      left.some((other) => inside(largest, other) > 0);
     return layers.map((_, place) => {
       if (place === 0 && isBody) return left.splice(largest, 1)[0];
       const doubts = left.map((a) => left.reduce((sum, b) => sum + Math.max(0, inside(b, a)), 0));

@@ -26,14 +26,30 @@ export interface Probed {
 
 /** Looks for clipping between two layers as they are posed. `room` is how far each point of the mover may go. */
 export function probe(
-  { mover, obstacle, mobility, solid, slides }: Pair, room: Float32Array, moving: boolean, settings: ClippingSettings,
+  { mover, obstacle, mobility, solid, slides }: Pair,
+  room: Float32Array,
+  moving: boolean,
+  settings: ClippingSettings,
 ): Probed {
   const { wall } = lengthsOf(settings);
   return withArena((arena) => {
     const [needs, through] = [arena.words(mover.count), arena.words(mover.count)];
     wasm().layerProbe(
-      mover.handle, mover.tree, obstacle.handle, obstacle.tree, wayOf(settings), settings.clearance, wall, settings.maxDepth, moving,
-      arena.floats(slides), arena.floats(mobility), arena.floats(room), arena.floats(solid), needs, through,
+      mover.handle,
+      mover.tree,
+      obstacle.handle,
+      obstacle.tree,
+      wayOf(settings),
+      settings.clearance,
+      wall,
+      settings.maxDepth,
+      moving,
+      arena.floats(slides),
+      arena.floats(mobility),
+      arena.floats(room),
+      arena.floats(solid),
+      needs,
+      through,
     );
     return { needs: readFloats(needs, mover.count), through: readFloats(through, mover.count) };
   });
@@ -51,7 +67,10 @@ export interface Pokes {
  * With `covering`, only its points are looked at, and its `lifts` have added to them how the garment could cover those.
  */
 export function pokesOf(
-  inner: Layer, garment: Layer, reach: number, settings: ClippingSettings,
+  inner: Layer,
+  garment: Layer,
+  reach: number,
+  settings: ClippingSettings,
   covering?: { mask: Float32Array; lifts: Float32Array; isAtRest: boolean },
 ): Pokes {
   const { wall, graze } = lengthsOf(settings);
@@ -59,8 +78,20 @@ export function pokesOf(
     const [areas, depths] = [arena.words(inner.count), arena.words(inner.count)];
     const [mask, lifts] = covering ? [arena.floats(covering.mask), arena.points(covering.lifts)] : [0, 0];
     wasm().layerPokes(
-      inner.handle, inner.tree, garment.handle, garment.tree, mask, wall, reach, settings.clearance, 3 * settings.maxDepth,
-      covering?.isAtRest ?? false, reach === graze, areas, depths, lifts,
+      inner.handle,
+      inner.tree,
+      garment.handle,
+      garment.tree,
+      mask,
+      wall,
+      reach,
+      settings.clearance,
+      3 * settings.maxDepth,
+      covering?.isAtRest ?? false,
+      reach === graze,
+      areas,
+      depths,
+      lifts,
     );
     covering?.lifts.set(readPoints(lifts, garment.count));
     return { areas: readFloats(areas, inner.count), depths: readFloats(depths, inner.count) };

@@ -1,5 +1,5 @@
 // Keeps a dent out of sight. A static shape is there in every pose, so it may be only as deep as it is hidden.
-import type { Work } from "../fit/work.js";
+import type { Work } from "../work.js";
 import { blur, pointsWhere, someNeighbour } from "./fields.js";
 import type { Layer } from "./layer.js";
 import type { Pair } from "./pair.js";
@@ -7,9 +7,9 @@ import type { Lengths } from "./settings.js";
 
 const { ceil, max, min, sqrt } = Math;
 
-/** A point that sees this share of the sky is in plain view, and does not move at all. */
+/** A point with this exposure is in plain view, and does not move at all. */
 const IN_VIEW = 0.4;
-/** A point right under the edge of a hem sees somewhat over half of the sky. */
+/** A point right under the edge of a hem has an exposure of somewhat over a half. */
 const UNDER_EDGE = 0.75;
 /** It goes at most this share of the way that one further under may. */
 const AT_EDGE = 0.58;
@@ -18,11 +18,15 @@ const MOST_RAYS = 8;
 const CLOSE_RAYS = 16;
 
 /**
- * The share of the sky that sees each point of a dent `moved` deep. Over several poses it is the root mean square, so that
+ * The exposure of each point of a dent `moved` deep. Over several poses it is the root mean square, so that
  * one pose in plain view counts. `poseWith` puts the dented layer in a pose, and gives whatever hides it there.
  */
 export function* exposureOf(
-  layer: Layer, moved: Float32Array, poses: number[], poseWith: (pose: number) => Layer[], { unnoticed }: Lengths,
+  layer: Layer,
+  moved: Float32Array,
+  poses: number[],
+  poseWith: (pose: number) => Layer[],
+  { unnoticed }: Lengths,
 ): Work<Float32Array> {
   const [rays, squares] = [new Float32Array(layer.count), new Float32Array(layer.count)];
   for (let point = 0; point < rays.length; point++) {
@@ -52,13 +56,13 @@ function lookCloser(layer: Layer, covers: Layer[], rays: Float32Array, exposure:
   return layer.exposure(covers, closer, 1);
 }
 
-/** The share of the sky that sees each point which was held short of `moved`, where it is now: on the lip of the dent. */
+/** The exposure of each point which was held short of `moved`, where it is now: on the lip of the dent. */
 export function lipExposureOf(layer: Layer, covers: Layer[], allowed: Float32Array, moved: Float32Array): Float32Array {
   const rays = allowed.map((distance, point) => (distance > 0 && distance < moved[point] ? CLOSE_RAYS : 0));
   return layer.exposure(covers, rays, 0, true);
 }
 
-/** How far each point may move without its being noticed, given the share of the sky that sees it. `slack` is added. */
+/** How far each point may move without its being noticed, given its exposure. `slack` is added. */
 export function allowancesOf(exposure: Float32Array, slack: Float32Array, { unnoticed }: Lengths): Float32Array {
   const allowances = new Float32Array(exposure.length);
   for (let point = 0; point < allowances.length; point++) {
@@ -67,14 +71,23 @@ export function allowancesOf(exposure: Float32Array, slack: Float32Array, { unno
   return allowances;
 }
 
-/** Per point: where it started, where it would have to go, how far through it was, and the share of the sky that sees it there. */
+/** Per point: where it started, where it would have to go, how far through it was, and its exposure there. */
 type Dent = Record<"from" | "moved" | "crossed" | "exposure", Float32Array>;
 
 /** Raises `allowed` where a tight hem, or the edges of a slit, need only press a little into what was through them. */
-export function pressSnugly({ mover, mobility }: Pair, dent: Dent, allowed: Float32Array, { snug, rim }: Lengths): void {
+export function pressSnugly(
+  { mover, mobility }: Pair,
+  dent: Dent,
+  allowed: Float32Array,
+  { snug, rim }: Lengths,
+): void {
   const { from, moved, crossed, exposure } = dent;
-  for (const point of pointsWhere(mover, (one) => allowed[one] < moved[one] && exposure[one] * mover.areas[one] < rim ** 2)) {
-    const isInSlit = someNeighbour(mover, point, (other) => crossed[other] > 0) &&
+  for (const point of pointsWhere(
+    mover,
+    (one) => allowed[one] < moved[one] && exposure[one] * mover.areas[one] < rim ** 2,
+  )) {
+    const isInSlit =
+      someNeighbour(mover, point, (other) => crossed[other] > 0) &&
       !someNeighbour(mover, point, (other) => mobility[other] === 0);
     if (moved[point] < snug && exposure[point] < IN_VIEW && (crossed[point] > 0 || isInSlit)) {
       allowed[point] = moved[point];

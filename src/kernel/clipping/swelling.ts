@@ -22,39 +22,54 @@ export function sourcesOf(garment: Layer, lifts: Float32Array, { spread }: Lengt
   const cells = new Map<string, number>();
   for (const point of pointsWhere(garment, (one) => lengthAt(lifts, one) > 0)) {
     // Counted from a point of the garment, the cells go where it goes.
-    const cell = String([0, 1, 2].map((k) => floor((CELLS_PER_SPREAD * (garment.home[3 * point + k] - garment.home[k])) / spread + 0.5)));
+    const cell = String(
+      [0, 1, 2].map((k) => floor((CELLS_PER_SPREAD * (garment.home[3 * point + k] - garment.home[k])) / spread + 0.5)),
+    );
     if (!cells.has(cell) || lengthAt(lifts, point) > lengthAt(lifts, cells.get(cell)!)) cells.set(cell, point);
   }
   return [...cells.values()];
 }
 
 /** `before`, and a field that is about `lifts` at the sources. It spreads through space, so that pockets and linings go along. */
-export function swell(garment: Layer, before: Float32Array, lifts: Float32Array, sources: number[], lengths: Lengths): Float32Array {
-  const { home, inward, count, data: { excluded } } = garment;
-  const { letOut, spread } = lengths;
+export function swell(
+  garment: Layer,
+  before: Float32Array,
+  lifts: Float32Array,
+  sources: number[],
+  lengths: Lengths,
+): Float32Array {
+  const {
+    home,
+    inward,
+    count,
+    data: { excluded },
+  } = garment;
+  const { inflation, spread } = lengths;
   const field = new Float32Array(3 * count);
   const [weights, reaches] = [new Float64Array(count), new Float64Array(count)];
   for (const source of sources) {
     const length = lengthAt(lifts, source);
     // The higher a swelling, the wider.
-    const radius = spread * (0.6 + min(1, length / letOut));
+    const radius = spread * (0.6 + min(1, length / inflation));
     for (let point = 0; point < count; point++) {
       const far = max(0, distanceBetween(home, point, source) / radius - PLATEAU) / (1 - PLATEAU);
       if (far >= 1) continue;
       // The other side of a sleeve stays.
       const near = (1 - far * far * (3 - 2 * far)) * min(1, max(0, 1 + 2 * dotAt(inward, point, inward, source)));
       const weight = near ** 2 * length;
-      for (let k = 0; k < 3; k++) field[3 * point + k] += weight * near * min(MARGIN, letOut / length) * lifts[3 * source + k];
+      for (let k = 0; k < 3; k++)
+        field[3 * point + k] += weight * near * min(MARGIN, inflation / length) * lifts[3 * source + k];
       weights[point] += weight;
-      reaches[point] = max(reaches[point], near * min(MARGIN * length, letOut));
+      reaches[point] = max(reaches[point], near * min(MARGIN * length, inflation));
     }
   }
   for (let point = 0; point < count; point++) {
-    const gain = lengthAt(field, point) > 0 ? min(MOST_GAIN / weights[point], reaches[point] / lengthAt(field, point)) : 0;
+    const gain =
+      lengthAt(field, point) > 0 ? min(MOST_GAIN / weights[point], reaches[point] / lengthAt(field, point)) : 0;
     for (let i = 3 * point; i < 3 * point + 3; i++) field[i] = before[i] + gain * field[i];
     // It never goes inward, nor too far.
     const sunk = max(0, dotAt(field, point, inward, point));
-    const share = excluded[point] ? 0 : min(1, letOut / lengthAt(field, point));
+    const share = excluded[point] ? 0 : min(1, inflation / lengthAt(field, point));
     for (let i = 3 * point; i < 3 * point + 3; i++) field[i] = share * (field[i] - sunk * inward[i]);
   }
   return field;

@@ -28,13 +28,22 @@ export class Batches implements Members {
     this.rows = rows;
     const own = members.map((point) => particles.ofPoint[point]);
     const colours = colourise(own, arity, particles.freeCount);
-    // Each colour starts a new batch, and runs through memory in order.
-    const byPlace = placesOf(colours.map((_, i) => own[arity * i]), particles.points.length).items;
-    const { starts, items } = placesOf(byPlace.map((i) => colours[i]), COLOURS);
+    const byPlace = placesOf(
+      colours.map((_, i) => own[arity * i]),
+      particles.points.length,
+    ).items;
+    // The constraints are solved in runs: tile by tile, and in each tile colour by colour.
+    const tileOf = (particle: number): number => (particle / TILE) | 0;
+    const { starts, items } = placesOf(
+      byPlace.map((i) => COLOURS * tileOf(own[arity * i]) + colours[i]),
+      COLOURS * (tileOf(particles.points.length) + 1),
+    );
+    // Each run starts a new batch, and goes through memory in order.
     this.lanes = new Uint32Array(sources.length);
     let lane = 0;
-    for (let colour = 0; colour < COLOURS; colour++) {
-      for (let i = starts[colour]; i < starts[colour + 1]; i++, lane += colour < COLOURS - 1 ? 1 : 4) this.lanes[byPlace[items[i]]] = lane;
+    for (let run = 1; run < starts.length; run++) {
+      for (let i = starts[run - 1]; i < starts[run]; i++, lane += run % COLOURS ? 1 : 4)
+        this.lanes[byPlace[items[i]]] = lane;
       lane = 4 * Math.ceil(lane / 4);
     }
     this.batchCount = lane / 4;
@@ -56,11 +65,14 @@ export class Batches implements Members {
   copyMasses(inverseMasses: Float32Array): void {
     const { arity, members } = this;
     const memory = floats();
-    for (let i = 0; i < members.length; i++) memory[this.wordOf((i / arity) | 0, arity + (i % arity))] = inverseMasses[members[i]];
+    for (let i = 0; i < members.length; i++)
+      memory[this.wordOf((i / arity) | 0, arity + (i % arity))] = inverseMasses[members[i]];
   }
 }
 
 const COLOURS = 32;
+/** This many particles stay in the processor's first cache while all their colours are solved. */
+const TILE = 1024;
 
 /**
  * Greedy graph colouring: constraints of one colour share no free particle, so four can be solved at once.

@@ -68,7 +68,10 @@ export class ClothSim {
     this.points = this.welded.positions.slice();
     this.isWelded = this.welded.pointOfVertex.every((point, vertex) => point === vertex);
     if (this.welded.triangles.length === 0) {
-      throw new DrapeError("INVALID_MESH", `${SUBJECT}: every face has collapsed. Give it faces with three distinct corners.`);
+      throw new DrapeError(
+        "INVALID_MESH",
+        `${SUBJECT}: every face has collapsed. Give it faces with three distinct corners.`,
+      );
     }
     this.solver = new ClothSolver(
       this.points,
@@ -87,7 +90,7 @@ export class ClothSim {
     if ("pins" in options || "maxDistance" in options || "backstop" in options) solver.setLimits(this.limits());
   }
 
-  /** The animated pose that pins and tethers reach by the end of the next step. */
+  /** The animated pose that pins and max distances reach by the end of the next step. */
   setTargets(positions: Float32Array): void {
     const solver = this.live();
     checkPositions(positions, this.positions.length / 3, SUBJECT, "the targets");
@@ -118,7 +121,8 @@ export class ClothSim {
       impulse,
       set: (next) => {
         this.live();
-        if (!collider) throw new DrapeError("INVALID_STATE", `${SUBJECT}: this collider was removed. Add it again to move it.`);
+        if (!collider)
+          throw new DrapeError("INVALID_STATE", `${SUBJECT}: this collider was removed. Add it again to move it.`);
         if (collider.shaped.tryMoveTo(next)) return;
         const replacement = attach(next);
         this.detach(collider);
@@ -223,5 +227,8 @@ function copyOf({ indices, faceSizes }: MeshData, positions: Float32Array): Mesh
 
 function checkSeconds(value: number, name: string, longest: number): void {
   if (typeof value === "number" && value >= 0 && value <= longest) return;
-  throw new DrapeError("INVALID_ARGUMENT", `${SUBJECT}: ${name} is ${describe(value)}. Give seconds, from 0 to ${longest}.`);
+  throw new DrapeError(
+    "INVALID_ARGUMENT",
+    `${SUBJECT}: ${name} is ${describe(value)}. Give seconds, from 0 to ${longest}.`,
+  );
 }

@@ -13,6 +13,15 @@ const { sqrt } = Math;
 /** In kg. A body lighter than the cloth it touches would be thrown to and fro, so it responds as if it weighed this. */
 const LEAST_MASS = 0.05;
 
+/** How a rigid body turns, in the world's axes. */
+export interface Rotor {
+  /** Its centre of mass, and its angular velocity in rad/s. */
+  readonly centre: Float64Array;
+  readonly spin: number[];
+  /** The inverse of its inertia tensor for a mass of 1 kg: three columns of four numbers. */
+  readonly inverseInertia: Float64Array;
+}
+
 /**
  * A collider in wasm memory, which any number of cloths can share. A new pose is reached over their next step;
  * `rest()` afterwards ends the move.
@@ -45,6 +54,23 @@ export abstract class ColliderBody {
       out[k] = this.mass < Infinity ? this.mass * floats()[(this.address >>> 2) + layout.COLLIDER_RECOIL + k] : 0;
   }
 
+  /** Lets cloth turn a body that has mass. Call it after each move. */
+  setRotor({ centre, spin, inverseInertia }: Rotor): void {
+    const memory = floats();
+    const at = this.address >>> 2;
+    for (let k = 0; k < 3; k++) {
+      memory[at + layout.COLLIDER_CENTRE_OF_MASS + k] =
+        centre[k] - doubles()[(this.pose >>> 1) + layout.POSE_ORIGIN + k];
+    }
+    memory.set(spin, at + layout.COLLIDER_SPIN);
+    memory.set(inverseInertia, at + layout.COLLIDER_INVERSE_INERTIA);
+  }
+
+  /** Writes the angular velocity that cloth has given the body in the current move. Read it before `rest()`. */
+  readAngularRecoil(out: number[]): void {
+    for (let k = 0; k < 3; k++) out[k] = floats()[(this.address >>> 2) + layout.COLLIDER_ANGULAR_RECOIL + k];
+  }
+
   /** The farthest that any point goes in the current move. */
   get travel(): number {
     return floats()[(this.address >>> 2) + layout.COLLIDER_TRAVEL];
@@ -71,7 +97,12 @@ export abstract class ColliderBody {
   }
 }
 
-const SHAPES = { sphere: layout.SHAPE_CAPSULE, capsule: layout.SHAPE_CAPSULE, plane: layout.SHAPE_PLANE, box: layout.SHAPE_BOX };
+const SHAPES = {
+  sphere: layout.SHAPE_CAPSULE,
+  capsule: layout.SHAPE_CAPSULE,
+  plane: layout.SHAPE_PLANE,
+  box: layout.SHAPE_BOX,
+};
 const UNTURNED = [0, 0, 0, 1];
 
 export class PrimitiveBody extends ColliderBody {
@@ -90,7 +121,9 @@ export class PrimitiveBody extends ColliderBody {
 
   /** `shape` must be of this body's kind. */
   moveTo(shape: Primitive): void {
-    const pose = this.beginMove(shape.kind === "capsule" ? shape.a : shape.kind === "plane" ? shape.point : shape.center);
+    const pose = this.beginMove(
+      shape.kind === "capsule" ? shape.a : shape.kind === "plane" ? shape.point : shape.center,
+    );
     const memory = floats();
     if (shape.kind === "sphere") {
       memory[pose + layout.POSE_RADIUS] = memory[pose + layout.POSE_RADIUS_B] = shape.radius;
@@ -123,7 +156,8 @@ export class PrimitiveBody extends ColliderBody {
     const radius = read(layout.POSE_RADIUS);
     if (kind === "sphere") return { kind, center: at, radius };
     if (kind === "plane") return { kind, point: at, normal: along };
-    if (kind === "capsule") return { kind, a: at, b: vector((k) => at[k] + along[k]), radius, radiusB: read(layout.POSE_RADIUS_B) };
+    if (kind === "capsule")
+      return { kind, a: at, b: vector((k) => at[k] + along[k]), radius, radiusB: read(layout.POSE_RADIUS_B) };
     const rotation = [...vector((k) => read(layout.POSE_ROTATION + k, 1)), read(layout.POSE_ROTATION + 3, 1)] as const;
     return { kind, center: at, halfExtents: along, rotation };
   }
@@ -164,7 +198,15 @@ export class MeshBody extends ColliderBody {
     this.posedBy = points;
     const { arena, address } = this;
     const skin = (this.skin = rigging && new Skin(rigging))?.address ?? 0;
-    wasm().colliderSetMesh(address, arena.points(points), points.length / 3, arena.ints(triangles), triangles.length / 3, skin, isFlesh);
+    wasm().colliderSetMesh(
+      address,
+      arena.points(points),
+      points.length / 3,
+      arena.ints(triangles),
+      triangles.length / 3,
+      skin,
+      isFlesh,
+    );
   }
 
   /** `points` are relative to `origin`. */

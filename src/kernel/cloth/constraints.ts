@@ -5,9 +5,9 @@ import { Arena } from "../wasm/arena.js";
 import * as layout from "../wasm/clothLayout.js";
 import type { Address } from "../wasm/exports.js";
 import { floats, wasm } from "../wasm/runtime.js";
-import { Attachments } from "./attachments.js";
+import { Tethers } from "./tethers.js";
 import { Batches } from "./batches.js";
-import { Cords } from "./cords.js";
+import { CoarseStretch } from "./coarseStretch.js";
 import type { Fabric } from "./fabric.js";
 import { Hinges } from "./hinges.js";
 import { Particles } from "./particles.js";
@@ -17,10 +17,10 @@ const { max, min } = Math;
 
 /** A particle among tiny faces weighs at least this share of the mean, or its neighbours could not pull through it. */
 const MIN_MASS_SHARE = 0.15;
-/** Radians of shear at which the threads jam. */
+/** Radians of shear at which the weave jams. */
 const JAMMING_ANGLE = 0.35;
 /**
- * A thread buckles under almost no load, but a straight edge cannot. Unless it may shorten instead, a mesh folds only
+ * Yarn buckles under almost no load, but a straight edge cannot. Unless it may shorten instead, a mesh folds only
  * along its edges ("membrane locking"). So in compression its stiffness is this many B / length², two Euler loads;
  * but not below this many m/s² × density × length (100 edges' weight), or coarse cloth would shrink as it lies;
  * nor below this share of the shear stiffness, for what will not skew, such as paper, will not gather either.
@@ -36,17 +36,25 @@ export class Constraints {
   private readonly arena = new Arena();
   private readonly pattern: Pattern;
   private readonly pinned: Uint8Array;
-  private readonly links: Batches;
-  private readonly cords: Cords | undefined;
+  private readonly stretch: Batches;
+  private readonly coarseStretch: CoarseStretch | undefined;
   private readonly shears: Batches;
   private readonly hinges: Hinges;
-  private readonly attachments: Attachments | undefined;
+  private readonly tethers: Tethers | undefined;
   private readonly faceAreas: Float32Array;
   private readonly particleAreas: Float32Array;
   private readonly inverseMasses: Float32Array;
 
-  /** Hands `cloth` its lists. What lies wholly among the pins is left out of them. */
-  constructor(cloth: Address, pattern: Pattern, rest: Float32Array, pinned: Uint8Array, attached: boolean, corded: boolean) {
+  /** Hands `cloth` its lists. What lies wholly among the pins is left out, unless the cloth may land on it. */
+  constructor(
+    cloth: Address,
+    pattern: Pattern,
+    rest: Float32Array,
+    pinned: Uint8Array,
+    hasTethers: boolean,
+    hasCoarseStretch: boolean,
+    selfCollision: boolean,
+  ) {
     const { arena } = this;
     const { count, triangles, edges, isDiagonal } = (this.pattern = pattern);
     this.pinned = pinned;
@@ -54,33 +62,36 @@ export class Constraints {
     this.particleAreas = new Float32Array(count);
     this.inverseMasses = new Float32Array(count);
 
-    const links = aroundEdges(pattern, pinned, 2, (edge) => !isDiagonal[edge]);
+    const stretch = aroundEdges(pattern, pinned, 2, (edge) => !isDiagonal[edge]);
     const shears = aroundEdges(pattern, pinned, 4, (edge) => isDiagonal[edge] === 1);
     const hinges = aroundEdges(pattern, pinned, 4, (edge) => edges.sides[2 * edge + 1] >= 0);
-    const particles = (this.particles = new Particles(cloth, rest, pinned, links.members, hinges.members));
-    this.links = new Batches(arena, particles, layout.LINK_ROWS, links);
-    this.cords = corded ? new Cords(arena, particles, this.links, rest, triangles, pinned) : undefined;
+    const needed = selfCollision ? [triangles] : [stretch.members, hinges.members];
+    const particles = (this.particles = new Particles(cloth, rest, pinned, ...needed));
+    this.stretch = new Batches(arena, particles, layout.STRETCH_ROWS, stretch);
+    this.coarseStretch = hasCoarseStretch
+      ? new CoarseStretch(arena, particles, this.stretch, rest, triangles, pinned)
+      : undefined;
     this.shears = new Batches(arena, particles, layout.SHEAR_ROWS, shears);
     this.hinges = new Hinges(cloth, pattern, pinned, particles, hinges);
-    this.attachments = attached ? new Attachments(arena, particles, links, shears, rest, pinned) : undefined;
+    this.tethers = hasTethers ? new Tethers(arena, particles, stretch, shears, rest, pinned) : undefined;
 
-    const faces = faceRecords(pattern, pinned, particles);
+    const faces = faceRecords(pattern, pinned, particles, selfCollision);
     const setBatches = (which: number, batches?: Batches): void =>
       wasm().clothSetList(cloth, which, batches?.address ?? 0, batches?.batchCount ?? 0);
     wasm().clothSetList(cloth, layout.LIST_FACES, arena.ints(faces), faces.length / layout.FACE_WORDS);
-    setBatches(layout.LIST_LINKS, this.links);
-    setBatches(layout.LIST_CORDS, this.cords?.batches);
+    setBatches(layout.LIST_STRETCH, this.stretch);
+    setBatches(layout.LIST_COARSE_STRETCH, this.coarseStretch?.batches);
     setBatches(layout.LIST_SHEARS, this.shears);
-    setBatches(layout.LIST_ATTACHMENTS, this.attachments?.batches);
+    setBatches(layout.LIST_TETHERS, this.tethers?.batches);
   }
 
   /** Writes everything that depends on the rest shape or the fabric. Returns the longest time between hinge solves. */
   measure(rest: Float32Array, fabric: Fabric, gravity: number): number {
     this.measureParticles(rest, fabric);
-    this.measureLinks(rest, fabric);
-    this.cords?.measure(rest, this.inverseMasses);
+    this.measureStretch(rest, fabric);
+    this.coarseStretch?.measure(rest, this.inverseMasses);
     this.measureShears(rest, fabric);
-    this.attachments?.measure(rest, (fabric.density * gravity) / fabric.stretchStiffness);
+    this.tethers?.measure(rest, (fabric.density * gravity) / fabric.stretchStiffness);
     return this.hinges.measure(rest, fabric, this.inverseMasses);
   }
 
@@ -101,10 +112,12 @@ export class Constraints {
     const memory = floats();
     let total = 0;
     for (let t = 0; t < faceAreas.length; t++) {
-      total += faceAreas[t] = areaNormal(rest, triangles[3 * t], triangles[3 * t + 1], triangles[3 * t + 2], normal) / 2;
+      total += faceAreas[t] =
+        areaNormal(rest, triangles[3 * t], triangles[3 * t + 1], triangles[3 * t + 2], normal) / 2;
     }
     particleAreas.fill(0);
-    for (let corner = 0; corner < triangles.length; corner++) particleAreas[triangles[corner]] += faceAreas[(corner / 3) | 0] / 3;
+    for (let corner = 0; corner < triangles.length; corner++)
+      particleAreas[triangles[corner]] += faceAreas[(corner / 3) | 0] / 3;
     // A quad's corners get a quarter each, whichever way it was cut.
     const { members, sources } = this.shears;
     for (let i = 0; i < sources.length; i++) {
@@ -132,13 +145,16 @@ export class Constraints {
   }
 
   /** k × area / length² is exact for rectangles and for equilateral triangles. */
-  private measureLinks(rest: Float32Array, { stretchStiffness, shearStiffness, bendStiffness, density }: Fabric): void {
-    const { links } = this;
+  private measureStretch(
+    rest: Float32Array,
+    { stretchStiffness, shearStiffness, bendStiffness, density }: Fabric,
+  ): void {
+    const { stretch } = this;
     const memory = floats();
-    links.copyMasses(this.inverseMasses);
-    for (let i = 0; i < links.sources.length; i++) {
-      const length = distanceBetween(rest, links.members[2 * i], links.members[2 * i + 1]);
-      const area = this.areaAt(links.sources[i], 0) + this.areaAt(links.sources[i], 1);
+    stretch.copyMasses(this.inverseMasses);
+    for (let i = 0; i < stretch.sources.length; i++) {
+      const length = distanceBetween(rest, stretch.members[2 * i], stretch.members[2 * i + 1]);
+      const area = this.areaAt(stretch.sources[i], 0) + this.areaAt(stretch.sources[i], 1);
       const shape = max(area / (length * length || 1), 0.05);
       const squared = length * length || 1;
       const buckling = min(
@@ -149,9 +165,9 @@ export class Constraints {
           BUCKLING_PER_SHEAR * shearStiffness,
         ),
       );
-      memory[links.wordOf(i, layout.LINK_REST)] = length;
-      memory[links.wordOf(i, layout.LINK_COMPLIANCE)] = 1 / (stretchStiffness * shape);
-      memory[links.wordOf(i, layout.LINK_SLACK_COMPLIANCE)] = min(layout.LIMP, 1 / (buckling * shape));
+      memory[stretch.wordOf(i, layout.STRETCH_REST)] = length;
+      memory[stretch.wordOf(i, layout.STRETCH_COMPLIANCE)] = 1 / (stretchStiffness * shape);
+      memory[stretch.wordOf(i, layout.STRETCH_SLACK_COMPLIANCE)] = min(layout.LIMP, 1 / (buckling * shape));
     }
   }
 

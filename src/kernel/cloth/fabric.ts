@@ -2,9 +2,9 @@
 export interface Fabric {
   /** Mass per area, in kg/m². */
   density: number;
-  /** Force per width for each unit of strain along the threads, in N/m. */
+  /** Force per width for each unit of strain along the warp and weft, in N/m. */
   stretchStiffness: number;
-  /** Force per width for each radian between the threads, in N/m. */
+  /** Force per width for each radian between warp and weft, in N/m. */
   shearStiffness: number;
   /** Bending rigidity per width, in N·m. */
   bendStiffness: number;
@@ -12,7 +12,13 @@ export interface Fabric {
   friction: number;
 }
 
-const fabric = (grams: number, microNewtonMetres: number, stretch: number, shear: number, friction: number): Readonly<Fabric> =>
+const fabric = (
+  grams: number,
+  microNewtonMetres: number,
+  stretch: number,
+  shear: number,
+  friction: number,
+): Readonly<Fabric> =>
   Object.freeze({
     density: grams / 1e3,
     bendStiffness: microNewtonMetres / 1e6,
@@ -37,5 +43,8 @@ export type FabricName = keyof typeof FABRICS;
 /** A partial fabric fills in from cotton. */
 export function resolveFabric(choice: FabricName | Partial<Fabric>): Readonly<Fabric> {
   if (typeof choice === "string") return FABRICS[choice];
-  return { ...FABRICS.cotton, ...Object.fromEntries(Object.entries(choice).filter(([, value]) => value !== undefined)) };
+  return {
+    ...FABRICS.cotton,
+    ...Object.fromEntries(Object.entries(choice).filter(([, value]) => value !== undefined)),
+  };
 }

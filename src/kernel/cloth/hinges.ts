@@ -51,7 +51,9 @@ export class Hinges {
   measure(rest: Float32Array, { bendStiffness, density }: Fabric, inverseMasses: Float32Array): number {
     const { stiffnesses, angles } = this;
     const area = this.measureShapes(rest, bendStiffness);
-    const list = this.listFor(stiffnesses.every((stiffness, i) => !stiffness || (angles[2 * i] > 0 && abs(angles[2 * i + 1]) < FLAT)));
+    const list = this.listFor(
+      stiffnesses.every((stiffness, i) => !stiffness || (angles[2 * i] > 0 && abs(angles[2 * i + 1]) < FLAT)),
+    );
     if (list instanceof Stencil) return list.write(rest, stiffnesses, this.heights, inverseMasses);
     const memory = floats();
     list.copyMasses(inverseMasses);
@@ -79,7 +81,10 @@ export class Hinges {
   }
 
   private batched(): Batches {
-    const { hinges: { members }, pinned } = this;
+    const {
+      hinges: { members },
+      pinned,
+    } = this;
     const batches = new Batches(this.arena, this.particles, layout.HINGE_ROWS, this.hinges);
     const counts = new Uint32Array(pinned.length);
     for (let i = 0; i < members.length; i++) if (!pinned[members[i]]) counts[members[i]]++;
@@ -93,7 +98,11 @@ export class Hinges {
 
   /** A hinge's stiffness is B × length² / area. Returns the sum of those areas. */
   private measureShapes(rest: Float32Array, bendStiffness: number): number {
-    const { pattern, pinned, hinges: { members, sources } } = this;
+    const {
+      pattern,
+      pinned,
+      hinges: { members, sources },
+    } = this;
     let totalArea = 0;
     for (let i = 0; i < sources.length; i++) {
       const edge = sources[i];
@@ -112,7 +121,8 @@ export class Hinges {
       const face = (pattern.edges.sides[2 * edge] / 3) | 0;
       const otherFace = (pattern.edges.sides[2 * edge + 1] / 3) | 0;
       // A pinned face does not bend, so the hinge beside it spans half the distance and is twice as stiff.
-      const area = ((isPinnedFace(pattern, pinned, face) ? 0 : one) + (isPinnedFace(pattern, pinned, otherFace) ? 0 : other)) / 2;
+      const area =
+        ((isPinnedFace(pattern, pinned, face) ? 0 : one) + (isPinnedFace(pattern, pinned, otherFace) ? 0 : other)) / 2;
       const quadSides = pattern.inQuad[face] + pattern.inQuad[otherFace];
       const factor = pattern.isDiagonal[edge] ? DIAGONAL_HINGE : 1 + ((QUAD_HINGE - 1) * quadSides) / 2;
       // A needle has no normal worth the name.

@@ -44,14 +44,14 @@ export const FABRIC_PARAMETERS: ParameterTable<Fabric> = {
     min: 1e-3,
     max: Infinity,
     unit: "N/m",
-    help: "Resistance to stretching along the threads.",
+    help: "Resistance to stretching along the warp and weft.",
   }),
   shearStiffness: numberParameter({
     default: cotton.shearStiffness,
     min: 0,
     max: Infinity,
     unit: "N/m",
-    help: "Resistance to skewing the threads.",
+    help: "Resistance to skewing the weave.",
   }),
   bendStiffness: numberParameter({
     default: cotton.bendStiffness,
@@ -71,7 +71,8 @@ export const CLOTH_PARAMETERS: ParameterTable<ClothOptions> = {
     choices: FABRIC_NAMES,
     help: "A preset, or measured values. Missing values are cotton's.",
     expects: `one of ${FABRIC_NAMES.map((name) => `"${name}"`).join(", ")}, or an object of measured values`,
-    accepts: (value) => FABRIC_NAMES.includes(value as string) || (typeof value === "object" && value !== null && !isList(value)),
+    accepts: (value) =>
+      FABRIC_NAMES.includes(value as string) || (typeof value === "object" && value !== null && !isList(value)),
   },
   pins: {
     default: [],
@@ -84,7 +85,7 @@ export const CLOTH_PARAMETERS: ParameterTable<ClothOptions> = {
     min: 0,
     max: Infinity,
     unit: "m",
-    help: "The tether: how far a vertex may leave the animated pose. 0 pins it.",
+    help: "How far a vertex may leave the animated pose. 0 pins it.",
   }),
   backstop: perVertexParameter({
     default: Infinity,
@@ -115,7 +116,12 @@ export const CLOTH_PARAMETERS: ParameterTable<ClothOptions> = {
   }),
   gravity: vectorParameter({ default: [0, -9.81, 0], max: 1e4, unit: "m/s²", help: "Acceleration of free fall." }),
   wind: vectorParameter({ default: [0, 0, 0], max: 1e3, unit: "m/s", help: "Mean velocity of the air." }),
-  gustiness: numberParameter({ default: 0.35, min: 0, max: 2, help: "Strength of gusts, as a share of the wind's speed." }),
+  gustiness: numberParameter({
+    default: 0.35,
+    min: 0,
+    max: 2,
+    help: "Strength of gusts, as a share of the wind's speed.",
+  }),
   airDrag: numberParameter({
     default: 1.28,
     min: 0,
@@ -139,7 +145,7 @@ export const CLOTH_PARAMETERS: ParameterTable<ClothOptions> = {
     min: 1e-5,
     max: 10,
     unit: "m",
-    help: "The gap that the cloth keeps to itself. By default, 0.3 of an edge, up to 10 mm.",
+    help: "The gap that the cloth keeps to itself. By default, 0.3 of an edge, up to 10 mm and to half the faces' mean shortest side.",
   }),
   sleep: flagParameter({ default: true, help: "Skips the solver while the cloth is at rest and nothing changes." }),
 };

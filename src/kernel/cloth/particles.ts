@@ -17,7 +17,8 @@ export class Particles {
     const ofPoint = (this.ofPoint = new Int32Array(pinned.length).fill(-1));
     for (const list of needed) for (let i = 0; i < list.length; i++) ofPoint[list[i]] = 0;
     const kinds: number[][] = [[], []];
-    for (let point = 0; point < pinned.length; point++) if (!pinned[point] || ofPoint[point] === 0) kinds[pinned[point]].push(point);
+    for (let point = 0; point < pinned.length; point++)
+      if (!pinned[point] || ofPoint[point] === 0) kinds[pinned[point]].push(point);
     const points = (this.points = kinds.flatMap((kind) => inClusters(rest, kind, CLUSTER)));
     points.forEach((point, particle) => (ofPoint[point] = particle));
     this.freeCount = kinds[0].length;

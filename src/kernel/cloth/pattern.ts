@@ -9,7 +9,7 @@ export interface Pattern {
   count: number;
   triangles: Uint32Array;
   edges: Edges;
-  /** 1 for an edge that cuts across a quad: it resists shear. The other edges are threads. */
+  /** 1 for an edge that cuts across a quad: it resists shear. The other edges resist stretch. */
   isDiagonal: Uint8Array;
   /** 1 for a triangle that is half of a quad. */
   inQuad: Uint8Array;
@@ -26,7 +26,12 @@ export function patternOf(positions: Float32Array, triangles: Uint32Array): Patt
 }
 
 /** The chosen edges that move a free point: each one's ends and, for an `arity` of 4, the far corners of its two faces. */
-export function aroundEdges({ triangles, edges }: Pattern, pinned: Uint8Array, arity: 2 | 4, chosen: (edge: number) => boolean): Members {
+export function aroundEdges(
+  { triangles, edges }: Pattern,
+  pinned: Uint8Array,
+  arity: 2 | 4,
+  chosen: (edge: number) => boolean,
+): Members {
   const members = new Uint32Array(arity * edges.count);
   const sources: number[] = [];
   for (let edge = 0; edge < edges.count; edge++) {
@@ -45,8 +50,13 @@ export function isPinnedFace({ triangles }: Pattern, pinned: Uint8Array, face: n
   return (pinned[triangles[3 * face]] & pinned[triangles[3 * face + 1]] & pinned[triangles[3 * face + 2]]) === 1;
 }
 
-/** The faces with a free corner as the solver's records, in the order of their particles. */
-export function faceRecords(pattern: Pattern, pinned: Uint8Array, { ofPoint, points }: Particles): Int32Array {
+/** The faces with a free corner as the solver's records, in the order of their particles; then, `withPinned`, the rest. */
+export function faceRecords(
+  pattern: Pattern,
+  pinned: Uint8Array,
+  { ofPoint, points }: Particles,
+  withPinned: boolean,
+): Int32Array {
   const { triangles, edges } = pattern;
   const firsts = new Uint32Array(triangles.length / 3).map((_, face) =>
     isPinnedFace(pattern, pinned, face)
@@ -54,14 +64,15 @@ export function faceRecords(pattern: Pattern, pinned: Uint8Array, { ofPoint, poi
       : Math.min(ofPoint[triangles[3 * face]], ofPoint[triangles[3 * face + 1]], ofPoint[triangles[3 * face + 2]]),
   );
   const { starts, items } = placesOf(firsts, points.length + 1);
-  const records = new Int32Array(FACE_WORDS * starts[points.length]);
+  const records = new Int32Array(FACE_WORDS * (withPinned ? firsts.length : starts[points.length]));
   const [edgeTaken, pointTaken] = [new Uint8Array(edges.count), new Uint8Array(pinned.length)];
   for (let at = 0; at < records.length; at += FACE_WORDS) {
     for (let k = 0, corner = 3 * items[at / FACE_WORDS]; k < 3; k++, corner++) {
       const point = triangles[corner];
       const edge = edges.edgeOfSide[corner];
       records[at + k] = ofPoint[point];
-      if (!edgeTaken[edge] && !(pinned[edges.ends[2 * edge]] & pinned[edges.ends[2 * edge + 1]])) records[at + 3] |= OWNS_EDGE << k;
+      if (!edgeTaken[edge] && (withPinned || !(pinned[edges.ends[2 * edge]] & pinned[edges.ends[2 * edge + 1]])))
+        records[at + 3] |= OWNS_EDGE << k;
       if (!pointTaken[point]) records[at + 3] |= OWNS_CORNER << k;
       edgeTaken[edge] = pointTaken[point] = 1;
     }

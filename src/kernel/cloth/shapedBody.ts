@@ -9,7 +9,12 @@ import { checkCollider, type Collider } from "./shapes.js";
 /** A collider body made from a plain shape, which follows later shapes as far as it can. */
 export class ShapedBody {
   readonly body: ColliderBody;
-  private readonly mesh?: { indices: Uint32Array; vertexCount: number; vertexOfPoint: Uint32Array; points: Float32Array };
+  private readonly mesh?: {
+    indices: Uint32Array;
+    vertexCount: number;
+    vertexOfPoint: Uint32Array;
+    points: Float32Array;
+  };
   private readonly origin = new Float64Array(3);
   private readonly subject: string;
   private readonly unitsPerMetre: number;
@@ -32,7 +37,11 @@ export class ShapedBody {
     }
     this.mesh = { indices: Uint32Array.from(indices), vertexCount: positions.length / 3, vertexOfPoint, points };
     this.gather(positions);
-    const body = (this.body = new MeshBody({ points, triangles: windOutward(points, triangles), solid: isClosed(points, triangles) }));
+    const body = (this.body = new MeshBody({
+      points,
+      triangles: windOutward(points, triangles),
+      solid: isClosed(points, triangles),
+    }));
     body.moveTo(points, this.origin);
     body.rest();
   }

@@ -44,7 +44,10 @@ export function checkCollider(shape: Collider, subject: string): void {
 }
 
 function refuse(shape: Primitive, name: string, value: unknown, subject: string, wanted: string): never {
-  throw new DrapeError("INVALID_ARGUMENT", `${subject}: the ${shape.kind}'s ${name} is ${describe(value)}. Give ${wanted}.`);
+  throw new DrapeError(
+    "INVALID_ARGUMENT",
+    `${subject}: the ${shape.kind}'s ${name} is ${describe(value)}. Give ${wanted}.`,
+  );
 }
 
 function checkVector(shape: Primitive, name: string, value: Vec3, subject: string): void {
@@ -52,10 +55,17 @@ function checkVector(shape: Primitive, name: string, value: Vec3, subject: strin
 }
 
 function checkSize(shape: Primitive, name: string, value: number, subject: string): void {
-  if (typeof value !== "number" || !(value >= 0 && value <= MAX)) refuse(shape, name, value, subject, "a finite size of 0 or more");
+  if (typeof value !== "number" || !(value >= 0 && value <= MAX))
+    refuse(shape, name, value, subject, "a finite size of 0 or more");
 }
 
-function checkDirection(shape: Primitive, name: string, value: readonly number[], length: number, subject: string): void {
+function checkDirection(
+  shape: Primitive,
+  name: string,
+  value: readonly number[],
+  length: number,
+  subject: string,
+): void {
   if (isVector(value, length, MAX) && !isVector(value, length, 1e-12)) return;
   refuse(shape, name, value, subject, `${length} finite numbers that are not all zero`);
 }

@@ -2,34 +2,36 @@
 const SLEEP_SPEED = 0.001;
 const SLEEP_DELAY = 0.5;
 /**
- * Cloth that is tethered all over within a few metres, as a garment is, has nowhere to fall. If it still moves this
+ * Cloth whose max distances are all under a few metres, as a garment is, has nowhere to fall. If it still moves this
  * many seconds after everything round it stopped, it is caught between limbs and shaking. It is then damped ever
  * harder, at this many 1/s², and put to sleep.
  */
-const LONGEST_TETHER = 2;
-const HUSH_DELAY = 1.5;
-const HUSH_RATE = 60;
-const HUSH_END = 2.5;
+const LONGEST_MAX_DISTANCE = 2;
+const SETTLE_DELAY = 1.5;
+const SETTLE_RATE = 60;
+const SETTLE_END = 2.5;
 
 /** Decides when a cloth may skip the solver. */
 export class Sleep {
   allowed = true;
-  private allTethered = false;
+  private isLimitedAllOver = false;
   /** Seconds for which the cloth has hardly moved, and for which nothing has disturbed it. */
   private calmTime = 0;
   private undisturbedTime = 0;
 
   get isAsleep(): boolean {
-    return this.allowed && (this.calmTime >= SLEEP_DELAY || (this.allTethered && this.undisturbedTime >= HUSH_END));
+    return (
+      this.allowed && (this.calmTime >= SLEEP_DELAY || (this.isLimitedAllOver && this.undisturbedTime >= SETTLE_END))
+    );
   }
 
   /** Damping to add, in 1/s. */
-  get hush(): number {
-    return this.allowed && this.allTethered ? HUSH_RATE * Math.max(0, this.undisturbedTime - HUSH_DELAY) : 0;
+  get settleDamping(): number {
+    return this.allowed && this.isLimitedAllOver ? SETTLE_RATE * Math.max(0, this.undisturbedTime - SETTLE_DELAY) : 0;
   }
 
-  setTethers(maxDistance: Float32Array): void {
-    this.allTethered = maxDistance.every((limit) => limit < LONGEST_TETHER);
+  setMaxDistances(maxDistance: Float32Array): void {
+    this.isLimitedAllOver = maxDistance.every((limit) => limit < LONGEST_MAX_DISTANCE);
   }
 
   /** Notes a step of `seconds` in which no particle went farther than `distance`. */

@@ -1,16 +1,17 @@
-import { meanEdge } from "../mesh/measure.js";
+import { meanEdge, meanShortestSide } from "../mesh/measure.js";
 import { Arena, withArena } from "../wasm/arena.js";
 import * as layout from "../wasm/clothLayout.js";
 import type { Address } from "../wasm/exports.js";
 import { Port } from "../wasm/port.js";
 import { doubles, floats, wasm } from "../wasm/runtime.js";
+import { driveOf } from "./animDrive.js";
 import type { ColliderBody } from "./colliderBody.js";
 import { Constraints } from "./constraints.js";
 import { type Fabric, resolveFabric } from "./fabric.js";
 import type { ClothSettings } from "./options.js";
 import { type Pattern, patternOf } from "./pattern.js";
 import { Sleep } from "./sleep.js";
-import { Ties } from "./ties.js";
+import { CollisionPairs } from "./collisionPairs.js";
 
 const { abs, ceil, hypot, max, min, round } = Math;
 
@@ -22,8 +23,8 @@ const SHORTEST_STEP = 1e-5;
 /** At full quality, contacts are found up to this often a second. At the lowest, this share of the substeps is left. */
 const ROUNDS_PER_SECOND = 180;
 const FEWEST_SUBSTEPS = 0.25;
-/** What is drawn over a proxy is kept out of colliders once more, so the proxy's own contacts may be rougher. */
-const ROUNDS_FOR_PROXY = 120;
+/** What is drawn over a proxy is kept out of colliders once more, and driven cloth moves with its wearer, so their contacts may be rougher. */
+const FEWER_ROUNDS = 120;
 const SELF_DISTANCE_PER_EDGE = 0.3;
 const WIDEST_SELF_DISTANCE = 0.01;
 
@@ -31,27 +32,26 @@ const WIDEST_SELF_DISTANCE = 0.01;
 export interface Limits {
   maxDistance: Float32Array;
   backstop: Float32Array;
+  /** The frequency of the anim drive, in Hz; and the upward part of the unit normal, in the pose that was modelled. */
+  animDrive?: Float32Array;
+  slopes?: Float32Array;
+  /** Whether the backstops give way where the pose tilts the cloth out into mid-air. */
+  droops?: boolean;
 }
 
 type Unset = "friction" | "selfDistance";
 export type SolverSettings = Required<Omit<ClothSettings, Unset>> & Pick<ClothSettings, Unset> & { isProxy?: boolean };
 
-export interface SolverRecipe {
-  rest: Float32Array;
-  triangles: Uint32Array;
-  mirrored: boolean;
-  settings: SolverSettings;
-  limits: Limits;
-}
+/** The air's push on a cloth, in m/s², is this times the square of its speed. */
+export const dragOf = ({ airDrag, fabric }: SolverSettings): number =>
+  (AIR_DENSITY * airDrag) / (2 * resolveFabric(fabric).density);
 
 /**
  * A cloth in wasm memory, on welded particles. It trusts its arguments: ClothSim and ClothBehavior check them.
  * Points go in and out relative to an origin that the caller gives in doubles, so no digits are lost far from home.
  */
 export class ClothSolver {
-  readonly ties: Ties;
-  /** Counts the changes to `recipe`. */
-  revision = 0;
+  readonly pairs: CollisionPairs;
   private readonly pattern: Pattern;
   private readonly arena = new Arena();
   private readonly address: Address;
@@ -68,11 +68,11 @@ export class ClothSolver {
   private limits: Limits;
   private settings: SolverSettings;
   private fabric: Fabric;
-  private edge: number;
   private quality = 1;
   private windy = false;
-  private isTethered = false;
-  /** The strength of gravity that the attachments allow for. */
+  private hasMaxDistances = false;
+  private isDriven = false;
+  /** The strength of gravity that the tethers allow for. */
   private measuredGravity = 0;
   private targetsMoved = false;
   /** How far the particles are ahead of the caller's time, in seconds. See {@link advance}. */
@@ -90,9 +90,8 @@ export class ClothSolver {
     this.pose = new Port(arena, rest.length);
     this.contacts = new Port(arena, 4 * count);
     this.points = new Port(this.contacts.address, rest.length);
-    this.edge = meanEdge(rest, triangles);
     this.address = wasm().clothCreate(count, 4 * this.words, this.pose.address);
-    this.ties = new Ties(this.address);
+    this.pairs = new CollisionPairs(this.address);
     this.writeSettings();
     this.setSetting(layout.SETTING_FACING, 1);
     this.setQuality(1);
@@ -103,19 +102,16 @@ export class ClothSolver {
     return this.sleep.isAsleep;
   }
 
-  /** What makes another solver like this one. */
-  get recipe(): SolverRecipe {
-    const { rest, settings, limits } = this;
-    return { rest, triangles: this.pattern.triangles, mirrored: floats()[this.words + layout.SETTING_FACING] < 0, settings, limits };
-  }
-
   configure(settings: SolverSettings): void {
-    this.revision++;
     const [before, fabric] = [this.settings, this.fabric];
     this.settings = settings;
     this.fabric = resolveFabric(settings.fabric);
     this.writeSettings();
-    if (settings.longRangeAttachments !== before.longRangeAttachments) this.rebuild();
+    if (
+      settings.longRangeAttachments !== before.longRangeAttachments ||
+      settings.selfCollision !== before.selfCollision
+    )
+      this.rebuild();
     else if (`${Object.values(fabric)}` !== `${Object.values(this.fabric)}`) this.measure();
   }
 
@@ -135,45 +131,45 @@ export class ClothSolver {
   /** From 1 down to 0. It saves time by fewer substeps in `advance`, and by finding contacts less often. */
   setQuality(quality: number): void {
     this.quality = quality;
-    floats()[this.words + layout.SETTING_SHORTEST_ROUND] = 1 / max(STEPS_PER_SECOND, quality * (this.settings.isProxy ? ROUNDS_FOR_PROXY : ROUNDS_PER_SECOND));
+    floats()[this.words + layout.SETTING_SHORTEST_ROUND] =
+      1 / max(STEPS_PER_SECOND, quality * (this.settings.isProxy || this.isDriven ? FEWER_ROUNDS : ROUNDS_PER_SECOND));
   }
 
   setLimits(limits: Limits): void {
-    this.revision++;
     const { pinned } = this;
     const { maxDistance, backstop } = (this.limits = limits);
-    const pinsChanged = !this.constraints || maxDistance.some((limit, point) => (limit === 0) !== (pinned[point] === 1));
+    const pinsChanged =
+      !this.constraints || maxDistance.some((limit, point) => (limit === 0) !== (pinned[point] === 1));
     maxDistance.forEach((limit, point) => (pinned[point] = Number(limit === 0)));
     const isLimit = (limit: number, point: number): boolean => limit < Infinity && !pinned[point];
-    const wasTethered = this.isTethered;
-    this.setSetting(layout.SETTING_HAS_TETHERS, Number((this.isTethered = maxDistance.some(isLimit))));
-    this.setSetting(layout.SETTING_HAS_BACKSTOPS, Number(backstop.some(isLimit)));
-    this.sleep.setTethers(maxDistance);
-    if (pinsChanged || this.isTethered !== wasTethered) this.rebuild();
+    const [hadMaxDistances, wasDriven] = [this.hasMaxDistances, this.isDriven];
+    this.setSetting(layout.SETTING_HAS_ANIM_DRIVE, Number((this.isDriven = limits.animDrive?.some(Boolean) ?? false)));
+    this.setSetting(layout.SETTING_HAS_MAX_DISTANCES, Number((this.hasMaxDistances = maxDistance.some(isLimit))));
+    this.setSetting(layout.SETTING_HAS_BACKSTOPS, backstop.some(isLimit) ? (limits.droops ? 2 : 1) : 0);
+    this.sleep.setMaxDistances(maxDistance);
+    if (pinsChanged || this.hasMaxDistances !== hadMaxDistances || this.isDriven !== wasDriven) this.rebuild();
     else this.writeLimits();
   }
 
   /** Changes the shape that the cloth tries to keep, as a morph or a scale does. */
   setRest(rest: Float32Array, mirrored: boolean): void {
-    this.revision++;
     this.setSetting(layout.SETTING_FACING, mirrored ? -1 : 1);
     this.rest.set(rest);
-    this.edge = meanEdge(rest, this.pattern.triangles);
     this.writeSelfDistance();
     this.measure();
   }
 
   addCollider(body: ColliderBody): void {
-    this.ties.add(body);
+    this.pairs.add(body);
     this.sleep.wake();
   }
 
   removeCollider(body: ColliderBody): void {
-    this.ties.remove(body);
+    this.pairs.remove(body);
     this.sleep.wake();
   }
 
-  /** The pose that pins and tethers reach by the end of the next step. */
+  /** The pose that pins and max distances reach by the end of the next step. */
   setTargets(points: Float32Array, origin: ArrayLike<number>): void {
     this.pose.write(points);
     this.setPlace(origin);
@@ -194,7 +190,7 @@ export class ClothSolver {
     this.points.write(points);
     this.setPlace(origin);
     wasm().clothMoveTo(this.address, this.points.address);
-    this.ties.forget();
+    this.pairs.forget();
     this.sleep.wake();
   }
 
@@ -247,6 +243,7 @@ export class ClothSolver {
     memory.set(velocity, this.words + layout.SETTING_NEXT_VELOCITY);
     memory.set(spin, this.words + layout.SETTING_NEXT_SPIN);
     memory[this.words + layout.CALL_SECONDS] = dt;
+    memory[this.words + layout.CALL_PROGRESS] = this.lead < dt ? this.lead / dt : 0;
     this.setPlace(centre);
     wasm().clothKick(this.address);
   }
@@ -268,7 +265,7 @@ export class ClothSolver {
     this.setPlace(to);
     wasm().clothSetOrigin(this.address, false);
     withArena((arena) => wasm().clothTurn(this.address, arena.floats(rotation)));
-    this.ties.forget();
+    this.pairs.forget();
     this.targetsMoved = true;
   }
 
@@ -281,7 +278,7 @@ export class ClothSolver {
   }
 
   dispose(): void {
-    this.ties.dispose();
+    this.pairs.dispose();
     this.constraints.dispose();
     wasm().clothDestroy(this.address);
     this.arena.free();
@@ -290,14 +287,14 @@ export class ClothSolver {
   /** Runs `substeps` of `h` from `lead` into a frame of `dt`. */
   private simulate(substeps: number, h: number, dt: number): boolean {
     const { words, sleep } = this;
-    if (this.windy || this.targetsMoved || this.ties.anyMoved()) sleep.wake();
+    if (this.windy || this.targetsMoved || this.pairs.anyMoved()) sleep.wake();
     if (sleep.isAsleep) return true;
     // Normals, and the colliders that are near, are found once a call, so a long frame takes several.
     const calls = max(1, round(substeps * h * STEPS_PER_SECOND));
     for (let call = 0, done = 0; call < calls; call++) {
       const count = round((substeps - done) / (calls - call));
       const memory = floats();
-      memory[words + layout.SETTING_DAMPING] = this.settings.damping + sleep.hush;
+      memory[words + layout.SETTING_DAMPING] = this.settings.damping + sleep.settleDamping;
       memory[words + layout.CALL_SECONDS] = h;
       memory[words + layout.CALL_PROGRESS] = (this.lead + done * h) / dt;
       memory[words + layout.CALL_PROGRESS_RATE] = 1 / dt;
@@ -327,7 +324,7 @@ export class ClothSolver {
 
   private restart(): void {
     wasm().clothRestart(this.address);
-    this.ties.forget();
+    this.pairs.forget();
     this.lead = 0;
     this.sleep.wake();
     this.targetsMoved = false;
@@ -335,9 +332,17 @@ export class ClothSolver {
 
   private rebuild(): void {
     this.constraints?.dispose();
-    // Tethered cloth is stretched by its pose and its wearer, and must give: with cords, a narrow skirt rides up in a walk.
-    this.constraints = new Constraints(this.address, this.pattern, this.rest, this.pinned, this.settings.longRangeAttachments, !this.isTethered);
-    this.ties.forget();
+    // Cloth with max distances is stretched by its pose and its wearer, and must give: with coarse constraints, a narrow skirt rides up in a walk.
+    this.constraints = new Constraints(
+      this.address,
+      this.pattern,
+      this.rest,
+      this.pinned,
+      this.settings.longRangeAttachments,
+      !this.hasMaxDistances && !this.isDriven,
+      this.settings.selfCollision,
+    );
+    this.pairs.forget();
     this.writeLimits();
     this.measure();
   }
@@ -348,12 +353,21 @@ export class ClothSolver {
     particles.points.forEach((point, particle) => {
       memory[particles.wordOf(particle) + layout.PARTICLE_MAX_DISTANCE] = this.limits.maxDistance[point];
       memory[particles.wordOf(particle) + layout.PARTICLE_BACKSTOP] = this.limits.backstop[point];
+      memory[particles.wordOf(particle) + layout.PARTICLE_SLOPE] = this.limits.slopes?.[point] ?? 0;
+      if (this.isDriven)
+        memory.set(
+          driveOf(this.limits.animDrive![point], this.limits.slopes![point]),
+          particles.wordOf(particle) + layout.PARTICLE_DRIVE,
+        );
     });
     wasm().clothTighten(this.address);
   }
 
   private measure(): void {
-    this.setSetting(layout.SETTING_BEND_INTERVAL, this.constraints.measure(this.rest, this.fabric, this.measuredGravity));
+    this.setSetting(
+      layout.SETTING_BEND_INTERVAL,
+      this.constraints.measure(this.rest, this.fabric, this.measuredGravity),
+    );
   }
 
   private writeSettings(): void {
@@ -361,15 +375,23 @@ export class ClothSolver {
     this.sleep.allowed = settings.sleep;
     this.setWeather(settings.gravity, settings.wind);
     this.setSetting(layout.SETTING_GUSTINESS, settings.gustiness);
-    this.setSetting(layout.SETTING_DRAG, (AIR_DENSITY * settings.airDrag) / (2 * fabric.density));
+    this.setSetting(layout.SETTING_DRAG, dragOf(settings));
     this.setSetting(layout.SETTING_THICKNESS, settings.thickness);
     this.setSetting(layout.SETTING_FRICTION, settings.friction ?? fabric.friction);
     this.writeSelfDistance();
   }
 
   private writeSelfDistance(): void {
-    const { selfCollision, selfDistance = min(WIDEST_SELF_DISTANCE, SELF_DISTANCE_PER_EDGE * this.edge) } = this.settings;
-    this.setSetting(layout.SETTING_SELF_DISTANCE, selfCollision ? selfDistance : 0);
+    const { selfCollision, selfDistance } = this.settings;
+    this.setSetting(layout.SETTING_SELF_DISTANCE, selfCollision ? (selfDistance ?? this.defaultSelfDistance()) : 0);
+  }
+
+  /** Wider than the slivers of a mesh, it would put each of them in reach of many of its neighbours. */
+  private defaultSelfDistance(): number {
+    const { rest } = this;
+    const { triangles } = this.pattern;
+    const byEdge = SELF_DISTANCE_PER_EDGE * meanEdge(rest, triangles);
+    return min(WIDEST_SELF_DISTANCE, byEdge, meanShortestSide(rest, triangles) / 2);
   }
 
   /** Any change of a setting wakes the cloth. */

@@ -24,7 +24,11 @@ export class Stencil {
   private readonly words: Uint32Array;
 
   /** `members` are the hinges' points, as `aroundEdges` lists them. */
-  constructor(arena: Arena, particles: Particles, private readonly members: Uint32Array) {
+  constructor(
+    arena: Arena,
+    particles: Particles,
+    private readonly members: Uint32Array,
+  ) {
     const { starts, items } = placesOf(members, particles.ofPoint.length);
     const rows = particles.points.slice(0, particles.freeCount).map((point) => {
       const neighbours: number[] = [];
@@ -65,7 +69,10 @@ export class Stencil {
     const shares = sharesOf(members, rest, stiffnesses, heights);
     const squaredRates = boundRates(members, shares, stiffnesses, inverseMasses);
     const sorted = squaredRates.filter(Boolean).sort();
-    const fastest = min(sorted.at(-1) ?? 0, max(STIFFEST * (sorted[sorted.length >> 1] ?? 0), STENCIL_STABLE / LONGEST_HOLD ** 2));
+    const fastest = min(
+      sorted.at(-1) ?? 0,
+      max(STIFFEST * (sorted[sorted.length >> 1] ?? 0), STENCIL_STABLE / LONGEST_HOLD ** 2),
+    );
     const memory = floats();
     for (let i = 0; i < words.length; i++) if (words[i]) memory[words[i]] = 0;
     for (let at = 0; at < members.length; at += 4) {
@@ -73,7 +80,8 @@ export class Stencil {
       for (let i = at; i < at + 4; i++) own = max(own, squaredRates[members[i]]);
       const stiffness = (stiffnesses[at / 4] * fastest) / (own || 1);
       for (let i = 4 * at; i < 4 * at + 16; i++) {
-        if (words[i]) memory[words[i]] -= stiffness * inverseMasses[members[i >> 2]] * shares[i >> 2] * shares[at + (i & 3)];
+        if (words[i])
+          memory[words[i]] -= stiffness * inverseMasses[members[i >> 2]] * shares[i >> 2] * shares[at + (i & 3)];
       }
     }
     return sqrt(STENCIL_STABLE / fastest);
@@ -81,10 +89,16 @@ export class Stencil {
 }
 
 /** Each point's weight in its hinge's angle. A tip's is one over its height, and the edge's ends take the opposite by leverage. */
-function sharesOf(members: Uint32Array, rest: Float32Array, stiffnesses: Float32Array, heights: Float32Array): Float64Array {
+function sharesOf(
+  members: Uint32Array,
+  rest: Float32Array,
+  stiffnesses: Float32Array,
+  heights: Float32Array,
+): Float64Array {
   const shares = new Float64Array(members.length);
   for (let at = 0; at < members.length; at += 4) {
-    const start = members[at], end = members[at + 1];
+    const start = members[at],
+      end = members[at + 1];
     for (let tip = at + 2; tip < at + 4 && stiffnesses[at / 4] > 0; tip++) {
       const excess = distanceBetween(rest, start, members[tip]) ** 2 - distanceBetween(rest, end, members[tip]) ** 2;
       const along = 0.5 + excess / (2 * distanceBetween(rest, start, end) ** 2);
@@ -97,13 +111,19 @@ function sharesOf(members: Uint32Array, rest: Float32Array, stiffnesses: Float32
 }
 
 /** Per point, a squared rate of oscillation. None of the cloth's is over the greatest of them (Gershgorin). */
-function boundRates(members: Uint32Array, shares: Float64Array, stiffnesses: Float32Array, inverseMasses: Float32Array): Float64Array {
+function boundRates(
+  members: Uint32Array,
+  shares: Float64Array,
+  stiffnesses: Float32Array,
+  inverseMasses: Float32Array,
+): Float64Array {
   const rates = new Float64Array(inverseMasses.length);
   const roots = inverseMasses.map(sqrt);
   for (let at = 0; at < members.length; at += 4) {
     let sum = 0;
     for (let i = at; i < at + 4; i++) sum += abs(shares[i]) * roots[members[i]];
-    for (let i = at; i < at + 4; i++) rates[members[i]] += abs(shares[i]) * roots[members[i]] * stiffnesses[at / 4] * sum;
+    for (let i = at; i < at + 4; i++)
+      rates[members[i]] += abs(shares[i]) * roots[members[i]] * stiffnesses[at / 4] * sum;
   }
   return rates;
 }

@@ -36,11 +36,18 @@ export class Binder {
   private readonly rises: Float64Array;
   private readonly ofCorner: Float64Array;
 
-  constructor(private readonly positions: Float32Array, private readonly faces: Lists, private readonly falloff: number) {
+  constructor(
+    private readonly positions: Float32Array,
+    private readonly faces: Lists,
+    private readonly falloff: number,
+  ) {
     const { pointOfVertex, vertexOfPoint } = weldPoints(positions);
     const faceCount = faces.starts.length - 1;
     this.pointOfVertex = pointOfVertex;
-    this.cornersAtPoint = placesOf(faces.items.map((vertex) => pointOfVertex[vertex]), vertexOfPoint.length);
+    this.cornersAtPoint = placesOf(
+      faces.items.map((vertex) => pointOfVertex[vertex]),
+      vertexOfPoint.length,
+    );
     this.faceOfCorner = faceOfEachCorner(faces);
     this.planes = new Float64Array(4 * faceCount);
     this.placeOfFace = new Uint32Array(faceCount);
@@ -57,7 +64,13 @@ export class Binder {
 
   /** With `alone`, the point follows that face only, and no blend with its neighbours. */
   add(points: Float32Array, point: number, nearestFace: number, alone?: boolean): void {
-    const { around, shares, heights, coordinates, faces: { starts, items } } = this;
+    const {
+      around,
+      shares,
+      heights,
+      coordinates,
+      faces: { starts, items },
+    } = this;
     around[0] = nearestFace;
     const count = alone ? 1 : this.findFacesRoundNearestCorner(points, point, nearestFace);
     let least = Infinity;
@@ -69,8 +82,10 @@ export class Binder {
     }
     for (let i = 0; i < count; i++) {
       if (shares[i] === 0) continue;
-      const face = around[i], share = shares[i] / total;
-      for (let corner = starts[face]; corner < starts[face + 1]; corner++) this.addTerm(items[corner], share * coordinates[corner]);
+      const face = around[i],
+        share = shares[i] / total;
+      for (let corner = starts[face]; corner < starts[face + 1]; corner++)
+        this.addTerm(items[corner], share * coordinates[corner]);
       this.placeOfFace[face] ||= this.used.push(face);
       this.addTerm(this.pointOfVertex.length + this.placeOfFace[face] - 1, share * heights[i]);
     }
@@ -97,7 +112,8 @@ export class Binder {
     const { faces, spokes, cornersAtPoint, around } = this;
     const size = this.loadSpokes(points, point, face);
     let nearest = 0;
-    for (let k = 1; k < size; k++) if (dotAt(spokes, k, spokes, k) < dotAt(spokes, nearest, spokes, nearest)) nearest = k;
+    for (let k = 1; k < size; k++)
+      if (dotAt(spokes, k, spokes, k) < dotAt(spokes, nearest, spokes, nearest)) nearest = k;
     const hub = this.pointOfVertex[faces.items[faces.starts[face] + nearest]];
     let count = 0;
     for (let i = cornersAtPoint.starts[hub]; i < cornersAtPoint.starts[hub + 1]; i++) {
@@ -109,8 +125,13 @@ export class Binder {
 
   /** Writes the face's corners as seen from the point, and returns how many there are. */
   private loadSpokes(points: Float32Array, point: number, face: number): number {
-    const { spokes, positions, faces: { starts, items } } = this;
-    const first = starts[face], size = starts[face + 1] - first;
+    const {
+      spokes,
+      positions,
+      faces: { starts, items },
+    } = this;
+    const first = starts[face],
+      size = starts[face + 1] - first;
     for (let k = 0; k < size; k++) {
       const at = 3 * items[first + k];
       spokes[3 * k] = positions[at] - points[3 * point];
@@ -129,11 +150,16 @@ export class Binder {
   /** Finds the point's coordinates in face `i` of those around, and its height over it. Returns how poorly the face suits it. */
   private measure(points: Float32Array, point: number, i: number): number {
     const { planes, normal, spokes, rises, ofCorner, coordinates } = this;
-    const face = this.around[i], first = this.faces.starts[face];
+    const face = this.around[i],
+      first = this.faces.starts[face];
     if (planes[4 * face + 3] === 0) this.findPlane(face);
-    const nx = (normal[0] = planes[4 * face]), ny = (normal[1] = planes[4 * face + 1]), nz = (normal[2] = planes[4 * face + 2]);
+    const nx = (normal[0] = planes[4 * face]),
+      ny = (normal[1] = planes[4 * face + 1]),
+      nz = (normal[2] = planes[4 * face + 2]);
     const size = this.loadSpokes(points, point, face);
-    let x = 0, y = 0, z = 0; // the centre
+    let x = 0,
+      y = 0,
+      z = 0; // the centre
     for (let k = 0, at = 0; k < size; k++, at += 3) {
       x += spokes[at] / size;
       y += spokes[at + 1] / size;
@@ -154,7 +180,8 @@ export class Binder {
     }
     this.heights[i] = height;
     const radius = planes[4 * face + 3];
-    const squared = x * x + y * y + z * z, along = x * nx + y * ny + z * nz;
+    const squared = x * x + y * y + z * z,
+      along = x * nx + y * ny + z * nz;
     return (sqrt(max(0, squared - along * along)) / radius + SOFTNESS) * (sqrt(squared) + SOFTNESS * radius) * leverage;
   }
 }

@@ -16,7 +16,10 @@ export class Refinement {
   private readonly edgesAtPoint: Uint32Array;
   private readonly creasesAtPoint: Uint32Array;
 
-  constructor(private readonly coarse: Lists, private readonly coarseCount: number) {
+  constructor(
+    private readonly coarse: Lists,
+    private readonly coarseCount: number,
+  ) {
     const { starts, items } = coarse;
     this.ends = new Uint32Array(2 * items.length);
     this.edgeOfCorner = new Uint32Array(items.length);
@@ -67,7 +70,10 @@ export class Refinement {
   }
 
   private findEdges(): number {
-    const { coarse: { starts, items }, ends } = this;
+    const {
+      coarse: { starts, items },
+      ends,
+    } = this;
     const lastAtLower = new Int32Array(this.coarseCount).fill(-1);
     const previous = new Int32Array(items.length);
     let count = 0;
@@ -93,7 +99,11 @@ export class Refinement {
   }
 
   private quads(): Uint32Array {
-    const { coarse: { starts, items }, coarseCount, edgeOfCorner } = this;
+    const {
+      coarse: { starts, items },
+      coarseCount,
+      edgeOfCorner,
+    } = this;
     const quads = new Uint32Array(4 * items.length);
     for (let face = 0; face < starts.length - 1; face++) {
       for (let corner = starts[face], before = starts[face + 1] - 1; corner < starts[face + 1]; before = corner++) {
@@ -108,10 +118,22 @@ export class Refinement {
 
   /** Finishes the face points, and gives each edge and each smooth point the mean of those round it. */
   private gatherFaces(values: Float32Array, sums: Float64Array): void {
-    const { coarse: { starts, items }, coarseCount, edgeCount, edgeOfCorner, facesAtEdge, facesAtPoint, creasesAtPoint } = this;
+    const {
+      coarse: { starts, items },
+      coarseCount,
+      edgeCount,
+      edgeOfCorner,
+      facesAtEdge,
+      facesAtPoint,
+      creasesAtPoint,
+    } = this;
     for (let face = 0; face < starts.length - 1; face++) {
-      const start = starts[face], end = starts[face + 1], size = end - start;
-      let x = 0, y = 0, z = 0;
+      const start = starts[face],
+        end = starts[face + 1],
+        size = end - start;
+      let x = 0,
+        y = 0,
+        z = 0;
       for (let corner = start; corner < end; corner++) {
         const at = 3 * items[corner];
         x += values[at];
@@ -122,7 +144,8 @@ export class Refinement {
       if (x === 0 && y === 0 && z === 0) continue;
       addShare(sums, coarseCount + edgeCount + face, x, y, z, size);
       for (let corner = start; corner < end; corner++) {
-        const point = items[corner], edge = edgeOfCorner[corner];
+        const point = items[corner],
+          edge = edgeOfCorner[corner];
         addShare(sums, coarseCount + edge, x, y, z, size * facesAtEdge[edge]);
         if (creasesAtPoint[point] === 0) addShare(sums, point, x, y, z, size * facesAtPoint[point]);
       }
@@ -134,10 +157,17 @@ export class Refinement {
     const { coarseCount, edgeCount, ends, creasesAtPoint, edgesAtPoint } = this;
     for (let edge = 0; edge < edgeCount; edge++) {
       const isCrease = this.isCrease(edge);
-      const a = ends[2 * edge], b = ends[2 * edge + 1], at = 3 * (coarseCount + edge);
-      const ax = values[3 * a], ay = values[3 * a + 1], az = values[3 * a + 2];
-      const bx = values[3 * b], by = values[3 * b + 1], bz = values[3 * b + 2];
-      const ofEnds = isCrease ? 0.5 : 0.25, ofFaces = isCrease ? 0 : 0.5;
+      const a = ends[2 * edge],
+        b = ends[2 * edge + 1],
+        at = 3 * (coarseCount + edge);
+      const ax = values[3 * a],
+        ay = values[3 * a + 1],
+        az = values[3 * a + 2];
+      const bx = values[3 * b],
+        by = values[3 * b + 1],
+        bz = values[3 * b + 2];
+      const ofEnds = isCrease ? 0.5 : 0.25,
+        ofFaces = isCrease ? 0 : 0.5;
       sums[at] = ofEnds * (ax + bx) + ofFaces * sums[at];
       sums[at + 1] = ofEnds * (ay + by) + ofFaces * sums[at + 1];
       sums[at + 2] = ofEnds * (az + bz) + ofFaces * sums[at + 2];

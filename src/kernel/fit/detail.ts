@@ -19,8 +19,11 @@ export function basisOf(rest: Float32Array, faces: Lists, normals = polygonVerte
 export function measureDetail({ rest, frames }: Basis, points: Float32Array): Float32Array {
   const detail = new Float32Array(rest.length);
   for (let i = 0; i < detail.length; i += 3) {
-    const x = points[i] - rest[i], y = points[i + 1] - rest[i + 1], z = points[i + 2] - rest[i + 2];
-    for (let row = i, at = 3 * i; row < i + 3; row++, at += 3) detail[row] = x * frames[at] + y * frames[at + 1] + z * frames[at + 2];
+    const x = points[i] - rest[i],
+      y = points[i + 1] - rest[i + 1],
+      z = points[i + 2] - rest[i + 2];
+    for (let row = i, at = 3 * i; row < i + 3; row++, at += 3)
+      detail[row] = x * frames[at] + y * frames[at + 1] + z * frames[at + 2];
   }
   return detail;
 }
@@ -28,7 +31,9 @@ export function measureDetail({ rest, frames }: Basis, points: Float32Array): Fl
 export function addDetail({ rest, frames }: Basis, detail: Float32Array): Float32Array {
   const points = new Float32Array(rest.length);
   for (let i = 0; i < points.length; i += 3) {
-    const along = detail[i], across = detail[i + 1], up = detail[i + 2];
+    const along = detail[i],
+      across = detail[i + 1],
+      up = detail[i + 2];
     for (let k = i, at = 3 * i; k < i + 3; k++, at++) {
       points[k] = rest[k] + along * frames[at] + across * frames[at + 3] + up * frames[at + 6];
     }
@@ -46,10 +51,18 @@ function framesOf(points: Float32Array, faces: Lists, normals: Float32Array): Fl
     for (let corner = starts[face], end = starts[face + 1]; corner < end; corner++) {
       const point = items[corner];
       if (isDone[point]) continue;
-      const from = 3 * point, to = 3 * items[corner + 1 < end ? corner + 1 : starts[face]], at = 9 * point;
-      const x = points[to] - points[from], y = points[to + 1] - points[from + 1], z = points[to + 2] - points[from + 2];
-      const nx = normals[from], ny = normals[from + 1], nz = normals[from + 2];
-      let bx = ny * z - nz * y, by = nz * x - nx * z, bz = nx * y - ny * x;
+      const from = 3 * point,
+        to = 3 * items[corner + 1 < end ? corner + 1 : starts[face]],
+        at = 9 * point;
+      const x = points[to] - points[from],
+        y = points[to + 1] - points[from + 1],
+        z = points[to + 2] - points[from + 2];
+      const nx = normals[from],
+        ny = normals[from + 1],
+        nz = normals[from + 2];
+      let bx = ny * z - nz * y,
+        by = nz * x - nx * z,
+        bz = nx * y - ny * x;
       const squared = bx * bx + by * by + bz * bz;
       if (!(squared > MIN_LEAN * MIN_LEAN * (x * x + y * y + z * z))) continue;
       const perLength = 1 / Math.sqrt(squared);

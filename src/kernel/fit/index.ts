@@ -1,9 +1,17 @@
 export * from "../io/readObj.js";
 export * from "../io/recoverQuads.js";
-export * from "../io/writeObj.js";
-export { type AttributedMesh, pickAttributes, pickRows, type Skin as SkinWeights, type VertexAttributes } from "../mesh/attributes.js";
+export { objText } from "../io/objText.js";
+export * from "../io/reshapeObj.js";
+export { writeObj } from "../io/writeObj.js";
+export {
+  type AttributedMesh,
+  pickAttributes,
+  pickRows,
+  type Skin as SkinWeights,
+  type VertexAttributes,
+} from "../mesh/attributes.js";
 export { checkLevels, Level } from "./level.js";
-export * from "./limits.js";
+export * from "../mesh/limits.js";
 export { levelsOf, MultiresSculpt } from "./multiresSculpt.js";
 export * from "./reproject.js";
 export * from "./reprojectionReport.js";
@@ -17,4 +25,4 @@ export * from "./surfaceBinding.js";
 export * from "./surfaceDeform.js";
 export * from "./transferSkinWeights.js";
 export { triangulateInSteps } from "./weldInSteps.js";
-export { finish as finishWork, inSlices as workInSlices, stage as stageOfWork, type Work } from "./work.js";
+export { finish as finishWork, inSlices as workInSlices, stage as stageOfWork, type Work } from "../work.js";

@@ -1,6 +1,6 @@
 import { distanceBetween } from "../mesh/measure.js";
 import type { Lists } from "../mesh/topology.js";
-import type { Work } from "./work.js";
+import type { Work } from "../work.js";
 
 /** The solve ends when its residual has fallen to this share of the one it started with. */
 const TOLERANCE = 1e-5;
@@ -15,7 +15,11 @@ export class Inpainter {
   private readonly weights: Float64Array;
   private readonly totals: Float64Array;
 
-  constructor(positions: Float32Array, private readonly neighbours: Lists, private readonly unknown: readonly number[]) {
+  constructor(
+    positions: Float32Array,
+    private readonly neighbours: Lists,
+    private readonly unknown: readonly number[],
+  ) {
     const { starts, items } = neighbours;
     this.weights = new Float64Array(items.length);
     this.totals = new Float64Array(positions.length / 3);
@@ -50,7 +54,8 @@ export class Inpainter {
         residual[point] -= length * image[point];
         error += (residual[point] * residual[point]) / totals[point];
       }
-      for (const point of unknown) direction[point] = residual[point] / totals[point] + (error / before) * direction[point];
+      for (const point of unknown)
+        direction[point] = residual[point] / totals[point] + (error / before) * direction[point];
       if (step % stepsPerSlice === 0) yield step / (2 * unknown.length);
     }
     values.set(solution);
@@ -59,7 +64,11 @@ export class Inpainter {
 
   /** Writes L x at the unknown points, and returns x · L x over them. */
   private laplacian(x: Float64Array, out: Float64Array): number {
-    const { neighbours: { starts, items }, weights, totals } = this;
+    const {
+      neighbours: { starts, items },
+      weights,
+      totals,
+    } = this;
     let energy = 0;
     for (const point of this.unknown) {
       let sum = totals[point] * x[point];

@@ -6,8 +6,8 @@ import { jointsInUse, SkinPacker, weightsOfJoint } from "../mesh/skinWeights.js"
 import { countUp, type Lists } from "../mesh/topology.js";
 import { weldPoints } from "../mesh/weld.js";
 import { Refinement } from "./catmullClark.js";
-import { MAX_LEVELS, MAX_SUBDIVIDED_FACES } from "./limits.js";
-import { finish, type Work } from "./work.js";
+import { MAX_LEVELS, MAX_SUBDIVIDED_FACES } from "../mesh/limits.js";
+import { finish, type Work } from "../work.js";
 
 /**
  * The topology of a cage, or of one of its subdivisions. It has the same faces twice: over vertices, which are doubled
@@ -25,10 +25,15 @@ export class Level {
     private readonly from?: { coarser: Level; vertices: Refinement; points: Refinement },
   ) {
     this.vertexOfPoint = new Uint32Array(pointCount);
-    for (let vertex = pointOfVertex.length - 1; vertex >= 0; vertex--) this.vertexOfPoint[pointOfVertex[vertex]] = vertex;
+    for (let vertex = pointOfVertex.length - 1; vertex >= 0; vertex--)
+      this.vertexOfPoint[pointOfVertex[vertex]] = vertex;
   }
 
-  static ofCage(cage: AttributedMesh, subject: string, pointOfVertex = weldPoints(cage.positions).pointOfVertex): Level {
+  static ofCage(
+    cage: AttributedMesh,
+    subject: string,
+    pointOfVertex = weldPoints(cage.positions).pointOfVertex,
+  ): Level {
     const faces = withoutCollapsedSides(facesOf(cage), pointOfVertex);
     if (faces.items.length === 0) {
       throw new DrapeError(
@@ -60,7 +65,11 @@ export class Level {
     for (let corner = 0; hasSeams && corner < cornerVertices.length; corner++) {
       pointOfVertex[cornerVertices[corner]] = cornerPoints[corner];
     }
-    return new Level(vertices.faces, points.faces, pointOfVertex, points.pointCount, { coarser: this, vertices, points });
+    return new Level(vertices.faces, points.faces, pointOfVertex, points.pointCount, {
+      coarser: this,
+      vertices,
+      points,
+    });
   }
 
   pointsOf(positions: ArrayLike<number>): Float32Array {
@@ -93,7 +102,11 @@ export class Level {
   /** For values that may jump at a seam. */
   carryByVertex(values: Float32Array): Float32Array {
     if (!this.from) return new Float32Array(values);
-    return this.from.vertices.apply(this.from.coarser.carryByVertex(values), values.length / this.cage.vertexCount, true);
+    return this.from.vertices.apply(
+      this.from.coarser.carryByVertex(values),
+      values.length / this.cage.vertexCount,
+      true,
+    );
   }
 
   /** For values that move the surface, and would tear it if they jumped. The result is per point. */

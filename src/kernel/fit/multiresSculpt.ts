@@ -5,7 +5,7 @@ import { checkPositions } from "../mesh/meshData.js";
 import { facesOf } from "../mesh/polygons.js";
 import { addDetail, type Basis, basisOf, measureDetail } from "./detail.js";
 import { checkLevels, Level } from "./level.js";
-import { MAX_FIT_VERTICES } from "./limits.js";
+import { MAX_FIT_VERTICES } from "../mesh/limits.js";
 import { damagedSculpt, decodeSculpt, encodeSculpt, LOADING, type SavedSculpt } from "./sculptFormat.js";
 
 const SUBJECT = "MultiresSculpt";
@@ -52,7 +52,8 @@ export class MultiresSculpt {
     sculpt.levels = [Level.ofCage(cage, LOADING, pointOfVertex)];
     details.forEach((detail, level) => {
       if (level > 0) sculpt.addLevel();
-      if (detail && detail.length !== 3 * sculpt.levels[level].pointCount) throw damagedSculpt(`level ${level} has the wrong size`);
+      if (detail && detail.length !== 3 * sculpt.levels[level].pointCount)
+        throw damagedSculpt(`level ${level} has the wrong size`);
     });
     sculpt.details = details;
     sculpt.viewLevel = viewLevel;
@@ -85,7 +86,8 @@ export class MultiresSculpt {
   setCage(cage: AttributedMesh): void {
     checkAttributedMesh(cage, SUBJECT, MAX_FIT_VERTICES);
     const [before, after] = [facesOf(this.cage), facesOf(cage)];
-    const same = (a: Uint32Array, b: Uint32Array): boolean => a.length === b.length && a.every((value, i) => value === b[i]);
+    const same = (a: Uint32Array, b: Uint32Array): boolean =>
+      a.length === b.length && a.every((value, i) => value === b[i]);
     const [oldCount, newCount] = [this.levels[0].vertexCount, cage.positions.length / 3];
     if (newCount !== oldCount || !same(before.starts, after.starts) || !same(before.items, after.items)) {
       throw new DrapeError(
@@ -136,7 +138,9 @@ export class MultiresSculpt {
   }
 
   private restPoints(level: number): Float32Array {
-    return level === 0 ? this.levels[0].pointsOf(this.cage.positions) : this.levels[level].smooth(this.detailedPoints(level - 1));
+    return level === 0
+      ? this.levels[0].pointsOf(this.cage.positions)
+      : this.levels[level].smooth(this.detailedPoints(level - 1));
   }
 
   private detailedPoints(level: number): Float32Array {

@@ -5,12 +5,12 @@ import { checkOptions, flagParameter, numberParameter, type ParameterTable } fro
 import { Surface } from "../spatial/surface.js";
 import { basisOf } from "./detail.js";
 import { checkLevels, mostLevels } from "./level.js";
-import { MAX_FIT_VERTICES, MAX_LENGTH, MAX_LEVELS } from "./limits.js";
+import { MAX_FIT_VERTICES, MAX_LENGTH, MAX_LEVELS } from "../mesh/limits.js";
 import { levelsOf, MultiresSculpt, recordPoints } from "./multiresSculpt.js";
 import { ReprojectionReport } from "./reprojectionReport.js";
 import { resample, type Resampled } from "./resample.js";
 import { weldInSteps } from "./weldInSteps.js";
-import { finish, stage, type Work } from "./work.js";
+import { finish, stage, type Work } from "../work.js";
 
 export interface ReprojectOptions {
   levels?: number;
@@ -53,7 +53,11 @@ const REACH_PER_DIAGONAL = 0.1;
  * if (report.warning) console.warn(`${report}`);
  * const detailed = sculpt.evaluate();
  */
-export function reproject(old: MultiresSculpt | MeshData, newCage: AttributedMesh, options?: ReprojectOptions): ReprojectResult {
+export function reproject(
+  old: MultiresSculpt | MeshData,
+  newCage: AttributedMesh,
+  options?: ReprojectOptions,
+): ReprojectResult {
   return finish(reprojectInSteps(old, newCage, options));
 }
 
@@ -78,7 +82,10 @@ export function* reprojectInSteps(
   const { rest, faces, normals } = found.mesh;
   if (options.spread) sculpt.record(top, pickPoints(found.points, pointOfVertex));
   else recordPoints(sculpt, top, basisOf(rest, faces, normals), found.points);
-  return { sculpt, report: new ReprojectionReport(pointOfVertex.length, tally(found.triangles, pointOfVertex).hit, reach) };
+  return {
+    sculpt,
+    report: new ReprojectionReport(pointOfVertex.length, tally(found.triangles, pointOfVertex).hit, reach),
+  };
 }
 
 /** A reprojection's top level alone, as plain data that a worker can post. */
@@ -91,11 +98,20 @@ export interface ReprojectedVertices {
   maxDistance: number;
 }
 
-export function* reprojectVertices(old: MeshData, newCage: MeshData, options: ReprojectOptions): Work<ReprojectedVertices> {
+export function* reprojectVertices(
+  old: MeshData,
+  newCage: MeshData,
+  options: ReprojectOptions,
+): Work<ReprojectedVertices> {
   const { sculpt, found, reach } = yield* findPlaces(old, newCage, options);
   const levels = sculpt.topLevel;
   const { pointOfVertex } = levelsOf(sculpt)[levels];
-  return { levels, maxDistance: reach, positions: pickPoints(found.points, pointOfVertex), ...tally(found.triangles, pointOfVertex) };
+  return {
+    levels,
+    maxDistance: reach,
+    positions: pickPoints(found.points, pointOfVertex),
+    ...tally(found.triangles, pointOfVertex),
+  };
 }
 
 function tally(triangles: Int32Array, pointOfVertex: Uint32Array): Pick<ReprojectedVertices, "misses" | "hit"> {
@@ -131,7 +147,11 @@ function* findPlaces(
   const surface = new Surface(welded, "reproject source", false);
   try {
     yield 0.3;
-    return { sculpt, reach, found: yield* stage(resample(surface, levelsOf(sculpt), newCage.positions, reach), 0.3, 1) };
+    return {
+      sculpt,
+      reach,
+      found: yield* stage(resample(surface, levelsOf(sculpt), newCage.positions, reach), 0.3, 1),
+    };
   } finally {
     surface.dispose();
   }

@@ -17,9 +17,11 @@ export class ReprojectionReport {
     readonly maxDistance: number,
   ) {
     this.coverage = hit / vertices;
-    this.warning = this.coverage >= LOW_COVERAGE ? undefined :
-      "Warning: low coverage, so most of the detail is lost. Line the cage up with the sculpt, check that the faces " +
-      "of both point outward, or raise maxDistance.";
+    this.warning =
+      this.coverage >= LOW_COVERAGE
+        ? undefined
+        : "Warning: low coverage, so most of the detail is lost. Line the cage up with the sculpt, check that the faces " +
+          "of both point outward, or raise maxDistance.";
   }
 
   toString(): string {

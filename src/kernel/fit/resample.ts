@@ -4,7 +4,7 @@ import { BACKWARDS, FORWARDS, MATCH_NORMALS, PROJECT } from "../wasm/fitLayout.j
 import type { Level } from "./level.js";
 import type { RestSurface } from "./tangle.js";
 import { untangle } from "./untangle.js";
-import { inSlices, SLICE, stage, type Work } from "./work.js";
+import { inSlices, SLICE, stage, type Work } from "../work.js";
 
 /** The places found, and the level that they were looked for from. */
 export interface Resampled extends Found {
@@ -21,7 +21,12 @@ interface Guide {
  * Finds a place on `surface` for each point of the last level. The levels before it are untangled first: a tangle a few
  * faces wide there is too wide for local repairs at the top. A point keeps its index at every level, so they need no rays.
  */
-export function* resample(surface: Surface, levels: readonly Level[], cagePositions: Float32Array, reach: number): Work<Resampled> {
+export function* resample(
+  surface: Surface,
+  levels: readonly Level[],
+  cagePositions: Float32Array,
+  reach: number,
+): Work<Resampled> {
   const top = levels.length - 1;
   const rests = [levels[0].pointsOf(cagePositions)];
   for (const level of levels.slice(1)) {
@@ -59,12 +64,22 @@ function firstOf({ points, triangles }: Found, rest: Float32Array): Found {
 /** Both ways along each normal, to the nearest face that faces as the point does. */
 function* castRays(surface: Surface, rest: Float32Array, normals: Float32Array, reach: number): Work<Found> {
   const found = { points: new Float32Array(rest.length), triangles: new Int32Array(rest.length / 3) };
-  yield* inSlices(rest.length / 3, (start, end) => {
-    const [origins, directions] = [rest.subarray(3 * start, 3 * end), normals.subarray(3 * start, 3 * end)];
-    const { points, triangles } = surface.search(PROJECT, FORWARDS | BACKWARDS | MATCH_NORMALS, origins, directions, reach);
-    found.points.set(points, 3 * start);
-    found.triangles.set(triangles, start);
-  }, 2 * SLICE);
+  yield* inSlices(
+    rest.length / 3,
+    (start, end) => {
+      const [origins, directions] = [rest.subarray(3 * start, 3 * end), normals.subarray(3 * start, 3 * end)];
+      const { points, triangles } = surface.search(
+        PROJECT,
+        FORWARDS | BACKWARDS | MATCH_NORMALS,
+        origins,
+        directions,
+        reach,
+      );
+      found.points.set(points, 3 * start);
+      found.triangles.set(triangles, start);
+    },
+    2 * SLICE,
+  );
   return found;
 }
 

@@ -1,7 +1,7 @@
 import { describe, DrapeError } from "../errors.js";
 import { type AttributedMesh, checkAttributedMesh } from "../mesh/attributes.js";
 import { checkIndices, checkPositions } from "../mesh/meshData.js";
-import { MAX_FIT_VERTICES } from "./limits.js";
+import { MAX_FIT_VERTICES } from "../mesh/limits.js";
 
 const FORMAT = "babylon-drape/sculpt";
 const VERSION = 1;
@@ -40,7 +40,10 @@ export function encodeSculpt({ viewLevel, cage, pointOfVertex, details }: Sculpt
 /** Checks everything but the sizes of the details, which only the levels know. */
 export function decodeSculpt(saved: SavedSculpt): SculptContents {
   if (saved?.format !== FORMAT) {
-    throw new DrapeError("INVALID_FILE", `${LOADING}: ${describe(saved)} is not a saved sculpt. Give what toJSON gave.`);
+    throw new DrapeError(
+      "INVALID_FILE",
+      `${LOADING}: ${describe(saved)} is not a saved sculpt. Give what toJSON gave.`,
+    );
   }
   if (saved.version !== VERSION) {
     throw new DrapeError(
@@ -57,7 +60,8 @@ export function decodeSculpt(saved: SavedSculpt): SculptContents {
     throw damagedSculpt("a part is missing or cannot be decoded", cause);
   }
   checkAttributedMesh(cage, LOADING, MAX_FIT_VERTICES);
-  if (3 * welding.length !== cage.positions.length || details.length === 0) throw damagedSculpt("its parts do not fit together");
+  if (3 * welding.length !== cage.positions.length || details.length === 0)
+    throw damagedSculpt("its parts do not fit together");
   checkIndices(welding, welding.length, LOADING, "pointOfVertex");
   details.forEach((detail, level) => detail && checkPositions(detail, detail.length / 3, LOADING, `details[${level}]`));
   return { viewLevel: saved.viewLevel, cage, pointOfVertex: new Uint32Array(welding), details };
@@ -68,14 +72,20 @@ export function damagedSculpt(fault: string, cause?: unknown): DrapeError {
 }
 
 interface Cage<T> {
-  positions: T; indices: T; faceSizes?: T; normals?: T; uvs?: T; colors?: T;
+  positions: T;
+  indices: T;
+  faceSizes?: T;
+  normals?: T;
+  uvs?: T;
+  colors?: T;
   skin?: { joints: T; weights: T };
   morphs?: readonly T[];
 }
 
 function convertCage<From, To>(cage: Cage<From>, convert: (list: From) => To): Cage<To> {
   const converted: Cage<To> = { positions: convert(cage.positions), indices: convert(cage.indices) };
-  for (const name of ["faceSizes", "normals", "uvs", "colors"] as const) if (cage[name]) converted[name] = convert(cage[name]);
+  for (const name of ["faceSizes", "normals", "uvs", "colors"] as const)
+    if (cage[name]) converted[name] = convert(cage[name]);
   if (cage.skin) converted.skin = { joints: convert(cage.skin.joints), weights: convert(cage.skin.weights) };
   if (cage.morphs) converted.morphs = cage.morphs.map(convert);
   return converted;
@@ -88,7 +98,8 @@ const CHUNK = 8192;
 function encode(values: ArrayLike<number>): string {
   const bytes = new Uint8Array(new Float32Array(values).buffer);
   let text = "";
-  for (let at = 0; at < bytes.length; at += CHUNK) text += Reflect.apply(String.fromCharCode, null, bytes.subarray(at, at + CHUNK));
+  for (let at = 0; at < bytes.length; at += CHUNK)
+    text += Reflect.apply(String.fromCharCode, null, bytes.subarray(at, at + CHUNK));
   return btoa(text);
 }
 

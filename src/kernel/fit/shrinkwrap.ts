@@ -1,9 +1,9 @@
 import { checkMesh, type MeshData } from "../mesh/meshData.js";
-import { MAX_FIT_VERTICES } from "./limits.js";
+import { MAX_FIT_VERTICES } from "../mesh/limits.js";
 import { resolveShrinkwrapOptions, type ShrinkwrapOptions } from "./shrinkwrapOptions.js";
-import { Shrinkwrapper } from "./shrinkwrapper.js";
+import { readsFaces, Shrinkwrapper } from "./shrinkwrapper.js";
 import { weldInSteps } from "./weldInSteps.js";
-import { finish, stage, type Work } from "./work.js";
+import { finish, stage, type Work } from "../work.js";
 
 export interface ShrinkwrapResult {
   positions: Float32Array;
@@ -26,7 +26,7 @@ export function* shrinkwrapInSteps(
   target: MeshData,
   options?: ShrinkwrapOptions,
 ): Work<ShrinkwrapResult & { outcomes: Uint8Array }> {
-  const wrapper = yield* stage(prepareShrinkwrap(source, target, options), 0, 0.3);
+  const wrapper = yield* stage(prepareShrinkwrap(source, target, options, true), 0, 0.3);
   try {
     yield 0.3;
     const positions = new Float32Array(source.positions.length);
@@ -37,12 +37,17 @@ export function* shrinkwrapInSteps(
   }
 }
 
-/** The caller disposes of the result. */
-export function* prepareShrinkwrap(source: MeshData, target: MeshData, options: ShrinkwrapOptions = {}): Work<Shrinkwrapper> {
+/** The caller disposes of the result. With `isFinal`, it must not be given other options. */
+export function* prepareShrinkwrap(
+  source: MeshData,
+  target: MeshData,
+  options: ShrinkwrapOptions = {},
+  isFinal = false,
+): Work<Shrinkwrapper> {
   checkMesh(source, "shrinkwrap source", MAX_FIT_VERTICES);
   checkMesh(target, "shrinkwrap target", MAX_FIT_VERTICES);
   const settings = resolveShrinkwrapOptions(options, source.positions.length / 3);
-  const weldedSource = yield* stage(weldInSteps(source), 0, 0.3);
+  const weldedSource = yield* stage(weldInSteps(source, !isFinal || readsFaces(settings)), 0, 0.3);
   const weldedTarget = yield* stage(weldInSteps(target), 0.3, 0.7);
   return new Shrinkwrapper(source.positions, weldedSource, weldedTarget, settings);
 }

@@ -11,7 +11,7 @@ import {
   vectorParameter,
   withDefaults,
 } from "../parameters.js";
-import { MAX_LENGTH } from "./limits.js";
+import { MAX_LENGTH } from "../mesh/limits.js";
 
 export interface ShrinkwrapOptions {
   method?: "nearestSurface" | "nearestVertex" | "project" | "targetNormal";
@@ -40,7 +40,13 @@ export const SHRINKWRAP_PARAMETERS: ParameterTable<ShrinkwrapOptions> = {
       "Which side of the target a vertex ends on, and whether one that is already clear moves. " +
       '"auto" is "outsideSurface", and lifts any face through which the target would show.',
   }),
-  offset: numberParameter({ default: 0, unit: "m", min: -MAX_LENGTH, max: MAX_LENGTH, help: "The gap left to the target." }),
+  offset: numberParameter({
+    default: 0,
+    unit: "m",
+    min: -MAX_LENGTH,
+    max: MAX_LENGTH,
+    help: "The gap left to the target.",
+  }),
   maxDistance: numberParameter({
     default: undefined,
     unit: "m",
@@ -55,8 +61,14 @@ export const SHRINKWRAP_PARAMETERS: ParameterTable<ShrinkwrapOptions> = {
     help: "The line to project along. Left out, each vertex's normal.",
   }),
   positive: flagParameter({ default: true, help: "Project along the direction." }),
-  negative: flagParameter({ default: false, help: "Project against the direction. With both ways, the nearer hit wins." }),
-  matchNormals: flagParameter({ default: false, help: "Pass over target faces that point against the vertex's normal." }),
+  negative: flagParameter({
+    default: false,
+    help: "Project against the direction. With both ways, the nearer hit wins.",
+  }),
+  matchNormals: flagParameter({
+    default: false,
+    help: "Pass over target faces that point against the vertex's normal.",
+  }),
   smoothing: numberParameter({
     default: 0,
     min: 0,

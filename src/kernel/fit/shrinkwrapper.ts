@@ -9,7 +9,7 @@ import * as codes from "../wasm/fitLayout.js";
 import { floats, ints, wasm } from "../wasm/runtime.js";
 import { checkOut, ResultBuffer } from "./resultBuffer.js";
 import { resolveShrinkwrapOptions, type ShrinkwrapOptions } from "./shrinkwrapOptions.js";
-import { SLICE, type Work } from "./work.js";
+import { SLICE, type Work } from "../work.js";
 
 const METHODS = {
   nearestSurface: codes.NEAREST_SURFACE,
@@ -58,6 +58,13 @@ function mendingFor({ method, snap, offset, clearFaces, smoothing }: Required<Sh
   return { isWanted: clearance > 0 || reopenedWidth > 0, clearance, reopenedWidth };
 }
 
+const readsNormals = ({ method, matchNormals, direction }: Required<ShrinkwrapOptions>): boolean =>
+  matchNormals || (method === "project" && !direction);
+
+/** Whether a shrinkwrap with these settings looks at the source's faces. */
+export const readsFaces = (settings: Required<ShrinkwrapOptions>): boolean =>
+  readsNormals(settings) || settings.smoothing > 0 || mendingFor(settings).isWanted;
+
 /**
  * A shrinkwrap that keeps its tree and buffers, to follow meshes that move. Make one with `prepareShrinkwrap`.
  * Only `configure`, `steps` and `outcomes` allocate.
@@ -102,18 +109,24 @@ export class Shrinkwrapper {
     const { method, snap, offset, maxDistance = Infinity, weights, direction = [0, 0, 0], clearFaces } = this.settings;
     const { positive, negative, matchNormals } = this.settings;
     this.mending = mendingFor(this.settings);
-    const flags = (positive ? codes.FORWARDS : 0) | (negative ? codes.BACKWARDS : 0) | (matchNormals ? codes.MATCH_NORMALS : 0);
+    const flags =
+      (positive ? codes.FORWARDS : 0) | (negative ? codes.BACKWARDS : 0) | (matchNormals ? codes.MATCH_NORMALS : 0);
     // A face with corners on both sides of the target cannot be clear of it.
     const snapCode = SNAPS[clearFaces && snap === "onSurface" ? "outsideSurface" : snap];
     const [x, y, z] = Array.from(direction, (component) => component / (Math.hypot(...direction) || 1));
     wasm().wrapConfigure(this.wrap, METHODS[method], flags, snapCode, offset, maxDistance, x, y, z);
-    const { pointCount, welded: { triangles, pointOfVertex } } = this.source;
+    const {
+      pointCount,
+      welded: { triangles, pointOfVertex },
+    } = this.source;
     if (this.settings.smoothing > 0 && !this.neighbours) {
       const { starts, items } = neighboursOf(edgesOf(triangles, pointCount).ends, pointCount);
       this.neighbourStarts = this.arena.ints(starts);
       this.neighbours = this.arena.ints(items);
     }
-    const ofPoint = floats().subarray(this.weights / 4, this.weights / 4 + pointCount).fill(typeof weights === "number" ? weights : 1);
+    const ofPoint = floats()
+      .subarray(this.weights / 4, this.weights / 4 + pointCount)
+      .fill(typeof weights === "number" ? weights : 1);
     if (typeof weights === "number") return;
     pointOfVertex.forEach((point, vertex) => (ofPoint[point] = Math.min(ofPoint[point], weights[vertex])));
   }
@@ -156,7 +169,8 @@ export class Shrinkwrapper {
     const [memory, outcomes] = [floats(), new Uint8Array(pointOfVertex.length)];
     for (let vertex = 0; vertex < outcomes.length; vertex++) {
       const point = pointOfVertex[vertex];
-      if (memory[this.weights / 4 + point] > 0) outcomes[vertex] = memory[this.sides / 4 + point] === 0 ? WRAP_MISSED : WRAP_HIT;
+      if (memory[this.weights / 4 + point] > 0)
+        outcomes[vertex] = memory[this.sides / 4 + point] === 0 ? WRAP_MISSED : WRAP_HIT;
     }
     return outcomes;
   }
@@ -191,8 +205,8 @@ export class Shrinkwrapper {
   private begin(out: Float32Array): void {
     this.checkAlive();
     checkOut(out, this.result.vertexCount, "shrinkwrap");
-    const { method, snap, matchNormals, direction } = this.settings;
-    if (matchNormals || (method === "project" && !direction)) this.source.updateNormals();
+    const { method, snap } = this.settings;
+    if (readsNormals(this.settings)) this.source.updateNormals();
     if (method === "targetNormal" || snap === "aboveSurface") this.target.mesh.updateNormals();
     ints().fill(0, this.stamps / 4, this.stamps / 4 + this.source.pointCount);
     this.stage = this.cursor = this.facesMoved = 0;
@@ -213,7 +227,17 @@ export class Shrinkwrapper {
       const width = pass <= REOPENING_PASSES ? this.mending.reopenedWidth : 0;
       const homes = this.result.shifts; // free until the end
       if (pass === 1 && start === 0) wasm().wrapStartMending(wrap, homes);
-      this.facesMoved += wasm().wrapMendFaces(wrap, this.source.triangles, start, end, this.stamps, homes, pass, width, share);
+      this.facesMoved += wasm().wrapMendFaces(
+        wrap,
+        this.source.triangles,
+        start,
+        end,
+        this.stamps,
+        homes,
+        pass,
+        width,
+        share,
+      );
     }
     this.cursor = end;
     if (end < stageSize) return;

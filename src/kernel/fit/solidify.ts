@@ -7,7 +7,7 @@ import { weld, type Welded } from "../mesh/weld.js";
 import { checkOptions, flagParameter, numberParameter, type ParameterTable, withDefaults } from "../parameters.js";
 import { WeldedPoints } from "../spatial/weldedPoints.js";
 import { readPoints, withArena } from "../wasm/arena.js";
-import { MAX_FIT_VERTICES, MAX_LENGTH } from "./limits.js";
+import { MAX_FIT_VERTICES, MAX_LENGTH } from "../mesh/limits.js";
 
 export interface SolidifyOptions {
   thickness?: number;
@@ -16,9 +16,18 @@ export interface SolidifyOptions {
 }
 
 export const SOLIDIFY_PARAMETERS: ParameterTable<SolidifyOptions> = {
-  thickness: numberParameter({ default: 0.002, unit: "m", min: 0, max: MAX_LENGTH, help: "The distance between the two shells." }),
+  thickness: numberParameter({
+    default: 0.002,
+    unit: "m",
+    min: 0,
+    max: MAX_LENGTH,
+    help: "The distance between the two shells.",
+  }),
   side: numberParameter({
-    default: -1, min: -1, max: 1, help: "Where the thickness goes: -1 behind the sheet, 1 in front, 0 half each.",
+    default: -1,
+    min: -1,
+    max: 1,
+    help: "Where the thickness goes: -1 behind the sheet, 1 in front, 0 half each.",
   }),
   rim: flagParameter({ default: true, help: "Close the gap along open borders." }),
 };
@@ -40,8 +49,9 @@ export function solidify(sheet: AttributedMesh, options: SolidifyOptions = {}): 
   const welded = weld(sheet.positions, triangulate(sheet));
   const mitres = pickPoints(mitresOf(welded), welded.pointOfVertex);
   const twice = new Uint32Array(2 * count).map((_, vertex) => vertex % count);
-  const positions = pickPoints(sheet.positions, twice).map((value, i) =>
-    value + (mitres[i % mitres.length] * thickness * (i < mitres.length ? side + 1 : side - 1)) / 2);
+  const positions = pickPoints(sheet.positions, twice).map(
+    (value, i) => value + (mitres[i % mitres.length] * thickness * (i < mitres.length ? side + 1 : side - 1)) / 2,
+  );
 
   const faces = facesOf(sheet);
   const back = faces.items.map((vertex) => count + vertex);

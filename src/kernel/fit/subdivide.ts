@@ -1,6 +1,6 @@
 import { type AttributedMesh, checkAttributedMesh, copyMesh } from "../mesh/attributes.js";
 import { checkLevels, Level } from "./level.js";
-import { MAX_FIT_VERTICES } from "./limits.js";
+import { MAX_FIT_VERTICES } from "../mesh/limits.js";
 
 /**
  * Catmull–Clark subdivision of any polygons, with whatever attributes the cage has. Borders are smoothed along

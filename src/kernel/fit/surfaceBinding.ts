@@ -8,8 +8,8 @@ import { weldPoints } from "../mesh/weld.js";
 import { checkOptions, numberParameter, type ParameterTable, withDefaults } from "../parameters.js";
 import { TriangleTree } from "../spatial/triangleTree.js";
 import { Binder } from "./binder.js";
-import { MAX_FIT_VERTICES } from "./limits.js";
-import { inSlices, SLICE, stage, type Work } from "./work.js";
+import { MAX_FIT_VERTICES } from "../mesh/limits.js";
+import { inSlices, SLICE, stage, type Work } from "../work.js";
 
 export interface SurfaceDeformOptions {
   falloff?: number;
@@ -17,7 +17,9 @@ export interface SurfaceDeformOptions {
 
 export const SURFACE_DEFORM_PARAMETERS: ParameterTable<SurfaceDeformOptions> = {
   falloff: numberParameter({
-    default: 4, min: 1, max: 16,
+    default: 4,
+    min: 1,
+    max: 16,
     help: "How strongly a vertex favours the nearest face over its neighbours. Lower is smoother.",
   }),
 };
@@ -40,7 +42,12 @@ export interface SurfaceBinding {
 const MIN_ASPECT = 1e-4;
 
 /** A vertex that has one of `leaders` follows only the face nearest to that, so those with one leader keep their shape over a fold. */
-export function* bindSurface(source: MeshData, target: MeshData, options: SurfaceDeformOptions = {}, leaders?: Map<number, number>): Work<SurfaceBinding> {
+export function* bindSurface(
+  source: MeshData,
+  target: MeshData,
+  options: SurfaceDeformOptions = {},
+  leaders?: Map<number, number>,
+): Work<SurfaceBinding> {
   checkOptions(SURFACE_DEFORM_PARAMETERS, options, "SurfaceDeform");
   checkMesh(source, "SurfaceDeform source", MAX_FIT_VERTICES);
   checkMesh(target, "SurfaceDeform target", MAX_FIT_VERTICES);
@@ -52,16 +59,32 @@ export function* bindSurface(source: MeshData, target: MeshData, options: Surfac
   const binder = new Binder(targetRest, faces, withDefaults(SURFACE_DEFORM_PARAMETERS, options).falloff);
   yield 0.1;
   const triangles = triangulate({ positions: targetRest, indices: faces.items, faceSizes: sizesOf(faces) });
-  const faceOfTriangle = faceOfEachCorner({ starts: faces.starts.map((start, face) => start - 2 * face), items: triangles });
+  const faceOfTriangle = faceOfEachCorner({
+    starts: faces.starts.map((start, face) => start - 2 * face),
+    items: triangles,
+  });
   yield 0.15;
   const tree = new TriangleTree({ positions: targetRest, indices: triangles });
   try {
     yield 0.2;
-    yield* stage(inSlices(vertexOfPoint.length, (start, end) => {
-      const vertices = vertexOfPoint.subarray(start, end);
-      const { triangles: nearest } = tree.closestPoints(pickPoints(rest, vertices.map((vertex) => leaders?.get(vertex) ?? vertex)));
-      vertices.forEach((vertex, i) => binder.add(rest, vertex, faceOfTriangle[nearest[i]], leaders?.has(vertex)));
-    }, SLICE / 2), 0.2, 1);
+    yield* stage(
+      inSlices(
+        vertexOfPoint.length,
+        (start, end) => {
+          const vertices = vertexOfPoint.subarray(start, end);
+          const { triangles: nearest } = tree.closestPoints(
+            pickPoints(
+              rest,
+              vertices.map((vertex) => leaders?.get(vertex) ?? vertex),
+            ),
+          );
+          vertices.forEach((vertex, i) => binder.add(rest, vertex, faceOfTriangle[nearest[i]], leaders?.has(vertex)));
+        },
+        SLICE / 2,
+      ),
+      0.2,
+      1,
+    );
   } finally {
     tree.dispose();
   }
@@ -91,5 +114,8 @@ function facesWithArea(positions: Float32Array, faces: Lists): Lists {
     if (polygonNormal(positions, faces, face, normal) > MIN_ASPECT * span * span) kept.push(face);
   }
   if (kept.length > 0) return pickFaces(faces, kept);
-  throw new DrapeError("INVALID_MESH", "SurfaceDeform target: no face has any area. Bind while the target is at its full size.");
+  throw new DrapeError(
+    "INVALID_MESH",
+    "SurfaceDeform target: no face has any area. Bind while the target is at its full size.",
+  );
 }

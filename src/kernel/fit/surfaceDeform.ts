@@ -4,7 +4,7 @@ import type { Address } from "../wasm/exports.js";
 import { wasm } from "../wasm/runtime.js";
 import { checkOut, ResultBuffer } from "./resultBuffer.js";
 import { bindSurface, type SurfaceBinding, type SurfaceDeformOptions } from "./surfaceBinding.js";
-import { finish } from "./work.js";
+import { finish } from "../work.js";
 
 /** A finished binding, ready to evaluate. Those who run `bindSurface` in slices make one themselves. */
 export class BoundSurface {
@@ -24,9 +24,16 @@ export class BoundSurface {
     writePoints(this.drivers, targetRest);
     this.result = new ResultBuffer(arena, rest, pointOfVertex, pointCount);
     this.state = wasm().deformCreate(
-      this.drivers, arena.words(driverWords), this.targetVertexCount,
-      arena.ints(faces.starts), arena.ints(faces.items), faceCount,
-      arena.ints(drivers.starts), arena.ints(drivers.items), arena.floats(weights), pointCount,
+      this.drivers,
+      arena.words(driverWords),
+      this.targetVertexCount,
+      arena.ints(faces.starts),
+      arena.ints(faces.items),
+      faceCount,
+      arena.ints(drivers.starts),
+      arena.ints(drivers.items),
+      arena.floats(weights),
+      pointCount,
     );
   }
 

@@ -25,8 +25,10 @@ export class Tangle {
   private readonly after = new Float64Array(3);
 
   constructor(
-    private readonly surface: Surface, private readonly mesh: RestSurface,
-    private readonly found: Found, private readonly reach: number,
+    private readonly surface: Surface,
+    private readonly mesh: RestSurface,
+    private readonly found: Found,
+    private readonly reach: number,
   ) {
     this.cornersAtPoint = placesOf(mesh.faces.items, mesh.rest.length / 3);
     this.faceOfCorner = faceOfEachCorner(mesh.faces);
@@ -44,7 +46,13 @@ export class Tangle {
 
   /** The faulty ones among a range of faces. Most are plainly sound, which is far cheaper to show. */
   faultyAmong(start: number, end: number): number[] {
-    const { mesh: { rest, faces: { starts, items } }, found: { points } } = this;
+    const {
+      mesh: {
+        rest,
+        faces: { starts, items },
+      },
+      found: { points },
+    } = this;
     const faulty: number[] = [];
     for (let face = start; face < end; face++) {
       const first = starts[face];
@@ -57,10 +65,20 @@ export class Tangle {
 
   /** Every corner is tested, so the face is sound however it is cut into triangles. */
   isFaulty(face: number): boolean {
-    const { mesh: { rest, faces: { starts, items } }, found, before, after } = this;
+    const {
+      mesh: {
+        rest,
+        faces: { starts, items },
+      },
+      found,
+      before,
+      after,
+    } = this;
     for (let corner = starts[face]; corner < starts[face + 1]; corner++) if (this.isFixed[items[corner]]) return false;
     for (let corner = starts[face]; corner < starts[face + 1]; corner++) {
-      const a = items[corner], b = items[this.next(corner)], c = items[this.next(this.next(corner))];
+      const a = items[corner],
+        b = items[this.next(corner)],
+        c = items[this.next(this.next(corner))];
       areaNormal(rest, a, b, c, before);
       areaNormal(found.points, a, b, c, after);
       if (dotAt(before, 0, after, 0) < 0 || this.isTorn(a, b)) return true;
@@ -70,7 +88,10 @@ export class Tangle {
 
   /** Across each torn edge at `points`, offers the end that went further a place beside the other. Returns those that took it. */
   joinNearerSheet(points: number[]): number[] {
-    const { mesh: { rest, faces }, found } = this;
+    const {
+      mesh: { rest, faces },
+      found,
+    } = this;
     const offers = new Map<number, number>();
     for (const corner of gather(this.cornersAtPoint, points)) {
       const [a, b] = [faces.items[corner], faces.items[this.next(corner)]];
@@ -87,13 +108,21 @@ export class Tangle {
     return far.filter((point, i) => {
       // With no sheet to join, a point still gives up a hit that lies behind a wall: a tongue has no business on the chin.
       const isClose = this.isClose(point, beside, places, i);
-      return (isClose || isBlocked[i]) && this.accept(point, isClose ? places.points : beside, i, PROGRESS * this.travel(point));
+      return (
+        (isClose || isBlocked[i]) &&
+        this.accept(point, isClose ? places.points : beside, i, PROGRESS * this.travel(point))
+      );
     });
   }
 
   /** Gives each point the mean displacement of its neighbours. */
   relax(points: number[]): void {
-    const { mesh: { rest, faces }, found, cornersAtPoint: { starts, items }, after: sum } = this;
+    const {
+      mesh: { rest, faces },
+      found,
+      cornersAtPoint: { starts, items },
+      after: sum,
+    } = this;
     for (const point of points) {
       let count = 0;
       sum.fill(0);
@@ -166,12 +195,17 @@ export class Tangle {
     const origins = pickPoints(this.mesh.rest, points);
     const directions = normalizeEach(pickPoints(this.found.points, points).map((value, i) => value - origins[i]));
     const first = this.surface.search(PROJECT, FORWARDS, origins, directions, this.reach);
-    return points.map((point, i) => first.triangles[i] >= 0 && this.travel(point, first.points, i) < PROGRESS * this.travel(point));
+    return points.map(
+      (point, i) => first.triangles[i] >= 0 && this.travel(point, first.points, i) < PROGRESS * this.travel(point),
+    );
   }
 
   /** Whether going from `from` to its place would leave the point's edges untorn. */
   private isClose(point: number, from: Float32Array, places: Found, i: number): boolean {
-    const { mesh: { rest, faces }, cornersAtPoint: { starts, items } } = this;
+    const {
+      mesh: { rest, faces },
+      cornersAtPoint: { starts, items },
+    } = this;
     let longest = 0;
     for (let at = starts[point]; at < starts[point + 1]; at++) {
       longest = Math.max(longest, distanceBetween(rest, point, faces.items[this.next(items[at])]));
@@ -209,20 +243,33 @@ export class Tangle {
 
 /** Whether no side of a quad is stretched far enough to be torn, and no corner has turned over. */
 function isPlainlySound(rest: Float32Array, points: Float32Array, items: Uint32Array, first: number): boolean {
-  let from = 3 * items[first + 3], to = 3 * items[first];
-  let ux = rest[to] - rest[from], uy = rest[to + 1] - rest[from + 1], uz = rest[to + 2] - rest[from + 2];
-  let px = points[to] - points[from], py = points[to + 1] - points[from + 1], pz = points[to + 2] - points[from + 2];
+  let from = 3 * items[first + 3],
+    to = 3 * items[first];
+  let ux = rest[to] - rest[from],
+    uy = rest[to + 1] - rest[from + 1],
+    uz = rest[to + 2] - rest[from + 2];
+  let px = points[to] - points[from],
+    py = points[to + 1] - points[from + 1],
+    pz = points[to + 2] - points[from + 2];
   for (let k = 1; k <= 4; k++) {
     from = to;
     to = 3 * items[first + (k & 3)];
-    const vx = rest[to] - rest[from], vy = rest[to + 1] - rest[from + 1], vz = rest[to + 2] - rest[from + 2];
-    const qx = points[to] - points[from], qy = points[to + 1] - points[from + 1], qz = points[to + 2] - points[from + 2];
+    const vx = rest[to] - rest[from],
+      vy = rest[to + 1] - rest[from + 1],
+      vz = rest[to + 2] - rest[from + 2];
+    const qx = points[to] - points[from],
+      qy = points[to + 1] - points[from + 1],
+      qz = points[to + 2] - points[from + 2];
     if (qx * qx + qy * qy + qz * qz > STRETCH * STRETCH * (vx * vx + vy * vy + vz * vz)) return false;
     // (u x v).(p x q) = (u.p)(v.q) - (u.q)(v.p)
     const alike = (ux * px + uy * py + uz * pz) * (vx * qx + vy * qy + vz * qz);
     if (alike <= (ux * qx + uy * qy + uz * qz) * (vx * px + vy * py + vz * pz)) return false;
-    ux = vx; uy = vy; uz = vz;
-    px = qx; py = qy; pz = qz;
+    ux = vx;
+    uy = vy;
+    uz = vz;
+    px = qx;
+    py = qy;
+    pz = qz;
   }
   return true;
 }
@@ -235,5 +282,7 @@ function gather({ starts, items }: Lists, keys: number[]): number[] {
 }
 
 function apart(a: Float32Array, i: number, b: Float32Array, j: number): number {
-  return Math.sqrt((a[3 * i] - b[3 * j]) ** 2 + (a[3 * i + 1] - b[3 * j + 1]) ** 2 + (a[3 * i + 2] - b[3 * j + 2]) ** 2);
+  return Math.sqrt(
+    (a[3 * i] - b[3 * j]) ** 2 + (a[3 * i + 1] - b[3 * j + 1]) ** 2 + (a[3 * i + 2] - b[3 * j + 2]) ** 2,
+  );
 }

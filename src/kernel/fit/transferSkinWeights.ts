@@ -12,9 +12,9 @@ import { edgesOf, type Lists, neighboursOf, piecesOf } from "../mesh/topology.js
 import { checkOptions, numberParameter, type ParameterTable, withDefaults } from "../parameters.js";
 import { MeshBVH } from "../spatial/meshBVH.js";
 import { Inpainter } from "./inpaint.js";
-import { MAX_FIT_VERTICES, MAX_LENGTH } from "./limits.js";
+import { MAX_FIT_VERTICES, MAX_LENGTH } from "../mesh/limits.js";
 import { weldInSteps } from "./weldInSteps.js";
-import { finish, inSlices, stage, type Work } from "./work.js";
+import { finish, inSlices, stage, type Work } from "../work.js";
 
 export interface SkinTransferOptions {
   maxDistance?: number;
@@ -32,11 +32,17 @@ export interface SkinTransferResult {
 
 export const SKIN_TRANSFER_PARAMETERS: ParameterTable<SkinTransferOptions> = {
   maxDistance: numberParameter({
-    default: undefined, unit: "m", min: 0, max: MAX_LENGTH,
+    default: undefined,
+    unit: "m",
+    min: 0,
+    max: MAX_LENGTH,
     help: "A vertex further than this from the body is filled in. Left out, a twentieth of the body's diagonal.",
   }),
   maxAngle: numberParameter({
-    default: Math.PI / 4, unit: "rad", min: 0, max: Math.PI,
+    default: Math.PI / 4,
+    unit: "rad",
+    min: 0,
+    max: Math.PI,
     help: "A vertex whose normal differs from the body's by more than this is filled in.",
   }),
 };
@@ -51,19 +57,28 @@ const JUMP = 3;
  * @example
  * const rigged = { ...skirt, ...transferSkinWeights(body, skirt) };
  */
-export function transferSkinWeights(body: AttributedMesh, garment: MeshData, options?: SkinTransferOptions): SkinTransferResult {
+export function transferSkinWeights(
+  body: AttributedMesh,
+  garment: MeshData,
+  options?: SkinTransferOptions,
+): SkinTransferResult {
   return finish(transferSkinWeightsInSteps(body, garment, options));
 }
 
 export function* transferSkinWeightsInSteps(
-  body: AttributedMesh, garment: MeshData, options: SkinTransferOptions = {},
+  body: AttributedMesh,
+  garment: MeshData,
+  options: SkinTransferOptions = {},
 ): Work<SkinTransferResult> {
   checkOptions(SKIN_TRANSFER_PARAMETERS, options, SUBJECT);
   checkAttributedMesh(body, `${SUBJECT} body`, MAX_FIT_VERTICES);
   checkMesh(garment, `${SUBJECT} garment`, MAX_FIT_VERTICES);
   const { skin, morphs = [] } = body;
   if (!skin) {
-    throw new DrapeError("INVALID_MESH", `${SUBJECT}: the body has no skin. Give the body first, with skin: { joints, weights }.`);
+    throw new DrapeError(
+      "INVALID_MESH",
+      `${SUBJECT}: the body has no skin. Give the body first, with skin: { joints, weights }.`,
+    );
   }
   const maxDistance = options.maxDistance ?? REACH_PER_DIAGONAL * boundsOf(body.positions).diagonal;
   const { maxAngle } = withDefaults(SKIN_TRANSFER_PARAMETERS, options);
@@ -76,10 +91,18 @@ export function* transferSkinWeightsInSteps(
   const { ends } = edgesOf(triangles, pointCount);
   const neighbours = neighboursOf(ends, pointCount);
 
-  const [ownNormals, matchNormals] = [vertexNormals(positions, triangles), normalizeEach(sample(matches, bodyNormals, 3))];
+  const [ownNormals, matchNormals] = [
+    vertexNormals(positions, triangles),
+    normalizeEach(sample(matches, bodyNormals, 3)),
+  ];
   const isBesideJump = findJumps(positions, neighbours, ends, sample(matches, body.positions, 3));
   const isMatched = isBesideJump.map((beside, point) =>
-    Number(!beside && matches.distances[point] <= maxDistance && dotAt(ownNormals, point, matchNormals, point) >= Math.cos(maxAngle)));
+    Number(
+      !beside &&
+        matches.distances[point] <= maxDistance &&
+        dotAt(ownNormals, point, matchNormals, point) >= Math.cos(maxAngle),
+    ),
+  );
   const inpainter = new Inpainter(positions, neighbours, pointsToFill(isMatched, ends));
 
   const joints = jointsInUse(skin);
@@ -87,7 +110,11 @@ export function* transferSkinWeightsInSteps(
   let channel = 0;
   function* transfer(values: Float32Array): Work<Float32Array> {
     const sampled = sample(matches, values, 1);
-    yield* stage(inpainter.fill(sampled), 0.25 + (0.75 * channel) / channelCount, 0.25 + (0.75 * ++channel) / channelCount);
+    yield* stage(
+      inpainter.fill(sampled),
+      0.25 + (0.75 * channel) / channelCount,
+      0.25 + (0.75 * ++channel) / channelCount,
+    );
     return sampled;
   }
   const bodyCount = body.positions.length / 3;
@@ -96,8 +123,11 @@ export function* transferSkinWeightsInSteps(
   const movedMorphs: Float32Array[] = [];
   for (const morph of morphs) {
     const axes: Float32Array[] = [];
-    for (let k = 0; k < 3; k++) axes.push(yield* transfer(new Float32Array(bodyCount).map((_, vertex) => morph[3 * vertex + k])));
-    movedMorphs.push(new Float32Array(garment.positions.length).map((_, i) => axes[i % 3][pointOfVertex[Math.floor(i / 3)]]));
+    for (let k = 0; k < 3; k++)
+      axes.push(yield* transfer(new Float32Array(bodyCount).map((_, vertex) => morph[3 * vertex + k])));
+    movedMorphs.push(
+      new Float32Array(garment.positions.length).map((_, i) => axes[i % 3][pointOfVertex[Math.floor(i / 3)]]),
+    );
   }
   const matched = pointOfVertex.reduce((sum, point) => sum + isMatched[point], 0);
   return { skin: packer.finish(pointOfVertex), morphs: movedMorphs, matched };
@@ -112,7 +142,11 @@ interface Matches {
 
 function* findMatches(body: MeshData, points: Float32Array): Work<Matches> {
   const count = points.length / 3;
-  const matches = { vertices: new Uint32Array(3 * count), shares: new Float32Array(3 * count), distances: new Float32Array(count) };
+  const matches = {
+    vertices: new Uint32Array(3 * count),
+    shares: new Float32Array(3 * count),
+    distances: new Float32Array(count),
+  };
   const tree = new MeshBVH(body);
   try {
     yield* inSlices(count, (start, end) => {
@@ -130,7 +164,8 @@ function* findMatches(body: MeshData, points: Float32Array): Work<Matches> {
 function sample({ vertices, shares }: Matches, values: ArrayLike<number>, width: number): Float32Array {
   const sampled = new Float32Array((width * vertices.length) / 3);
   for (let i = 0; i < vertices.length; i++) {
-    for (let k = 0; k < width; k++) sampled[width * Math.floor(i / 3) + k] += shares[i] * values[width * vertices[i] + k];
+    for (let k = 0; k < width; k++)
+      sampled[width * Math.floor(i / 3) + k] += shares[i] * values[width * vertices[i] + k];
   }
   return sampled;
 }
@@ -143,7 +178,9 @@ function findJumps(positions: Float32Array, neighbours: Lists, ends: Uint32Array
     const jump = distanceBetween(places, a, b);
     if (jump > JUMP * distanceBetween(positions, a, b)) headStarts[a] = Math.min(headStarts[a], -jump / 2);
   }
-  return Uint8Array.from(shortestPaths(positions, neighbours, headStarts).distances, (distance) => Number(distance < 0));
+  return Uint8Array.from(shortestPaths(positions, neighbours, headStarts).distances, (distance) =>
+    Number(distance < 0),
+  );
 }
 
 /** A loose piece with no match at all, such as a lining, has nothing to be filled in from, and keeps its closest places. */

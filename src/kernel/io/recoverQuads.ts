@@ -1,4 +1,4 @@
-import { MAX_FIT_VERTICES } from "../fit/limits.js";
+import { MAX_FIT_VERTICES } from "../mesh/limits.js";
 import { type AttributedMesh, checkAttributedMesh, copyMesh } from "../mesh/attributes.js";
 import { facesOf, sizesOf } from "../mesh/polygons.js";
 import { findDiagonals } from "../mesh/quads.js";
@@ -32,7 +32,11 @@ export function recoverQuads(mesh: AttributedMesh): AttributedMesh {
       for (const vertex of cornersOf(face)) indices.push(vertex);
       faceSizes.push(sizes[face]);
     } else if (side < twins[side]) {
-      indices.push(...[nextCorner(side), previousCorner(side), side, previousCorner(twins[side])].map((corner) => triangles[corner]));
+      indices.push(
+        ...[nextCorner(side), previousCorner(side), side, previousCorner(twins[side])].map(
+          (corner) => triangles[corner],
+        ),
+      );
       faceSizes.push(4);
     }
   }
@@ -54,8 +58,11 @@ type Twins = Int32Array;
 
 /** Two sides that can be dropped to leave a quad: the same edge, run both ways, between four distinct vertices. */
 function areTwins(triangles: number[], one: number, other: number): boolean {
-  return triangles[one] === triangles[nextCorner(other)] && triangles[other] === triangles[nextCorner(one)] &&
-    new Set([one, other, previousCorner(one), previousCorner(other)].map((corner) => triangles[corner])).size === 4;
+  return (
+    triangles[one] === triangles[nextCorner(other)] &&
+    triangles[other] === triangles[nextCorner(one)] &&
+    new Set([one, other, previousCorner(one), previousCorner(other)].map((corner) => triangles[corner])).size === 4
+  );
 }
 
 /**
@@ -72,7 +79,8 @@ function pairByOrder(positions: Float32Array, triangles: number[]): Twins | unde
   });
   const pairsWith = (wanted?: number): number[] => {
     const firsts: number[] = [];
-    for (let t = 0; t < cuts.length; t++) if (wanted === undefined ? cuts[t] >= 0 : cuts[t] === wanted) firsts.push(t++);
+    for (let t = 0; t < cuts.length; t++)
+      if (wanted === undefined ? cuts[t] >= 0 : cuts[t] === wanted) firsts.push(t++);
     return firsts;
   };
   let firsts = pairsWith();

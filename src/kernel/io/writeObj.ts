@@ -1,6 +1,7 @@
-import { MAX_FIT_VERTICES } from "../fit/limits.js";
+import { MAX_FIT_VERTICES } from "../mesh/limits.js";
 import { type AttributedMesh, checkAttributedMesh } from "../mesh/attributes.js";
 import { facesOf } from "../mesh/polygons.js";
+import { UNSCALED_COLORS } from "./objColors.js";
 
 /**
  * A Wavefront OBJ file with the mesh's faces whole, and its UVs, normals and colours. Numbers read back exactly.
@@ -10,7 +11,7 @@ export function writeObj(mesh: AttributedMesh): string {
   checkAttributedMesh(mesh, "writeObj", MAX_FIT_VERTICES);
   const { positions, colors, uvs, normals } = mesh;
   const count = positions.length / 3;
-  const lines: string[] = [];
+  const lines: string[] = colors?.some((value) => value > 1) ? [UNSCALED_COLORS] : [];
   const row = (values: Float32Array, vertex: number): string => {
     const width = values.length / count;
     return Array.from(values.slice(width * vertex, width * (vertex + 1)), shortest).join(" ");
@@ -26,10 +27,14 @@ export function writeObj(mesh: AttributedMesh): string {
       return number;
     });
   };
-  const v = write(Boolean(uvs ?? normals), (vertex) => `v ${row(positions, vertex)}${colors ? ` ${row(colors, vertex)}` : ""}`);
+  const v = write(
+    Boolean(uvs ?? normals),
+    (vertex) => `v ${row(positions, vertex)}${colors ? ` ${row(colors, vertex)}` : ""}`,
+  );
   const vt = uvs && write(true, (vertex) => `vt ${row(uvs, vertex)}`);
   const vn = normals && write(true, (vertex) => `vn ${row(normals, vertex)}`);
-  const corner = (i: number): string => (vn ? `${v[i]}/${vt?.[i] ?? ""}/${vn[i]}` : vt ? `${v[i]}/${vt[i]}` : `${v[i]}`);
+  const corner = (i: number): string =>
+    vn ? `${v[i]}/${vt?.[i] ?? ""}/${vn[i]}` : vt ? `${v[i]}/${vt[i]}` : `${v[i]}`;
 
   const { starts, items } = facesOf(mesh);
   for (let face = 0; face < starts.length - 1; face++) {
@@ -39,7 +44,7 @@ export function writeObj(mesh: AttributedMesh): string {
 }
 
 /** The fewest digits that give the same float32. Nine always do. */
-function shortest(value: number): number {
+export function shortest(value: number): number {
   for (let digits = 6; digits < 9; digits++) {
     const rounded = Number(value.toPrecision(digits));
     if (Math.fround(rounded) === value) return rounded;

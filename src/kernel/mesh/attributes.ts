@@ -44,7 +44,8 @@ export function checkAttributedMesh(mesh: AttributedMesh, subject: string, maxVe
   if (uvs !== undefined) checkValues("uvs", uvs, [2]);
   if (colors !== undefined) checkValues("colors", colors, [3, 4]);
   if (morphs !== undefined) {
-    if (!Array.isArray(morphs)) throw invalid(`morphs is ${describe(morphs)}. Give an array with one entry per morph target.`);
+    if (!Array.isArray(morphs))
+      throw invalid(`morphs is ${describe(morphs)}. Give an array with one entry per morph target.`);
     morphs.forEach((morph, i) => checkPositions(morph, count, subject, `morphs[${i}]`));
   }
   if (skin === undefined) return;
@@ -70,7 +71,11 @@ export function pickRows(values: ArrayLike<number>, width: number, picked: Array
 }
 
 /** Copies of the attributes of the given vertices. */
-export function pickAttributes(from: VertexAttributes, vertexCount: number, picked: ArrayLike<number>): VertexAttributes {
+export function pickAttributes(
+  from: VertexAttributes,
+  vertexCount: number,
+  picked: ArrayLike<number>,
+): VertexAttributes {
   const pick = (values: ArrayLike<number>): Float32Array => pickRows(values, values.length / vertexCount, picked);
   const { normals, uvs, colors, skin, morphs } = from;
   return {

@@ -28,9 +28,15 @@ function findApexes(positions: Float32Array, triangles: Uint32Array, isSuspect?:
   const straight = Math.cos(MAX_TURN) ** 2;
   for (let t = 0; t < triangles.length; t += 3) {
     if (isSuspect && !(isSuspect[triangles[t]] | isSuspect[triangles[t + 1]] | isSuspect[triangles[t + 2]])) continue;
-    const a = 3 * triangles[t], b = 3 * triangles[t + 1], c = 3 * triangles[t + 2];
-    const ux = positions[b] - positions[a], uy = positions[b + 1] - positions[a + 1], uz = positions[b + 2] - positions[a + 2];
-    const vx = positions[c] - positions[a], vy = positions[c + 1] - positions[a + 1], vz = positions[c + 2] - positions[a + 2];
+    const a = 3 * triangles[t],
+      b = 3 * triangles[t + 1],
+      c = 3 * triangles[t + 2];
+    const ux = positions[b] - positions[a],
+      uy = positions[b + 1] - positions[a + 1],
+      uz = positions[b + 2] - positions[a + 2];
+    const vx = positions[c] - positions[a],
+      vy = positions[c + 1] - positions[a + 1],
+      vz = positions[c + 2] - positions[a + 2];
     const ab = ux * ux + uy * uy + uz * uz;
     const ac = vx * vx + vy * vy + vz * vz;
     // The dot products of the two sides at each corner follow from these three.

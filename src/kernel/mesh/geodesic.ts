@@ -10,14 +10,23 @@ export interface Paths {
   order: number[];
 }
 
-/** Shortest paths along edges (Dijkstra). `start` holds each source's own distance, and Infinity elsewhere. */
-export function shortestPaths(positions: ArrayLike<number>, neighbours: Lists, start: ArrayLike<number>): Paths {
+/**
+ * Shortest paths along edges (Dijkstra). `start` holds each source's own distance, and Infinity elsewhere. A path goes
+ * on to a point, at a distance, only if it `mayEnter` there.
+ */
+export function shortestPaths(
+  positions: ArrayLike<number>,
+  neighbours: Lists,
+  start: ArrayLike<number>,
+  mayEnter?: (point: number, distance: number) => boolean,
+): Paths {
   const distances = new Float64Array(start);
   const parents = new Int32Array(distances.length).fill(-1);
   const order: number[] = [];
   const done = new Uint8Array(distances.length);
   const queue = new MinQueue();
-  for (let point = 0; point < distances.length; point++) if (distances[point] < Infinity) queue.push(point, distances[point]);
+  for (let point = 0; point < distances.length; point++)
+    if (distances[point] < Infinity) queue.push(point, distances[point]);
   while (queue.size > 0) {
     const point = queue.pop();
     if (done[point]) continue;
@@ -26,7 +35,7 @@ export function shortestPaths(positions: ArrayLike<number>, neighbours: Lists, s
     for (let i = neighbours.starts[point]; i < neighbours.starts[point + 1]; i++) {
       const next = neighbours.items[i];
       const distance = distances[point] + distanceBetween(positions, point, next);
-      if (distance >= distances[next]) continue;
+      if (distance >= distances[next] || mayEnter?.(next, distance) === false) continue;
       distances[next] = distance;
       parents[next] = point;
       queue.push(next, distance);

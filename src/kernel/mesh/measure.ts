@@ -25,7 +25,11 @@ export function boundsOf(positions: ArrayLike<number>, picked?: ArrayLike<number
     if (z < minZ) minZ = z;
     if (z > maxZ) maxZ = z;
   }
-  return { min: [minX, minY, minZ], max: [maxX, maxY, maxZ], diagonal: Math.hypot(maxX - minX, maxY - minY, maxZ - minZ) };
+  return {
+    min: [minX, minY, minZ],
+    max: [maxX, maxY, maxZ],
+    diagonal: Math.hypot(maxX - minX, maxY - minY, maxZ - minZ),
+  };
 }
 
 export function distanceBetween(positions: ArrayLike<number>, a: number, b: number): number {
@@ -42,6 +46,18 @@ export function meanEdge(positions: ArrayLike<number>, triangles: ArrayLike<numb
   return sum / triangles.length;
 }
 
+/** The mean over the triangles of each one's shortest side. */
+export function meanShortestSide(positions: ArrayLike<number>, triangles: ArrayLike<number>): number {
+  let sum = 0;
+  for (let first = 0; first < triangles.length; first += 3) {
+    let shortest = Infinity;
+    for (let corner = first; corner < first + 3; corner++)
+      shortest = Math.min(shortest, distanceBetween(positions, triangles[corner], triangles[nextCorner(corner)]));
+    sum += shortest;
+  }
+  return (3 * sum) / triangles.length;
+}
+
 /** Writes (b - a) x (c - a), the normal scaled by twice the area, and returns its length. */
 export function areaNormal(positions: ArrayLike<number>, a: number, b: number, c: number, out: Float64Array): number {
   const ux = positions[3 * b] - positions[3 * a];
@@ -54,6 +70,14 @@ export function areaNormal(positions: ArrayLike<number>, a: number, b: number, c
   out[1] = uz * vx - ux * vz;
   out[2] = ux * vy - uy * vx;
   return sqrt(out[0] * out[0] + out[1] * out[1] + out[2] * out[2]);
+}
+
+export function areaOf(points: Float32Array, triangles: Uint32Array): number {
+  const normal = new Float64Array(3);
+  let area = 0;
+  for (let i = 0; i < triangles.length; i += 3)
+    area += areaNormal(points, triangles[i], triangles[i + 1], triangles[i + 2], normal) / 2;
+  return area;
 }
 
 /** Area-weighted unit normals; zero for a vertex that no face uses. */
@@ -74,8 +98,11 @@ export function vertexNormals(positions: ArrayLike<number>, triangles: ArrayLike
 }
 
 /** The points with the given indices, in that order. */
-export function pickPoints(positions: ArrayLike<number>, picked: ArrayLike<number>): Float32Array {
-  const out = new Float32Array(3 * picked.length);
+export function pickPoints(
+  positions: ArrayLike<number>,
+  picked: ArrayLike<number>,
+  out: Float32Array = new Float32Array(3 * picked.length),
+): Float32Array {
   for (let i = 0; i < picked.length; i++) {
     const from = 3 * picked[i];
     out[3 * i] = positions[from];

@@ -75,7 +75,10 @@ const MAX_COORDINATE = 1e9;
 export function checkPositions(positions: ArrayLike<number>, count: number, subject: string, name: string): void {
   if (!isList(positions) || !Number.isInteger(count) || positions.length !== 3 * count) {
     const points = Number.isInteger(count) ? `each of ${count} points` : "each point";
-    throw new DrapeError("INVALID_ARGUMENT", `${subject}: ${name} is ${describe(positions)}. Give x, y and z for ${points}.`);
+    throw new DrapeError(
+      "INVALID_ARGUMENT",
+      `${subject}: ${name} is ${describe(positions)}. Give x, y and z for ${points}.`,
+    );
   }
   for (let i = 0; i < positions.length; i++) {
     const value = positions[i];

@@ -26,7 +26,12 @@ export function faceOfEachCorner({ starts, items }: Lists): Uint32Array {
 const part = new Float64Array(3);
 
 /** Writes the face's normal scaled by twice its area, and returns that length. Right for concave faces too. */
-export function polygonNormal(positions: ArrayLike<number>, { starts, items }: Lists, face: number, out: Float64Array): number {
+export function polygonNormal(
+  positions: ArrayLike<number>,
+  { starts, items }: Lists,
+  face: number,
+  out: Float64Array,
+): number {
   out[0] = out[1] = out[2] = 0;
   for (let corner = starts[face] + 2; corner < starts[face + 1]; corner++) {
     areaNormal(positions, items[starts[face]], items[corner - 1], items[corner], part);
@@ -41,12 +46,24 @@ export function polygonVertexNormals(positions: ArrayLike<number>, faces: Lists)
   const sums = new Float64Array(positions.length);
   // `polygonNormal`, written out: this runs over every level of a sculpt.
   for (let face = 0; face < starts.length - 1; face++) {
-    const start = starts[face], end = starts[face + 1], a = 3 * items[start], b = 3 * items[start + 1];
-    const ax = positions[a], ay = positions[a + 1], az = positions[a + 2];
-    let ux = positions[b] - ax, uy = positions[b + 1] - ay, uz = positions[b + 2] - az;
-    let x = 0, y = 0, z = 0;
+    const start = starts[face],
+      end = starts[face + 1],
+      a = 3 * items[start],
+      b = 3 * items[start + 1];
+    const ax = positions[a],
+      ay = positions[a + 1],
+      az = positions[a + 2];
+    let ux = positions[b] - ax,
+      uy = positions[b + 1] - ay,
+      uz = positions[b + 2] - az;
+    let x = 0,
+      y = 0,
+      z = 0;
     for (let corner = start + 2; corner < end; corner++) {
-      const c = 3 * items[corner], vx = positions[c] - ax, vy = positions[c + 1] - ay, vz = positions[c + 2] - az;
+      const c = 3 * items[corner],
+        vx = positions[c] - ax,
+        vy = positions[c + 1] - ay,
+        vz = positions[c + 2] - az;
       x += uy * vz - uz * vy;
       y += uz * vx - ux * vz;
       z += ux * vy - uy * vx;
@@ -68,7 +85,10 @@ export function polygonVertexNormals(positions: ArrayLike<number>, faces: Lists)
 export function normalizeEach(vectors: ArrayLike<number>): Float32Array {
   const units = new Float32Array(vectors.length);
   for (let i = 0; i < vectors.length; i += 3) {
-    const x = vectors[i], y = vectors[i + 1], z = vectors[i + 2], length = Math.sqrt(x * x + y * y + z * z) || 1;
+    const x = vectors[i],
+      y = vectors[i + 1],
+      z = vectors[i + 2],
+      length = Math.sqrt(x * x + y * y + z * z) || 1;
     units[i] = x / length;
     units[i + 1] = y / length;
     units[i + 2] = z / length;

@@ -68,13 +68,17 @@ export class Shading {
       asFloats[at + layout.VERTEX_HANDEDNESS] = tangents[4 * vertex + 3];
       asInts[at + layout.VERTEX_FRAME] = frameOfVertex[vertex];
       asInts[at + layout.VERTEX_POINT] = pointOfVertex[vertex];
-      asInts[frameOf(vertex) + layout.FRAME_POINT] = asInts[frameOf(vertex) + layout.FRAME_NEIGHBOUR] = pointOfVertex[vertex];
+      asInts[frameOf(vertex) + layout.FRAME_POINT] = asInts[frameOf(vertex) + layout.FRAME_NEIGHBOUR] =
+        pointOfVertex[vertex];
     }
     // The longest edge gives the steadiest direction.
     triangles.forEach((vertex, corner) => {
       const at = frameOf(vertex) + layout.FRAME_NEIGHBOUR;
       const next = pointOfVertex[triangles[nextCorner(corner)]];
-      if (distanceBetween(points, pointOfVertex[vertex], next) > distanceBetween(points, pointOfVertex[vertex], asInts[at]))
+      if (
+        distanceBetween(points, pointOfVertex[vertex], next) >
+        distanceBetween(points, pointOfVertex[vertex], asInts[at])
+      )
         asInts[at] = next;
     });
     this.setPoints(points, false);
@@ -115,7 +119,10 @@ export class Shading {
   }
 
   private addPorts(count: number): Port[] {
-    const ports = [new Port(this.output, 8), ...[3, 3, 4].map((size, i) => new Port(this.output + 32 + 16 * count * i, size * count))];
+    const ports = [
+      new Port(this.output, 8),
+      ...[3, 3, 4].map((size, i) => new Port(this.output + 32 + 16 * count * i, size * count)),
+    ];
     this.ports.set(count, ports);
     return ports;
   }
@@ -152,7 +159,8 @@ function windWithNormals(points: Float32Array, drawn: DrawnVertices): Uint32Arra
 function groupVertices(points: Float32Array, drawn: DrawnVertices): { frameOfVertex: Uint32Array; frameCount: number } {
   const { pointOfVertex, triangles, normals } = drawn;
   const count = pointOfVertex.length;
-  const flat = count >= triangles.length && triangles.every((_, corner) => !(agreement(points, drawn, corner) < SAME_NORMAL));
+  const flat =
+    count >= triangles.length && triangles.every((_, corner) => !(agreement(points, drawn, corner) < SAME_NORMAL));
   const frameOfVertex = new Uint32Array(count);
   const lastAtPoint = new Int32Array(points.length / 3).fill(-1);
   const previous = new Int32Array(count);

@@ -27,7 +27,13 @@ export class Skin {
     const { arena } = this;
     this.rest = arena.words((4 * rest.length) / 3);
     this.setRest(rest);
-    this.address = wasm().skinCreate(this.rest, arena.ints(starts), arena.ints(joints), arena.floats(weights), jointCount);
+    this.address = wasm().skinCreate(
+      this.rest,
+      arena.ints(starts),
+      arena.ints(joints),
+      arena.floats(weights),
+      jointCount,
+    );
   }
 
   setRest(rest: Float32Array): void {

@@ -15,6 +15,17 @@ export function placesOf(keys: ArrayLike<number>, keyCount: number): Lists {
   return { starts, items };
 }
 
+/** Two of each face's sides, as pairs of points. They join what all three do. */
+export function spanningSides(triangles: Uint32Array): Uint32Array {
+  const ends = new Uint32Array((4 * triangles.length) / 3);
+  for (let corner = 0, at = 0; corner < triangles.length; corner += 3, at += 4) {
+    ends[at] = ends[at + 2] = triangles[corner];
+    ends[at + 1] = triangles[corner + 1];
+    ends[at + 3] = triangles[corner + 2];
+  }
+  return ends;
+}
+
 /** For each point, the points that it shares an edge with. */
 export function neighboursOf(edgeEnds: ArrayLike<number>, pointCount: number): Lists {
   const { starts, items } = placesOf(edgeEnds, pointCount);
@@ -98,10 +109,15 @@ export class DisjointSets {
   }
 }
 
-/** Numbers the connected pieces from 0. A point that no edge reaches is a piece of its own. */
-export function piecesOf(edgeEnds: ArrayLike<number>, pointCount: number): { count: number; pieceOfPoint: Uint32Array } {
+/** Numbers the connected pieces from 0, by the edges that `joins` accepts. A point that no edge reaches is a piece of its own. */
+export function piecesOf(
+  edgeEnds: ArrayLike<number>,
+  pointCount: number,
+  joins?: (a: number, b: number) => boolean,
+): { count: number; pieceOfPoint: Uint32Array } {
   const sets = new DisjointSets(pointCount);
-  for (let i = 0; i < edgeEnds.length; i += 2) sets.join(edgeEnds[i], edgeEnds[i + 1]);
+  for (let i = 0; i < edgeEnds.length; i += 2)
+    if (!joins || joins(edgeEnds[i], edgeEnds[i + 1])) sets.join(edgeEnds[i], edgeEnds[i + 1]);
   const pieceOfRoot = new Int32Array(pointCount).fill(-1);
   let count = 0;
   const pieceOfPoint = new Uint32Array(pointCount);

@@ -8,7 +8,12 @@ export function triangulate({ positions, indices, faceSizes }: MeshData): Uint32
   for (let face = 0, start = 0; face < faceSizes.length; start += faceSizes[face++]) {
     if (faceSizes[face] === 3) triangles.push(indices[start], indices[start + 1], indices[start + 2]);
     else if (faceSizes[face] === 4) cutQuad(positions, indices, start, triangles);
-    else clipEars(positions, Array.from({ length: faceSizes[face] }, (_, k) => indices[start + k]), triangles);
+    else
+      clipEars(
+        positions,
+        Array.from({ length: faceSizes[face] }, (_, k) => indices[start + k]),
+        triangles,
+      );
   }
   return new Uint32Array(triangles);
 }
@@ -17,8 +22,12 @@ const [oneHalf, otherHalf] = [new Float64Array(3), new Float64Array(3)];
 
 /** A convex quad is cut along its shorter diagonal, as {@link clipEars} would at many times the cost. */
 function cutQuad(positions: Float32Array, indices: ArrayLike<number>, start: number, triangles: number[]): void {
-  const a = indices[start], b = indices[start + 1], c = indices[start + 2], d = indices[start + 3];
-  if (!halvesAgree(positions, a, b, c, d) || !halvesAgree(positions, b, c, d, a)) clipEars(positions, [a, b, c, d], triangles);
+  const a = indices[start],
+    b = indices[start + 1],
+    c = indices[start + 2],
+    d = indices[start + 3];
+  if (!halvesAgree(positions, a, b, c, d) || !halvesAgree(positions, b, c, d, a))
+    clipEars(positions, [a, b, c, d], triangles);
   else if (distanceBetween(positions, a, c) < distanceBetween(positions, d, b)) triangles.push(a, b, c, a, c, d);
   else triangles.push(d, a, b, b, c, d);
 }
@@ -41,7 +50,11 @@ function clipEars(positions: Float32Array, corners: number[], triangles: number[
     areaNormal(positions, a, b, c, scratch);
     return scratch[0] * normal[0] + scratch[1] * normal[1] + scratch[2] * normal[2];
   };
-  const around = (k: number): [number, number, number] => [corners.at(k - 1)!, corners[k], corners[(k + 1) % corners.length]];
+  const around = (k: number): [number, number, number] => [
+    corners.at(k - 1)!,
+    corners[k],
+    corners[(k + 1) % corners.length],
+  ];
   // Only a corner that is not convex can lie inside an ear.
   const reflex = corners.filter((_, k) => turn(...around(k)) <= 0);
 

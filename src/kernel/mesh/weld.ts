@@ -25,19 +25,22 @@ export function weld(positions: Float32Array, triangles: Uint32Array, firstVerti
   // A stray vertex far away must not widen the tolerance, so the size is that of the faces.
   const { diagonal } = boundsOf(positions, distinctOf(triangles, positions.length / 3));
   const { pointOfVertex, vertexOfPoint } = findTwins(positions, diagonal, firstVertices);
-  const points = 3 * vertexOfPoint.length < positions.length ? pickPoints(positions, vertexOfPoint) : new Float32Array(positions);
+  const points =
+    3 * vertexOfPoint.length < positions.length ? pickPoints(positions, vertexOfPoint) : new Float32Array(positions);
   const distinct = distinctTriangles(triangles, pointOfVertex, vertexOfPoint.length);
   return { positions: points, triangles: withoutCaps(points, distinct), pointOfVertex, vertexOfPoint };
 }
 
-/** `weld`, for vertices with no faces. */
-export function weldPoints(positions: Float32Array): Twins {
-  return findTwins(positions, boundsOf(positions).diagonal, [0]);
+/** `weld`, for the vertices alone. Any `triangles` only give the size. */
+export function weldPoints(positions: Float32Array, triangles?: Uint32Array): Twins {
+  const used = triangles && distinctOf(triangles, positions.length / 3);
+  return findTwins(positions, boundsOf(positions, used).diagonal, [0]);
 }
 
 /** Each point that the corners name, once and in order. */
 export function distinctOf(corners: Uint32Array, count: number): Uint32Array {
-  const isUsed = new Uint8Array(count), used = new Uint32Array(count);
+  const isUsed = new Uint8Array(count),
+    used = new Uint32Array(count);
   for (let i = 0; i < corners.length; i += 3) isUsed[corners[i]] = isUsed[corners[i + 1]] = isUsed[corners[i + 2]] = 1;
   let found = 0;
   for (let point = 0; point < count; point++) if (isUsed[point]) used[found++] = point;
@@ -51,13 +54,16 @@ function findTwins(positions: Float32Array, size: number, firstVertices: readonl
   const starts = firstVertices.filter((first) => first < count);
   const reach = size * (starts.length > 1 ? STITCH_SHARE : WELD_SHARE);
   // Cells are much wider than the reach, so that most vertices look in one cell only.
-  const perCell = 1 / (max(8 * reach, CELL_SHARE * size) || 1), margin = reach * perCell;
+  const perCell = 1 / (max(8 * reach, CELL_SHARE * size) || 1),
+    margin = reach * perCell;
   // Two words a slot: the last point in it, from 1, and a bit for each of its cells. Few searches get past the bits.
-  const mask = 2 ** (32 - clz32(count)) - 1, slots = new Int32Array(2 * mask + 2);
+  const mask = 2 ** (32 - clz32(count)) - 1,
+    slots = new Int32Array(2 * mask + 2);
   const previous = new Int32Array(count);
   const pointOfVertex = new Uint32Array(count);
   const vertexOfPoint = new Uint32Array(count);
-  const withinPrimitive = (WELD_SHARE * size) ** 2, betweenPrimitives = reach ** 2;
+  const withinPrimitive = (WELD_SHARE * size) ** 2,
+    betweenPrimitives = reach ** 2;
   let pointCount = 0;
 
   for (let vertex = 0, primitive = 0; vertex < count; vertex++) {
@@ -73,10 +79,12 @@ function findTwins(positions: Float32Array, size: number, firstVertices: readonl
     const j = (v - margin) | 0;
     const k = (w - margin) | 0;
     // One bit for each axis along which the reach spans two cells.
-    const spans = ((((u + margin) | 0) - i) & 1) | (((((v + margin) | 0) - j) & 1) << 1) | (((((w + margin) | 0) - k) & 1) << 2);
+    const spans =
+      ((((u + margin) | 0) - i) & 1) | (((((v + margin) | 0) - j) & 1) << 1) | (((((w + margin) | 0) - k) & 1) << 2);
     let twin = -1;
     for (let cell = 0; cell <= spans && twin < 0; cell++) {
-      const hash = hashOf(i + (cell & 1), j + ((cell >> 1) & 1), k + (cell >> 2)), slot = 2 * ((hash >>> 5) & mask);
+      const hash = hashOf(i + (cell & 1), j + ((cell >> 1) & 1), k + (cell >> 2)),
+        slot = 2 * ((hash >>> 5) & mask);
       if (cell & ~spans || !(slots[slot + 1] & (1 << hash))) continue;
       for (twin = slots[slot] - 1; twin >= 0; twin = previous[twin]) {
         const dx = positions[3 * twin] - x;
@@ -89,7 +97,8 @@ function findTwins(positions: Float32Array, size: number, firstVertices: readonl
       pointOfVertex[vertex] = pointOfVertex[twin];
       continue;
     }
-    const hash = hashOf(u | 0, v | 0, w | 0), slot = 2 * ((hash >>> 5) & mask);
+    const hash = hashOf(u | 0, v | 0, w | 0),
+      slot = 2 * ((hash >>> 5) & mask);
     previous[vertex] = slots[slot] - 1;
     slots[slot] = vertex + 1;
     slots[slot + 1] |= 1 << hash;
@@ -106,7 +115,12 @@ function hashOf(i: number, j: number, k: number): number {
 }
 
 /** Double-sided meshes repeat each face with the other winding; the first copy is kept. `faces` is told which those are. */
-export function distinctTriangles(triangles: Uint32Array, pointOfVertex: Uint32Array, pointCount: number, faces?: Uint32Array): Uint32Array {
+export function distinctTriangles(
+  triangles: Uint32Array,
+  pointOfVertex: Uint32Array,
+  pointCount: number,
+  faces?: Uint32Array,
+): Uint32Array {
   const kept = new Uint32Array(triangles.length);
   // As in `findTwins`, with a slot for each sum of three points.
   const slots = new Int32Array(6 * pointCount);
@@ -117,7 +131,8 @@ export function distinctTriangles(triangles: Uint32Array, pointOfVertex: Uint32A
     const b = pointOfVertex[triangles[i + 1]] | 0;
     const c = pointOfVertex[triangles[i + 2]] | 0;
     if (a === b || b === c || c === a) continue;
-    const slot = 2 * (a + b + c), bit = 1 << (imul(imul(a, a) ^ imul(b, b) ^ imul(c, c), 0x9e3779b1) >>> 27);
+    const slot = 2 * (a + b + c),
+      bit = 1 << (imul(imul(a, a) ^ imul(b, b) ^ imul(c, c), 0x9e3779b1) >>> 27);
     let same = slots[slot + 1] & bit ? slots[slot] - 1 : -1;
     for (; same >= 0; same = previous[same]) {
       const p = kept[3 * same];

@@ -24,11 +24,21 @@ function volumeOf(positions: Float32Array, triangles: Uint32Array): number {
   const [x0, y0, z0] = positions.subarray(3 * triangles[0], 3 * triangles[0] + 3);
   let [volume, normalX, normalY, normalZ, sumX, sumY, sumZ] = [0, 0, 0, 0, 0, 0, 0];
   for (let t = 0; t < triangles.length; t += 3) {
-    const a = 3 * triangles[t], b = 3 * triangles[t + 1], c = 3 * triangles[t + 2];
-    const x = positions[a], y = positions[a + 1], z = positions[a + 2];
-    const ux = positions[b] - x, uy = positions[b + 1] - y, uz = positions[b + 2] - z;
-    const vx = positions[c] - x, vy = positions[c + 1] - y, vz = positions[c + 2] - z;
-    const nx = uy * vz - uz * vy, ny = uz * vx - ux * vz, nz = ux * vy - uy * vx;
+    const a = 3 * triangles[t],
+      b = 3 * triangles[t + 1],
+      c = 3 * triangles[t + 2];
+    const x = positions[a],
+      y = positions[a + 1],
+      z = positions[a + 2];
+    const ux = positions[b] - x,
+      uy = positions[b + 1] - y,
+      uz = positions[b + 2] - z;
+    const vx = positions[c] - x,
+      vy = positions[c + 1] - y,
+      vz = positions[c + 2] - z;
+    const nx = uy * vz - uz * vy,
+      ny = uz * vx - ux * vz,
+      nz = ux * vy - uy * vx;
     volume += nx * (x - x0) + ny * (y - y0) + nz * (z - z0);
     normalX += nx;
     normalY += ny;

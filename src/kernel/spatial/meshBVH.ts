@@ -1,6 +1,7 @@
 import { checkPositions, type MeshData } from "../mesh/meshData.js";
 import { weld } from "../mesh/weld.js";
 import { disposedError, readPoints, writePoints } from "../wasm/arena.js";
+import type { Exports } from "../wasm/exports.js";
 import { extendWasm } from "../wasm/extension.js";
 import { wasm } from "../wasm/runtime.js";
 import { Surface } from "./surface.js";
@@ -29,14 +30,6 @@ export class MeshBVH extends TriangleTree {
     );
   }
 
-  /** Both faces count. Directions may have any length; distances are in the mesh's units. */
-  raycasts(origins: Float32Array, directions: Float32Array, maxDistance = Infinity): Hits {
-    return this.query(origins, "origins", maxDistance, (arena, count, hits) => {
-      checkPositions(directions, count, "MeshBVH", "directions");
-      wasm().treeRaycasts(this.tree, arena.points(origins), arena.points(directions), count, maxDistance, hits);
-    });
-  }
-
   /**
    * Negative inside, and Infinity past `maxDistance` on either side. An open mesh has no inside: there the sign says
    * whether the point is behind the nearest face. Vertices that coincide at the first call count as one from then on.
@@ -59,5 +52,9 @@ export class MeshBVH extends TriangleTree {
   override dispose(): void {
     super.dispose();
     this.surface?.dispose();
+  }
+
+  protected override get cast(): Exports["treeRaycasts"] {
+    return wasm().treeRaycastsTogether;
   }
 }

@@ -15,13 +15,19 @@ export class Surface {
   /** Without `hasSides` it is made sooner, but can only `search` for the nearest face or along a line. */
   constructor(welded: Welded, subject: string, hasSides = true) {
     if (welded.triangles.length === 0) {
-      throw new DrapeError("INVALID_MESH", `${subject}: every face has collapsed to a line or a point. Give a mesh with some area.`);
+      throw new DrapeError(
+        "INVALID_MESH",
+        `${subject}: every face has collapsed to a line or a point. Give a mesh with some area.`,
+      );
     }
     const { arena } = this;
     const mesh = (this.mesh = new WeldedPoints(arena, welded));
-    const [starts, corners] = hasSides ? [arena.words(mesh.pointCount + 2), arena.words(welded.triangles.length)] : [0, 0];
+    const [starts, corners] = hasSides
+      ? [arena.words(mesh.pointCount + 2), arena.words(welded.triangles.length)]
+      : [0, 0];
     if (hasSides) wasm().surfaceListCorners(mesh.triangles, welded.triangles.length, mesh.pointCount, starts, corners);
     this.tree = wasm().treeCreate(mesh.points, mesh.triangles, mesh.triangleCount);
+    wasm().treeAllowSlabs(this.tree);
     wasm().treeAllowDiscs(this.tree);
     this.address = wasm().surfaceCreate(this.tree, starts, corners, mesh.normals);
   }

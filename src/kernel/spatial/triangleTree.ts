@@ -2,7 +2,7 @@ import { describe, DrapeError } from "../errors.js";
 import { checkMesh, checkPositions, type MeshData } from "../mesh/meshData.js";
 import { triangulate } from "../mesh/triangulate.js";
 import { Arena, disposedError, withArena } from "../wasm/arena.js";
-import type { Address } from "../wasm/exports.js";
+import type { Address, Exports } from "../wasm/exports.js";
 import { HIT_DISTANCE, HIT_POINT, HIT_TRIANGLE, HIT_WEIGHTS, HIT_WORDS } from "../wasm/layout.js";
 import { floats, ints, wasm } from "../wasm/runtime.js";
 
@@ -20,7 +20,7 @@ export interface Hits {
   barycentrics: Float32Array;
 }
 
-/** The part of `MeshBVH` that finds closest points. Cloth uses this one, which keeps the rest out of its page. */
+/** The part of `MeshBVH` that finds closest points and casts rays. Cloth uses this one, which keeps the rest out of its page. */
 export class TriangleTree {
   /** Three vertex indices per triangle. A face of n corners gives n - 2 consecutive triangles. */
   readonly triangles: Uint32Array;
@@ -35,6 +35,7 @@ export class TriangleTree {
     this.vertexCount = mesh.positions.length / 3;
     this.points = this.arena.points(mesh.positions);
     this.tree = wasm().treeCreate(this.points, this.arena.ints(this.triangles), this.triangles.length / 3);
+    wasm().treeAllowSlabs(this.tree);
   }
 
   closestPoints(points: Float32Array, maxDistance = Infinity): Hits {
@@ -43,17 +44,32 @@ export class TriangleTree {
     );
   }
 
+  /** Both faces count. Directions may have any length; distances are in the mesh's units. */
+  raycasts(origins: Float32Array, directions: Float32Array, maxDistance = Infinity): Hits {
+    return this.query(origins, "origins", maxDistance, (arena, count, hits) => {
+      checkPositions(directions, count, "MeshBVH", "directions");
+      this.cast(this.tree, arena.points(origins), arena.points(directions), count, maxDistance, hits);
+    });
+  }
+
   dispose(): void {
     if (this.tree) wasm().treeDestroy(this.tree);
     this.tree = 0;
     this.arena.free();
   }
 
+  protected get cast(): Exports["treeRaycasts"] {
+    return wasm().treeRaycasts;
+  }
+
   protected checkQuery(points: Float32Array, name: string, maxDistance: number): void {
     if (!this.tree) throw disposedError("MeshBVH");
     checkPositions(points, points?.length / 3, "MeshBVH", name);
     if (typeof maxDistance !== "number" || !(maxDistance >= 0)) {
-      throw new DrapeError("INVALID_ARGUMENT", `MeshBVH: maxDistance is ${describe(maxDistance)}. Give 0 or more, or leave it out.`);
+      throw new DrapeError(
+        "INVALID_ARGUMENT",
+        `MeshBVH: maxDistance is ${describe(maxDistance)}. Give 0 or more, or leave it out.`,
+      );
     }
   }
 

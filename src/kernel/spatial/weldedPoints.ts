@@ -13,7 +13,10 @@ export class WeldedPoints {
   /** Stale until `updateNormals`. */
   readonly normals: Address;
 
-  constructor(arena: Arena, readonly welded: Welded) {
+  constructor(
+    arena: Arena,
+    readonly welded: Welded,
+  ) {
     extendWasm(); // for its normals, and for a Surface made of it
     this.pointCount = welded.vertexOfPoint.length;
     this.triangleCount = welded.triangles.length / 3;

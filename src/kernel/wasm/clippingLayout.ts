@@ -10,3 +10,11 @@ export const FACING_COSINE = 0.2;
 
 /** A gap counts as clear from this share of the clearance up, so that rounding does not report what was just fixed. */
 export const CLEAR_SHARE = 0.5;
+
+// The sizes of records, in words, and the fields that TypeScript reads. The classes of the same names have their fields.
+export const CORRESPONDENCE_WORDS = 12;
+export const DEMAND_WORDS = 10;
+export const DEMAND_NEED = 3;
+export const DEMAND_TRIANGLE = 4;
+export const DEMAND_WEIGHTS = 5;
+export const DEMAND_AREA = 7;

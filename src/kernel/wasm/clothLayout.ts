@@ -6,28 +6,32 @@
 export const PARTICLES_PER_BLOCK = 64;
 export const FIELD_WORDS = 4 * PARTICLES_PER_BLOCK;
 /** The spare quarter of a field spreads each field over the whole cache. */
-export const BLOCK_WORDS = 14 * FIELD_WORDS + FIELD_WORDS / 4;
+export const BLOCK_WORDS = 17 * FIELD_WORDS + FIELD_WORDS / 4;
 export const PARTICLE_INVERSE_MASS = 11 * FIELD_WORDS;
 export const PARTICLE_MAX_DISTANCE = PARTICLE_INVERSE_MASS + 1;
 export const PARTICLE_BACKSTOP = PARTICLE_INVERSE_MASS + 2;
 /** Half its longest edge and a little more: a collider farther off than this touches none of its faces. */
 export const PARTICLE_SPAN = PARTICLE_INVERSE_MASS + 3;
 export const PARTICLE_REST = 12 * FIELD_WORDS;
+/** The upward part of its normal, as it was modelled. */
+export const PARTICLE_SLOPE = PARTICLE_REST + 3;
+/** Four numbers: see `driveOf`. */
+export const PARTICLE_DRIVE = 14 * FIELD_WORDS;
 
 /** Stands in for the infinite compliance of a stiffness of zero. */
 export const LIMP = 1e12;
 
 // Constraints come in batches of four. A batch is a list of rows, each row one quantity of the four. With n particles
 // per constraint, the first n rows are their addresses, the next n their inverse masses, and the values follow.
-export const LINK_REST = 4;
-export const LINK_COMPLIANCE = 5;
-export const LINK_SLACK_COMPLIANCE = 6;
-export const LINK_ROWS = 7;
+export const STRETCH_REST = 4;
+export const STRETCH_COMPLIANCE = 5;
+export const STRETCH_SLACK_COMPLIANCE = 6;
+export const STRETCH_ROWS = 7;
 
-// A cord is a link with two more rows: the compliance of the threads that it spans, and how many they are.
-export const CORD_THREADS = 7;
-export const CORD_COUNT = 8;
-export const CORD_ROWS = 9;
+// A coarse constraint is a stretch constraint with two more rows: the compliance of the edges that it spans, and how many they are.
+export const COARSE_EDGE_COMPLIANCE = 7;
+export const COARSE_COUNT = 8;
+export const COARSE_ROWS = 9;
 
 export const SHEAR_REST = 8;
 export const SHEAR_COMPLIANCE = 9;
@@ -51,17 +55,19 @@ export const STENCIL_GROUP = 8;
  */
 export const STENCIL_STABLE = 2;
 
-export const ATTACHMENT_LIMIT = 4;
-export const ATTACHMENT_ROWS = 5;
+export const TETHER_LIMIT = 4;
+/** The limit before the anim drive lengthens it. */
+export const TETHER_REST = 5;
+export const TETHER_ROWS = 6;
 
 // The lists that `clothSetList` takes.
 export const LIST_FACES = 0;
-export const LIST_LINKS = 1;
+export const LIST_STRETCH = 1;
 export const LIST_SHEARS = 2;
 export const LIST_HINGES = 3;
-export const LIST_ATTACHMENTS = 4;
+export const LIST_TETHERS = 4;
 export const LIST_COLLIDERS = 5;
-export const LIST_CORDS = 6;
+export const LIST_COARSE_STRETCH = 6;
 export const LIST_STENCIL = 7;
 export const LIST_COUNT = 8;
 
@@ -85,7 +91,8 @@ export const SETTING_THICKNESS = 11;
 export const SETTING_FRICTION = 12;
 /** The longest time between two solves of the hinges. */
 export const SETTING_BEND_INTERVAL = 13;
-export const SETTING_HAS_TETHERS = 14;
+export const SETTING_HAS_MAX_DISTANCES = 14;
+/** 1, or 2 if they give way to a droop. */
 export const SETTING_HAS_BACKSTOPS = 15;
 /** -1 while the pose is mirrored, which turns its normals round. */
 export const SETTING_FACING = 16;
@@ -93,6 +100,7 @@ export const SETTING_FACING = 16;
 export const SETTING_SELF_DISTANCE = 17;
 /** The shortest time for which contacts are found. */
 export const SETTING_SHORTEST_ROUND = 18;
+export const SETTING_HAS_ANIM_DRIVE = 19;
 /** The rigid motion that the cloth does not feel, about a centre that the solver keeps, and the motion to come. */
 export const SETTING_CARRY_CENTRE = 20;
 export const SETTING_CARRY_VELOCITY = 24;
@@ -127,5 +135,9 @@ export const POSE_WORDS = 16;
 
 // A collider starts with its recoil: the velocity that cloth has given it.
 export const COLLIDER_RECOIL = 0;
+export const COLLIDER_ANGULAR_RECOIL = 20;
+export const COLLIDER_SPIN = 24;
+export const COLLIDER_CENTRE_OF_MASS = 28;
+export const COLLIDER_INVERSE_INERTIA = 36;
 /** No point of the surface goes farther than this in the current move. */
-export const COLLIDER_TRAVEL = 20;
+export const COLLIDER_TRAVEL = 48;

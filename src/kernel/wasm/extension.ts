@@ -1,18 +1,20 @@
-// The code that only shrinkwrap, reprojection and the clipping fix run is a module of its own, so that a page with cloth
-// alone does not carry it. It shares the kernel's memory and functions.
-import * as encoded from "./extension.generated.js";
+// The code that only fitting and the clipping search run is a module of its own, so that a page with cloth alone does
+// not carry it. It shares the kernel's memory.
+import { WASM_BASE64 } from "./extension.generated.js";
 import { decode, preloadKernelAsync, unavailable, wasm } from "./runtime.js";
 
 let compiled: WebAssembly.Module | undefined;
 let isAdded = false;
 
-/** Adds the extension's functions to `wasm()`. scripts/build-wasm.js says which they are. */
+/** Adds the functions of assembly/extension.ts to `wasm()`. */
 export function extendWasm(): void {
   if (isAdded) return;
   const kernel = wasm();
+  const { memory, heapAllocate, heapRelease } = kernel;
   try {
-    compiled ??= new WebAssembly.Module(decode(encoded));
-    Object.assign(kernel, new WebAssembly.Instance(compiled, { kernel: kernel as unknown as WebAssembly.ModuleImports }).exports);
+    compiled ??= new WebAssembly.Module(decode(WASM_BASE64));
+    const imports = { env: { memory }, kernel: { heapAllocate, heapRelease } };
+    Object.assign(kernel, new WebAssembly.Instance(compiled, imports).exports);
   } catch (cause) {
     throw unavailable(cause);
   }
@@ -34,7 +36,7 @@ export function adoptExtensionModule(module: WebAssembly.Module): void {
 export async function preloadAsync(): Promise<void> {
   await preloadKernelAsync();
   try {
-    compiled ??= await WebAssembly.compile(decode(encoded));
+    compiled ??= await WebAssembly.compile(decode(WASM_BASE64));
   } catch (cause) {
     throw unavailable(cause);
   }

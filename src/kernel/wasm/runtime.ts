@@ -1,25 +1,13 @@
+import { inflateSync } from "fflate";
 import { DrapeError } from "../errors.js";
-import * as encoded from "./binary.generated.js";
+import { WASM_BASE64 } from "./binary.generated.js";
 import type { Exports } from "./exports.js";
 
 let compiled: WebAssembly.Module | undefined;
 let instance: Exports | undefined;
 
-/** Undoes the encoding of scripts/build-wasm.js. */
-export function decode({ BYTE_OF_RANK, DIGITS, FIRST_CHARACTER, FIRST_VARIABLE, WASM_TEXT }: typeof encoded): Uint8Array<ArrayBuffer> {
-  const bytes = new Uint8Array(WASM_TEXT.length);
-  let count = 0;
-  for (let i = 0; i < WASM_TEXT.length; i++) {
-    let rank = WASM_TEXT.charCodeAt(i) - FIRST_CHARACTER;
-    if (rank >= DIGITS) rank = DIGITS * (rank - DIGITS + 1) + WASM_TEXT.charCodeAt(++i) - FIRST_CHARACTER;
-    bytes[count++] = BYTE_OF_RANK[rank];
-  }
-  const binary = new Uint8Array(count);
-  for (let at = 0, other = 0, variable = FIRST_VARIABLE; at < count; ) {
-    const byte = (binary[at++] = bytes[other++]);
-    if (byte >= 32 && byte <= 34) binary[at++] = bytes[variable++];
-  }
-  return binary;
+export function decode(base64: string): Uint8Array<ArrayBuffer> {
+  return inflateSync(Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0))) as Uint8Array<ArrayBuffer>;
 }
 
 export function unavailable(cause: unknown): DrapeError {
@@ -37,7 +25,8 @@ const exportsOf = ({ exports }: WebAssembly.Instance): Exports => ({ ...exports 
 /** The one kernel instance, compiled on first use. Everything shares its memory: a page gets only about 124. */
 export function wasm(): Exports {
   try {
-    return (instance ??= exportsOf(new WebAssembly.Instance((compiled ??= new WebAssembly.Module(decode(encoded))))));
+    compiled ??= new WebAssembly.Module(decode(WASM_BASE64));
+    return (instance ??= exportsOf(new WebAssembly.Instance(compiled)));
   } catch (cause) {
     throw unavailable(cause);
   }
@@ -57,7 +46,7 @@ export function adoptWasmModule(module: WebAssembly.Module): void {
 export async function preloadKernelAsync(): Promise<void> {
   if (instance) return;
   try {
-    const made = await WebAssembly.instantiate(decode(encoded));
+    const made = await WebAssembly.instantiate(decode(WASM_BASE64));
     compiled ??= made.module;
     instance ??= exportsOf(made.instance);
   } catch (cause) {

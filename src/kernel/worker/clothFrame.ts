@@ -1,23 +1,23 @@
-// What passes between a cloth in the page and its twin on a worker. Rare changes are messages; a frame is one buffer.
+// What passes between the page and a cloth on a worker. Rare changes are messages; a frame is one buffer.
+import type { ClothModel, FrameInput } from "../cloth/backend.js";
 import { type ColliderBody, MeshBody, type MeshShape } from "../cloth/colliderBody.js";
 import type { Primitive } from "../cloth/shapes.js";
-import type { SolverRecipe } from "../cloth/solver.js";
 import { POSE_WORDS } from "../wasm/clothLayout.js";
 import { ints, wasm } from "../wasm/runtime.js";
 
-export type BodyRecipe = { kind: Primitive["kind"]; meetsEdges: boolean } | MeshShape;
+export type ColliderDescription = { kind: Primitive["kind"]; meetsEdges: boolean } | MeshShape;
 
 export type ClothRequest =
-  | { kind: "solver"; recipe: SolverRecipe }
+  | { kind: "model"; model: ClothModel }
   /** A number stands for the body that had that place in the last list. */
-  | { kind: "bodies"; bodies: (BodyRecipe | number)[] }
+  | { kind: "bodies"; bodies: (ColliderDescription | number)[] }
   | { kind: "reshape"; body: number; rest: Float32Array }
   /** A shared buffer is sent once; one that is not goes there and back with each frame. */
   | { kind: "frame"; buffer: ArrayBufferLike | undefined };
 
 // The frame's doubles. The first holds the integer that says whose turn it is.
-export const SECONDS = 1;
-export const QUALITY = 2;
+const SECONDS = 1;
+const QUALITY = 2;
 /** Set if the cloth is to start afresh, in the shape that `offsets` gives. */
 export const RESTARTS = 3;
 export const IS_ASLEEP = 4;
@@ -25,12 +25,14 @@ export const HAS_OVERFLOWED = 5;
 const VECTORS = 6;
 const DOUBLES = VECTORS + 3 * 6;
 
+const COPIED = ["origin", "centre", "velocity", "spin", "gravity", "wind", "targets"] as const;
+
 // A body's words: flags, its pose and, for a mesh, its matrices or points.
 const [MOVED, JUMPED, SKINNED, MIRRORED] = [1, 2, 4, 8];
 const HEAD = 2;
 
 /** Views on a frame's buffer. */
-export class ClothFrame {
+export class ClothFrame implements FrameInput {
   readonly buffer: ArrayBufferLike;
   readonly words: Int32Array;
   readonly numbers: Float64Array;
@@ -64,6 +66,21 @@ export class ClothFrame {
     this.contacts = new Float32Array(buffer, 8 * DOUBLES + 24 * pointCount, 4 * pointCount);
   }
 
+  get seconds(): number {
+    return this.numbers[SECONDS];
+  }
+
+  get quality(): number {
+    return this.numbers[QUALITY];
+  }
+
+  /** Copies a frame's input, to last `seconds`. */
+  write(input: FrameInput, seconds: number): void {
+    this.numbers[SECONDS] = seconds;
+    this.numbers[QUALITY] = input.quality;
+    for (let i = 0; i < COPIED.length; i++) this[COPIED[i]].set(input[COPIED[i]]);
+  }
+
   /** The word at which the first body is written. */
   get firstBody(): number {
     return 2 * DOUBLES + 2 * this.targets.length + this.contacts.length;
@@ -73,7 +90,8 @@ export class ClothFrame {
   writeBody(at: number, body: ColliderBody, moved: boolean, jumped: boolean): number {
     const { words } = this;
     const mesh = body instanceof MeshBody ? body : undefined;
-    words[at] = (moved ? MOVED : 0) | (jumped ? JUMPED : 0) | (mesh?.isSkinned ? SKINNED : 0) | (mesh?.isMirrored ? MIRRORED : 0);
+    words[at] =
+      (moved ? MOVED : 0) | (jumped ? JUMPED : 0) | (mesh?.isSkinned ? SKINNED : 0) | (mesh?.isMirrored ? MIRRORED : 0);
     words[at + 1] = moved && mesh ? mesh.posedBy.length : 0;
     for (let i = 0, memory = ints(); moved && i < POSE_WORDS; i++) words[at + HEAD + i] = memory[body.pose + i];
     if (moved && mesh) this.floats.set(mesh.posedBy, at + HEAD + POSE_WORDS);
@@ -87,7 +105,11 @@ export class ClothFrame {
     const end = pose + POSE_WORDS + words[at + 1];
     if (flags & MOVED && body instanceof MeshBody) {
       const origin = new Float64Array(words.slice(pose, pose + 6).buffer);
-      body[flags & SKINNED ? "skinTo" : "moveTo"](this.floats.subarray(pose + POSE_WORDS, end), origin, (flags & MIRRORED) !== 0);
+      body[flags & SKINNED ? "skinTo" : "moveTo"](
+        this.floats.subarray(pose + POSE_WORDS, end),
+        origin,
+        (flags & MIRRORED) !== 0,
+      );
     } else if (flags & MOVED) {
       const to = wasm().colliderBeginMove(body.address) >>> 2;
       ints().set(words.subarray(pose, end), to);

@@ -1,6 +1,6 @@
 // What a page and its workers say to each other. An `id` names one job or one hosted object.
 import type { DrapeErrorCode } from "../errors.js";
-import type { Work } from "../fit/work.js";
+import type { Work } from "../work.js";
 
 /** One-off work. Its arguments and its result must survive a structured clone. */
 export type WorkerJob = (...args: never[]) => Work<unknown>;

@@ -1,5 +1,5 @@
 import { DrapeError } from "../errors.js";
-import type { Work } from "../fit/work.js";
+import type { Work } from "../work.js";
 import { nextTask } from "../nextTask.js";
 import { adoptExtensionModule } from "../wasm/extension.js";
 import { adoptWasmModule, wasm } from "../wasm/runtime.js";
@@ -17,7 +17,11 @@ export interface WorkerScope {
 }
 
 /** Answers the page from now on. */
-export function serve(scope: WorkerScope, jobs: Record<string, WorkerJob>, kinds: Record<string, HostedFactory<never, unknown>>): void {
+export function serve(
+  scope: WorkerScope,
+  jobs: Record<string, WorkerJob>,
+  kinds: Record<string, HostedFactory<never, unknown>>,
+): void {
   const running = new Map<number, Work<unknown>>();
   const hosted = new Map<number, HostedObject<never>>();
 
@@ -30,7 +34,8 @@ export function serve(scope: WorkerScope, jobs: Record<string, WorkerJob>, kinds
   }
 
   function fail(id: number | undefined, error: unknown): void {
-    if (id === undefined || error instanceof WebAssembly.RuntimeError) return scope.postMessage({ kind: "broken", reason: String(error) });
+    if (id === undefined || error instanceof WebAssembly.RuntimeError)
+      return scope.postMessage({ kind: "broken", reason: String(error) });
     const why = error instanceof DrapeError ? { reason: error.message, code: error.code } : { reason: String(error) };
     scope.postMessage({ kind: "failed", id, ...why });
     drop(id);
@@ -44,7 +49,8 @@ export function serve(scope: WorkerScope, jobs: Record<string, WorkerJob>, kinds
         const start = performance.now();
         let step = work.next();
         while (!step.done && performance.now() < start + SLICE_MILLISECONDS) step = work.next();
-        if (step.done) return scope.postMessage({ kind: "message", id, body: step.value }, [...buffersIn(step.value, new Set())]);
+        if (step.done)
+          return scope.postMessage({ kind: "message", id, body: step.value }, [...buffersIn(step.value, new Set())]);
         if (start < reportedAt + PROGRESS_MILLISECONDS) continue;
         scope.postMessage({ kind: "progress", id, done: step.value });
         reportedAt = start;
@@ -67,7 +73,10 @@ export function serve(scope: WorkerScope, jobs: Record<string, WorkerJob>, kinds
         return void run(message.id, message.name, message.args).catch((error: unknown) => fail(message.id, error));
       case "host": {
         const { id, name } = message;
-        return void hosted.set(id, kinds[name]((body, transfer) => scope.postMessage({ kind: "message", id, body }, transfer)));
+        return void hosted.set(
+          id,
+          kinds[name]((body, transfer) => scope.postMessage({ kind: "message", id, body }, transfer)),
+        );
       }
       case "message":
         return hosted.get(message.id)?.receive(message.body as never);

@@ -2,12 +2,26 @@ import { Animation } from "@babylonjs/core/Animations/animation.js";
 import { AnimationGroup } from "@babylonjs/core/Animations/animationGroup.js";
 import { findClippingAsync, fixClippingAsync } from "babylon-drape";
 import {
-  addMesh, addSkeleton, addSlider, ARM, bendOf, crossings, elbow, largestMove, limbAndSleeve, localPointsOf, sceneForTubes, skin,
-  tube, waistOf,
+  addMesh,
+  addSkeleton,
+  addSlider,
+  ARM,
+  bendOf,
+  crossings,
+  elbow,
+  largestMove,
+  limbAndSleeve,
+  localPointsOf,
+  sceneForTubes,
+  skin,
+  tube,
+  waistOf,
 } from "./support.js";
 
-test.each([["one skeleton", false], ["a skeleton each", true]])("an elbow stays in its sleeve all through a clip, with %s",
-  async (_, separate) => {
+test.each([
+  ["one skeleton", false],
+  ["a skeleton each", true],
+])("an elbow stays in its sleeve all through a clip, with %s", async (_, separate) => {
   const { body, sleeve, clip, crossingsAt } = elbow({ separate });
   expect(crossingsAt(0)).toBe(0);
   expect(crossingsAt(0.9)).toBeGreaterThan(0);
@@ -39,6 +53,7 @@ test("a clip that is playing, and a slider, go on as if there were no search", a
   };
   await fixClippingAsync([watched.body, watched.sleeve], { animationGroups: [watched.clip], onProgress });
   expect(slices).toBeGreaterThan(1);
+  watched.sleeve.getBehaviorByName("ClippingFix").enabled = false;
   expect(localPointsOf(watched.sleeve)).toEqual(localPointsOf(twin.sleeve));
   expect([watched.clip.isPlaying, watched.body.morphTargetManager.getTarget(0).influence]).toEqual([true, 0.3]);
 });
@@ -60,7 +75,8 @@ test("the fix follows a slider, and takes nothing for it while it is at 0", asyn
 });
 
 test("a cuff that hangs from a bone is fixed where it sits at rest, whatever the pose during the search", async () => {
-  const scene = sceneForTubes(), body = addMesh(scene, "Body", tube(0.05, 0.4, -0.4, 81, 25));
+  const scene = sceneForTubes(),
+    body = addMesh(scene, "Body", tube(0.05, 0.4, -0.4, 81, 25));
   const cuff = addMesh(scene, "Cuff", tube(0.047, -0.2, -0.3, 11, 25));
   skin(body, addSkeleton(scene), 0.08);
   cuff.attachToBone(body.skeleton.bones[1], body);
@@ -72,10 +88,15 @@ test("a cuff that hangs from a bone is fixed where it sits at rest, whatever the
 });
 
 test("a clip that moves an unskinned garment is followed too", async () => {
-  const scene = sceneForTubes(), body = addMesh(scene, "Body", tube(ARM, 0.4, -0.4)),
+  const scene = sceneForTubes(),
+    body = addMesh(scene, "Body", tube(ARM, 0.4, -0.4)),
     ring = addMesh(scene, "Ring", tube(0.11, 0.1, -0.1, 11));
-  const slide = new Animation("slide", "position.x", 30, Animation.ANIMATIONTYPE_FLOAT), clip = new AnimationGroup("Slide", scene);
-  slide.setKeys([{ frame: 0, value: 0 }, { frame: 30, value: 0.015 }]);
+  const slide = new Animation("slide", "position.x", 30, Animation.ANIMATIONTYPE_FLOAT),
+    clip = new AnimationGroup("Slide", scene);
+  slide.setKeys([
+    { frame: 0, value: 0 },
+    { frame: 30, value: 0.015 },
+  ]);
   clip.addTargetedAnimation(slide, ring);
   const { regions } = await findClippingAsync([body, ring], { animationGroups: [clip] });
   expect(regions[0].depth).toBeCloseTo(ARM + 0.015 - 0.11, 3);

@@ -5,7 +5,17 @@ import { GLTF2Export } from "@babylonjs/serializers/glTF/2.0/glTFSerializer.js";
 import { applyClippingFix, fixClippingAsync, saveClippingFix } from "babylon-drape";
 import { expectDrapeError } from "../../support/errors.js";
 import { square } from "../../support/shapes.js";
-import { addMesh, addSlider, crossings, largestMove, limbAndSleeve, localPointsOf, sceneForTubes, tube, waisted } from "./support.js";
+import {
+  addMesh,
+  addSlider,
+  crossings,
+  largestMove,
+  limbAndSleeve,
+  localPointsOf,
+  sceneForTubes,
+  tube,
+  waisted,
+} from "./support.js";
 
 function figure() {
   const made = limbAndSleeve();
@@ -15,8 +25,10 @@ function figure() {
 let text;
 const original = figure();
 beforeAll(async () => {
-  await fixClippingAsync([original.body, original.sleeve],
-    { hideCovered: true, exclude: [{ mesh: original.body, vertices: [40 * 49 + 7] }] });
+  await fixClippingAsync([original.body, original.sleeve], {
+    hideCovered: true,
+    exclude: [{ mesh: original.body, vertices: [40 * 49 + 7] }],
+  });
   text = JSON.stringify(saveClippingFix(original.scene.meshes));
 });
 
@@ -38,8 +50,11 @@ test("a saved fix gives a fresh model the same shape, and switches as before", (
 test("a garment that was let out comes back so, under the dent of the next", async () => {
   const [first, fresh] = [0, 1].map(() => {
     const scene = sceneForTubes();
-    return [tube(0.1, 0.3, -0.3, 4, 25), tube(0.096, 0.11, -0.11, 23, 25), tube(waisted(0.13, 0.1), 0.2, -0.2, 21, 25)]
-      .map((shape, i) => addMesh(scene, `Layer ${i}`, shape));
+    return [
+      tube(0.1, 0.3, -0.3, 4, 25),
+      tube(0.096, 0.11, -0.11, 23, 25),
+      tube(waisted(0.13, 0.1), 0.2, -0.2, 21, 25),
+    ].map((shape, i) => addMesh(scene, `Layer ${i}`, shape));
   });
   await fixClippingAsync(first);
   expect(first[1].morphTargetManager.numTargets).toBe(2);
@@ -48,8 +63,11 @@ test("a garment that was let out comes back so, under the dent of the next", asy
 });
 
 test.each([
-  ["a vertex has moved", '"Sleeve"', ({ sleeve }) =>
-    sleeve.setVerticesData("position", sleeve.getVerticesData("position").with(0, 0.001))],
+  [
+    "a vertex has moved",
+    '"Sleeve"',
+    ({ sleeve }) => sleeve.setVerticesData("position", sleeve.getVerticesData("position").with(0, 0.001)),
+  ],
   ["the garment has been moved", '"Sleeve"', ({ sleeve }) => (sleeve.position.y = 0.05)],
   ["a mesh is gone", '"Sleeve"', ({ sleeve }) => sleeve.dispose()],
   ["a slider is gone", '"heavy"', ({ body }) => (body.morphTargetManager = null)],
@@ -64,7 +82,7 @@ test("a damaged or newer file is refused", () => {
   const { scene, body } = figure();
   const damages = [
     (saved) => delete saved.format,
-    (saved) => (saved.version = 2),
+    (saved) => (saved.version = 3),
     (saved) => (saved.fixes = [null]),
     (saved) => (saved.fixes[0].mesh = 9),
     (saved) => (saved.fixes[0].excluded = [1e6]),
@@ -82,7 +100,10 @@ test("a damaged or newer file is refused", () => {
 test("a version 1 file still applies", () => {
   const scene = sceneForTubes(),
     [skin, patch] = [addMesh(scene, "Skin", square(3, 0.25)), addMesh(scene, "Patch", square(2, 0.5, -0.0078125))];
-  applyClippingFix(scene.meshes, JSON.parse(readFileSync(new URL("../../fixtures/clipping-v1.json", import.meta.url), "utf8")));
+  applyClippingFix(
+    scene.meshes,
+    JSON.parse(readFileSync(new URL("../../fixtures/clipping-v1.json", import.meta.url), "utf8")),
+  );
   for (const [, y] of localPointsOf(skin)) expect(y).toBeCloseTo(-0.0078125 - 0.003, 5);
   patch.setEnabled(false);
   expect(largestMove(skin)).toBe(0);
@@ -93,8 +114,10 @@ test("the fix survives export to glTF", async () => {
   await fixClippingAsync([body, sleeve]);
   const { files } = await GLTF2Export.GLBAsync(scene, "fixed");
   const bytes = new Uint8Array(await files["fixed.glb"].arrayBuffer());
-  const { meshes } =
-    await LoadAssetContainerAsync(bytes, sceneForTubes(), { pluginExtension: ".glb", pluginOptions: { gltf: { skipMaterials: true } } });
+  const { meshes } = await LoadAssetContainerAsync(bytes, sceneForTubes(), {
+    pluginExtension: ".glb",
+    pluginOptions: { gltf: { skipMaterials: true } },
+  });
   const [loadedBody, loadedSleeve] = ["Body", "Sleeve"].map((name) => meshes.find((mesh) => mesh.name === name));
   expect(largestMove(loadedBody)).toBeCloseTo(largestMove(body), 6);
   expect(crossings(loadedBody, loadedSleeve)).toBe(0);

@@ -1,9 +1,16 @@
-import { ClothBehavior, fixClippingAsync, ReprojectBehavior, ShrinkwrapBehavior, SurfaceDeformBehavior } from "babylon-drape";
+import {
+  ClothBehavior,
+  fixClippingAsync,
+  ReprojectBehavior,
+  ShrinkwrapBehavior,
+  SurfaceDeformBehavior,
+} from "babylon-drape";
 import { addMesh, ARM, crossings, localPointsOf, sceneForTubes, tube, waisted, waistOf } from "./support.js";
 
 /** A vest 2 cm off the body, and a coat whose waist is tighter than the body. Fitted, the vest lies at 0.105. */
 function outfit() {
-  const scene = sceneForTubes(), body = addMesh(scene, "Body", tube(ARM, 0.4, -0.4, 41, 33));
+  const scene = sceneForTubes(),
+    body = addMesh(scene, "Body", tube(ARM, 0.4, -0.4, 41, 33));
   const vest = addMesh(scene, "Vest", tube(0.12, 0.2, -0.2, 21, 29));
   const coat = addMesh(scene, "Coat", tube(waisted(0.135, 0.098), 0.26, -0.26, 27, 25));
   return { scene, body, vest, coat, render: () => [0, 1, 2].forEach(() => scene.render()) };
@@ -14,13 +21,22 @@ const BEHAVIORS = [
   ["a live shrinkwrap", 0.105, ({ body }) => [new ShrinkwrapBehavior({ target: body, offset: 0.005, live: true })]],
   ["a surface deform", 0.12, ({ body }) => [new SurfaceDeformBehavior({ target: body })]],
   ["cloth", 0.12, () => [new ClothBehavior({ pins: () => true, colliders: [] })]],
-  ["a shrinkwrap and cloth", 0.105, ({ body }) =>
-    [new ClothBehavior({ pins: () => true, colliders: [] }), new ShrinkwrapBehavior({ target: body, offset: 0.005 })]],
+  [
+    "a shrinkwrap and cloth",
+    0.105,
+    ({ body }) => [
+      new ClothBehavior({ pins: () => true, colliders: [] }),
+      new ShrinkwrapBehavior({ target: body, offset: 0.005 }),
+    ],
+  ],
 ];
 
 describe.each(["before", "after"])("added %s the fix,", (when) => {
   test.each(BEHAVIORS)("%s keeps the vest under the coat, and each comes off by itself", async (_, waist, make) => {
-    const figure = outfit(), { vest, coat, render } = figure, authored = localPointsOf(vest), behaviors = make(figure);
+    const figure = outfit(),
+      { vest, coat, render } = figure,
+      authored = localPointsOf(vest),
+      behaviors = make(figure);
     const add = () => behaviors.forEach((behavior) => vest.addBehavior(behavior));
     // Not awaited: the search has to wait for the fit.
     if (when === "before") add();
@@ -42,7 +58,8 @@ describe.each(["before", "after"])("added %s the fix,", (when) => {
 });
 
 test("a fix of the body leaves a garment that follows the body clear of it", async () => {
-  const { body, vest, coat, render } = outfit(), follow = new SurfaceDeformBehavior({ target: body });
+  const { body, vest, coat, render } = outfit(),
+    follow = new SurfaceDeformBehavior({ target: body });
   vest.addBehavior(follow);
   await fixClippingAsync([body, vest, coat]);
   render();
@@ -50,9 +67,11 @@ test("a fix of the body leaves a garment that follows the body clear of it", asy
 });
 
 test("a reprojected mesh is fixed at its new density, and a fix waits while the vertices are others", async () => {
-  const { scene, vest, coat, render } = outfit(), source = addMesh(scene, "Sculpt", tube(0.12, 0.25, -0.25, 41, 61));
+  const { scene, vest, coat, render } = outfit(),
+    source = addMesh(scene, "Sculpt", tube(0.12, 0.25, -0.25, 41, 61));
   await fixClippingAsync([vest, coat]);
-  const coarse = localPointsOf(vest), reproject = new ReprojectBehavior({ source, levels: 1 });
+  const coarse = localPointsOf(vest),
+    reproject = new ReprojectBehavior({ source, levels: 1 });
   vest.addBehavior(reproject);
   await reproject.whenReadyAsync();
   render();

@@ -6,6 +6,7 @@ import { Skeleton } from "@babylonjs/core/Bones/skeleton.js";
 import { Matrix, Quaternion, Vector3 } from "@babylonjs/core/Maths/math.vector.js";
 import { Mesh } from "@babylonjs/core/Meshes/mesh.js";
 import { VertexData } from "@babylonjs/core/Meshes/mesh.vertexData.js";
+import { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
 import { MorphTarget } from "@babylonjs/core/Morph/morphTarget.js";
 import { MorphTargetManager } from "@babylonjs/core/Morph/morphTargetManager.js";
 import { minus, pointsOf } from "../../support/geometry.js";
@@ -45,7 +46,8 @@ export const waisted = (outer, inner) => (y) => outer + (inner - outer) * cos(5 
 export const flipped = ({ positions, indices }) => ({ positions, indices: indices.toReversed() });
 
 export function addMesh(scene, name, { positions, indices }) {
-  const normals = [], mesh = new Mesh(name, scene);
+  const normals = [],
+    mesh = new Mesh(name, scene);
   VertexData.ComputeNormals(positions, indices, normals, { useRightHandedSystem: true });
   Object.assign(new VertexData(), { positions: positions.slice(), indices: [...indices], normals }).applyToMesh(mesh);
   return mesh;
@@ -69,15 +71,28 @@ export function addSlider(mesh, name, move) {
 /** Two bones that meet at the origin. */
 export function addSkeleton(scene) {
   const skeleton = new Skeleton("Arm", `arm-${scene.skeletons.length}`, scene);
-  new Bone("elbow", skeleton, new Bone("shoulder", skeleton, null, Matrix.Translation(0, 0.4, 0)), Matrix.Translation(0, -0.4, 0));
+  new Bone(
+    "elbow",
+    skeleton,
+    new Bone("shoulder", skeleton, null, Matrix.Translation(0, 0.4, 0)),
+    Matrix.Translation(0, -0.4, 0),
+  );
   return skeleton;
 }
 
-/** Hands the mesh over from shoulder to elbow within `blend` of y = 0. */
-export function skin(mesh, skeleton, blend) {
-  const shares = pointsOf(mesh.getVerticesData("position")).map(([, y]) => min(1, max(0, 0.5 - y / blend / 2)));
-  mesh.setVerticesData("matricesIndices", shares.flatMap(() => [0, 1, 0, 0]));
-  mesh.setVerticesData("matricesWeights", shares.flatMap((share) => [1 - share, share, 0, 0]));
+/** Hands the mesh over from shoulder to elbow within `blend` of y = `middle`. */
+export function skin(mesh, skeleton, blend, middle = 0) {
+  const shares = pointsOf(mesh.getVerticesData("position")).map(([, y]) =>
+    min(1, max(0, 0.5 - (y - middle) / blend / 2)),
+  );
+  mesh.setVerticesData(
+    "matricesIndices",
+    shares.flatMap(() => [0, 1, 0, 0]),
+  );
+  mesh.setVerticesData(
+    "matricesWeights",
+    shares.flatMap((share) => [1 - share, share, 0, 0]),
+  );
   mesh.skeleton = skeleton;
 }
 
@@ -86,7 +101,10 @@ export const bendOf = (angle) => Quaternion.RotationAxis(Vector3.Forward(), angl
 /** Bends the elbow from straight, at frame 0, to `angle`, at frame 30. */
 export function addClip(skeleton, angle) {
   const animation = new Animation("bend", "rotationQuaternion", 30, Animation.ANIMATIONTYPE_QUATERNION);
-  animation.setKeys([{ frame: 0, value: bendOf(0) }, { frame: 30, value: bendOf(angle) }]);
+  animation.setKeys([
+    { frame: 0, value: bendOf(0) },
+    { frame: 30, value: bendOf(angle) },
+  ]);
   const clip = new AnimationGroup("Bend", skeleton.getScene());
   clip.addTargetedAnimation(animation, skeleton.bones[1]);
   return clip;
@@ -101,7 +119,8 @@ export const radiusOf = ([x, , z]) => hypot(x, z);
 export function moves(mesh) {
   const base = pointsOf(mesh.getVerticesData("position"));
   return pointsOf(Float32Array.from(mesh.getPositionData(false, true))).map((p, i) =>
-    hypot(p[0] - base[i][0], p[1] - base[i][1], p[2] - base[i][2]));
+    hypot(p[0] - base[i][0], p[1] - base[i][1], p[2] - base[i][2]),
+  );
 }
 
 export const largestMove = (mesh, where = () => true) => {
@@ -110,16 +129,24 @@ export const largestMove = (mesh, where = () => true) => {
 };
 
 /** The widest that a mesh is drawn at y = 0. */
-export const waistOf = (mesh) => max(...localPointsOf(mesh).filter(([, y]) => max(y, -y) < 0.004).map(radiusOf));
+export const waistOf = (mesh) =>
+  max(
+    ...localPointsOf(mesh)
+      .filter(([, y]) => max(y, -y) < 0.004)
+      .map(radiusOf),
+  );
 
 const volume = (a, b, c) =>
   a[0] * (b[1] * c[2] - b[2] * c[1]) + a[1] * (b[2] * c[0] - b[0] * c[2]) + a[2] * (b[0] * c[1] - b[1] * c[0]);
 
 function facesOf(mesh) {
-  const points = localPointsOf(mesh), indices = mesh.getIndices();
+  const points = localPointsOf(mesh),
+    indices = mesh.getIndices();
   return Array.from({ length: indices.length / 3 }, (_, t) => {
     const corners = [0, 1, 2].map((k) => points[indices[3 * t + k]]);
-    const [low, high] = [min, max].map((pick) => [0, 1, 2].map((k) => pick(corners[0][k], corners[1][k], corners[2][k])));
+    const [low, high] = [min, max].map((pick) =>
+      [0, 1, 2].map((k) => pick(corners[0][k], corners[1][k], corners[2][k])),
+    );
     return { corners, low, high };
   });
 }
@@ -127,7 +154,8 @@ function facesOf(mesh) {
 function piercedBy([a, b, c], corners) {
   return corners.some((p, k) => {
     const [d, ap, bp, cp] = [corners[(k + 1) % 3], a, b, c].map((q) => minus(q, p));
-    const sides = [volume(d, ap, bp), volume(d, bp, cp), volume(d, cp, ap)], total = sides[0] + sides[1] + sides[2];
+    const sides = [volume(d, ap, bp), volume(d, bp, cp), volume(d, cp, ap)],
+      total = sides[0] + sides[1] + sides[2];
     const t = volume(ap, bp, cp) / total;
     return t > 0 && t < 1 && sides.every((side) => side * total >= 0);
   });
@@ -140,8 +168,12 @@ export function crossings(one, other) {
   for (const { corners, low, high } of facesOf(one)) {
     for (const face of others) {
       if (face.low[1] > high[1] || face.high[1] < low[1] || face.low[0] > high[0] || face.high[0] < low[0]) continue;
-      if (face.low[2] <= high[2] && face.high[2] >= low[2] &&
-        (piercedBy(corners, face.corners) || piercedBy(face.corners, corners))) count++;
+      if (
+        face.low[2] <= high[2] &&
+        face.high[2] >= low[2] &&
+        (piercedBy(corners, face.corners) || piercedBy(face.corners, corners))
+      )
+        count++;
     }
   }
   return count;
@@ -149,7 +181,8 @@ export function crossings(one, other) {
 
 /** The sleeve is clear at rest. Its weights blend over more of the arm than the skin's, so it cuts the corner of a bend. */
 export function elbow({ separate = false } = {}) {
-  const scene = sceneForTubes(), body = addMesh(scene, "Body", tube(0.05, 0.4, -0.4, 81, 25)),
+  const scene = sceneForTubes(),
+    body = addMesh(scene, "Body", tube(0.05, 0.4, -0.4, 81, 25)),
     sleeve = addMesh(scene, "Sleeve", tube(0.055, 0.3, -0.3, 41, 25));
   skin(body, addSkeleton(scene), 0.08);
   skin(sleeve, separate ? addSkeleton(scene) : body.skeleton, 0.14);
@@ -158,4 +191,34 @@ export function elbow({ separate = false } = {}) {
     return crossings(body, sleeve);
   };
   return { scene, body, sleeve, crossingsAt, clip: addClip(body.skeleton, 0.9) };
+}
+
+/**
+ * An arm whose bones are driven by nodes, as in a glTF file, in a sleeve 5 mm off it. The sleeve is handed over to the
+ * elbow `lag` too far down, and is too coarse to go round a bend as the skin does.
+ */
+export function sleevedArm({ scene = sceneForTubes(), size = 1, lag = 0.05, angle = 1.2 } = {}) {
+  const [body, sleeve] = [
+    addMesh(scene, "Body", tube(0.05, 0.3, -0.3, 31, 17)),
+    addMesh(scene, "Sleeve", tube(0.055, 0.24, -0.24, 13, 17)),
+  ];
+  const [skeleton, root] = [addSkeleton(scene), new TransformNode("Root", scene)];
+  skin(body, skeleton, 0.08);
+  skin(sleeve, skeleton, 0.08, -lag);
+  const [, joint] = skeleton.bones.map((bone) => {
+    const node = new TransformNode(bone.name, scene);
+    Object.assign(node, { position: bone.position.clone(), rotationQuaternion: Quaternion.Identity() });
+    node.parent = bone.getParent()?.getTransformNode() ?? root;
+    bone.linkTransformNode(node);
+    return node;
+  });
+  body.parent = sleeve.parent = root;
+  root.scaling.setAll(size);
+  const clip = addClip(skeleton, angle);
+  clip.targetedAnimations[0].target = joint;
+  const bend = (by, axis = Vector3.Forward()) => {
+    joint.rotationQuaternion = Quaternion.RotationAxis(axis, by);
+    skeleton.prepare(true);
+  };
+  return { scene, root, body, sleeve, clip, bend };
 }

@@ -2,7 +2,10 @@ import { findClippingAsync, fixClippingAsync, showClippingPose, snapshotClipping
 import { expectDrapeError } from "../../support/errors.js";
 import { addSlider, ARM, crossings, elbow, limbAndSleeve, localPointsOf, waistOf } from "./support.js";
 
-test.each([["a clip's", true], ["a trial bend's", false]])("%s worst pose is held over a playing clip, and let go", async (_, given) => {
+test.each([
+  ["a clip's", true],
+  ["a trial bend's", false],
+])("%s worst pose is held over a playing clip, and let go", async (_, given) => {
   const [{ scene, body, sleeve, clip }, twin] = [elbow({ separate: true }), elbow()];
   const { regions } = await findClippingAsync([body, sleeve], { animationGroups: given ? [clip] : [], poses: 12 });
   const straight = localPointsOf(body);
@@ -10,7 +13,8 @@ test.each([["a clip's", true], ["a trial bend's", false]])("%s worst pose is hel
   expect(localPointsOf(body)).toEqual(straight);
 
   for (const playing of [clip, twin.clip]) playing.start(true);
-  const release = showClippingPose(regions[0].worstPose), held = localPointsOf(body);
+  const release = showClippingPose(regions[0].worstPose),
+    held = localPointsOf(body);
   const play = () => [scene, twin.scene].forEach((one) => one.render());
   for (let frame = 0; frame < 3; frame++) play();
   expect(localPointsOf(body)).toEqual(held);
@@ -21,7 +25,8 @@ test.each([["a clip's", true], ["a trial bend's", false]])("%s worst pose is hel
 });
 
 test("a slider's pose moves the slider, and a pose that is from no report is refused", async () => {
-  const { body, sleeve } = limbAndSleeve(), heavy = addSlider(body, "heavy", ([x, y, z]) => [1.2 * x, y, 1.2 * z]);
+  const { body, sleeve } = limbAndSleeve(),
+    heavy = addSlider(body, "heavy", ([x, y, z]) => [1.2 * x, y, 1.2 * z]);
   const release = showClippingPose((await findClippingAsync([body, sleeve])).regions[0].worstPose);
   expect(waistOf(body)).toBeCloseTo(1.2 * ARM, 6);
   release();
@@ -39,8 +44,14 @@ test("the Behavior has its fix's report, and what it takes to run it again", asy
 });
 
 test("snapshots undo and redo a fix and its exclusions", async () => {
-  const { scene, body, sleeve } = limbAndSleeve(), steps = [];
-  const note = () => steps.push({ restore: snapshotClippingFix(scene.meshes), shape: localPointsOf(body), count: body.behaviors.length });
+  const { scene, body, sleeve } = limbAndSleeve(),
+    steps = [];
+  const note = () =>
+    steps.push({
+      restore: snapshotClippingFix(scene.meshes),
+      shape: localPointsOf(body),
+      count: body.behaviors.length,
+    });
   note();
   await fixClippingAsync([body, sleeve]);
   note();

@@ -2,7 +2,12 @@
 import { CreateBox } from "@babylonjs/core/Meshes/Builders/boxBuilder.js";
 import { CreateGround } from "@babylonjs/core/Meshes/Builders/groundBuilder.js";
 import {
-  configureDrape, configureWorkers, ReprojectBehavior, ShrinkwrapBehavior, SurfaceDeformBehavior, transferSkinWeightsAsync,
+  configureDrape,
+  configureWorkers,
+  ReprojectBehavior,
+  ShrinkwrapBehavior,
+  SurfaceDeformBehavior,
+  transferSkinWeightsAsync,
 } from "babylon-drape";
 import { nextTask } from "../../robustness/state.js";
 import { expectRejection } from "../../support/errors.js";
@@ -12,37 +17,44 @@ import { useNodeWorkers } from "../../support/nodeWorker.js";
 import { drawn, makeScene } from "../../support/scene.js";
 import { added, elbow, skin, sphere, stateOf, tube } from "./support.js";
 
-const ground = (scene, width, subdivisions = 8) => CreateGround(`ground ${width}`, { width, height: 2, subdivisions }, scene);
+const ground = (scene, width, subdivisions = 8) =>
+  CreateGround(`ground ${width}`, { width, height: 2, subdivisions }, scene);
 const flagsWhere = (mesh, isSet) => pointsOf(drawn(mesh)).map((p) => Number(isSet(p)));
-test.each([false, true])("a wrap (live: %s) misses where it overhangs its target, and skips what has no weight", async (live) => {
-  const scene = makeScene();
-  const [sheet, target] = [ground(scene, 2), ground(scene, 1.1)];
-  target.position.y = -1;
-  const [overhanging, weights] = [flagsWhere(sheet, ([x, , z]) => Math.abs(x) > 0.55 && z > 0), flagsWhere(sheet, ([, , z]) => z > 0)];
-  const wrap = new ShrinkwrapBehavior({ target, method: "project", direction: [0, -1, 0], weights, live });
-  expect([wrap.hits, wrap.misses, wrap.progress]).toEqual([undefined, undefined, undefined]);
-  await added(sheet, wrap);
-  expect([[...wrap.misses], wrap.hits]).toEqual([overhanging, 5 * 4]);
-  expect(wrap.misses).toBe(wrap.misses);
-  target.position.x = 10;
-  if (live) scene.render();
-  else wrap.rebind();
-  expect(wrap.progress === undefined).toBe(live);
-  await wrap.whenReadyAsync();
-  expect([[...wrap.misses], wrap.hits, wrap.progress]).toEqual([weights, 0, undefined]);
-});
-
-test.each([["most", 1.6, 17 * 17], ["too little", 0.6, 9 * 9]])(
-  "a reprojection that covers %s of its cage names the drawn vertices that missed",
-  async (_, width, count) => {
+test.each([false, true])(
+  "a wrap (live: %s) misses where it overhangs its target, and skips what has no weight",
+  async (live) => {
     const scene = makeScene();
-    const [cage, source] = [ground(scene, 2), ground(scene, width)];
-    source.position.y = 0.01;
-    const { misses } = await added(cage, new ReprojectBehavior({ source, levels: 1, maxDistance: 0.05 }));
-    expect([misses.length, logged.splice(0).length]).toEqual([count, width < 1 ? 1 : 0]);
-    expect([...misses]).toEqual(flagsWhere(cage, ([x]) => Math.abs(x) > width / 2));
+    const [sheet, target] = [ground(scene, 2), ground(scene, 1.1)];
+    target.position.y = -1;
+    const [overhanging, weights] = [
+      flagsWhere(sheet, ([x, , z]) => Math.abs(x) > 0.55 && z > 0),
+      flagsWhere(sheet, ([, , z]) => z > 0),
+    ];
+    const wrap = new ShrinkwrapBehavior({ target, method: "project", direction: [0, -1, 0], weights, live });
+    expect([wrap.hits, wrap.misses, wrap.progress]).toEqual([undefined, undefined, undefined]);
+    await added(sheet, wrap);
+    expect([[...wrap.misses], wrap.hits]).toEqual([overhanging, 5 * 4]);
+    expect(wrap.misses).toBe(wrap.misses);
+    target.position.x = 10;
+    if (live) scene.render();
+    else wrap.rebind();
+    expect(wrap.progress === undefined).toBe(live);
+    await wrap.whenReadyAsync();
+    expect([[...wrap.misses], wrap.hits, wrap.progress]).toEqual([weights, 0, undefined]);
   },
 );
+
+test.each([
+  ["most", 1.6, 17 * 17],
+  ["too little", 0.6, 9 * 9],
+])("a reprojection that covers %s of its cage names the drawn vertices that missed", async (_, width, count) => {
+  const scene = makeScene();
+  const [cage, source] = [ground(scene, 2), ground(scene, width)];
+  source.position.y = 0.01;
+  const { misses } = await added(cage, new ReprojectBehavior({ source, levels: 1, maxDistance: 0.05 }));
+  expect([misses.length, logged.splice(0).length]).toEqual([count, width < 1 ? 1 : 0]);
+  expect([...misses]).toEqual(flagsWhere(cage, ([x]) => Math.abs(x) > width / 2));
+});
 
 test("weights that are set again and again show along the way, and the last ones win", async () => {
   const scene = makeScene();
@@ -62,7 +74,10 @@ test("weights that are set again and again show along the way, and the last ones
 });
 
 describe.each([
-  ["ShrinkwrapBehavior", (target, options) => new ShrinkwrapBehavior({ target, offset: 0.01, smoothing: 2, ...options })],
+  [
+    "ShrinkwrapBehavior",
+    (target, options) => new ShrinkwrapBehavior({ target, offset: 0.01, smoothing: 2, ...options }),
+  ],
   ["SurfaceDeformBehavior", (target, options) => new SurfaceDeformBehavior({ target, ...options })],
   ["ReprojectBehavior", (source, options) => new ReprojectBehavior({ source, levels: 3, maxDistance: 1, ...options })],
 ])("%s with worker: true", (_, make) => {
@@ -87,7 +102,11 @@ describe.each([
   test("gives the same bits as the page, with progress that rises to 1", async () => {
     const progress = [];
     expect(await fitted({ worker: true, onProgress: (done) => progress.push(done) })).toBe(await fitted());
-    expect([workers.map(({ sent }) => sent.job), progress.at(-1), progress]).toEqual([[1], 1, progress.toSorted((a, b) => a - b)]);
+    expect([workers.map(({ sent }) => sent.job), progress.at(-1), progress]).toEqual([
+      [1],
+      1,
+      progress.toSorted((a, b) => a - b),
+    ]);
   });
 
   test("carries on in the page if its worker dies, or none can start", async () => {
@@ -100,12 +119,18 @@ describe.each([
 
   test("can be aborted, or removed, while it waits", async () => {
     const controller = new AbortController();
-    await expectRejection(fitted({ worker: true, signal: controller.signal }, () => controller.abort()), "ABORTED");
-    await expectRejection(fitted({ worker: true }, (behavior, mesh) => {
-      const ready = behavior.whenReadyAsync();
-      mesh.removeBehavior(behavior);
-      return ready;
-    }), "ABORTED");
+    await expectRejection(
+      fitted({ worker: true, signal: controller.signal }, () => controller.abort()),
+      "ABORTED",
+    );
+    await expectRejection(
+      fitted({ worker: true }, (behavior, mesh) => {
+        const ready = behavior.whenReadyAsync();
+        mesh.removeBehavior(behavior);
+        return ready;
+      }),
+      "ABORTED",
+    );
   });
 });
 

@@ -22,7 +22,11 @@ export const sphere = (scene, radius, segments, options) =>
 
 /** An open tube about the y axis, centred on the origin. */
 export const tube = (scene, radius, height, tessellation = 16) =>
-  CreateCylinder(`tube ${radius}`, { diameter: 2 * radius, height, tessellation, subdivisions: 8, cap: Mesh.NO_CAP }, scene);
+  CreateCylinder(
+    `tube ${radius}`,
+    { diameter: 2 * radius, height, tessellation, subdivisions: 8, cap: Mesh.NO_CAP },
+    scene,
+  );
 
 /** From counter-clockwise triangles, wound as MeshBuilder would. */
 export function meshFrom(scene, name, { positions, indices, uvs }) {
@@ -45,8 +49,14 @@ export const lowerWeightAt = (y) => Math.min(1, Math.max(0, 0.5 - 2 * y));
 
 export function skin(mesh, skeleton) {
   const weights = pointsOf(mesh.getVerticesData("position")).map(([, y]) => lowerWeightAt(y));
-  mesh.setVerticesData("matricesIndices", weights.flatMap(() => [0, 1, 0, 0]));
-  mesh.setVerticesData("matricesWeights", weights.flatMap((weight) => [1 - weight, weight, 0, 0]));
+  mesh.setVerticesData(
+    "matricesIndices",
+    weights.flatMap(() => [0, 1, 0, 0]),
+  );
+  mesh.setVerticesData(
+    "matricesWeights",
+    weights.flatMap((weight) => [1 - weight, weight, 0, 0]),
+  );
   return Object.assign(mesh, { skeleton });
 }
 
@@ -60,7 +70,9 @@ export function addMorph(mesh, name, move) {
 
 export function drawnNormals(mesh) {
   const matrix = Matrix.Transpose(Matrix.Invert(mesh.computeWorldMatrix(true)));
-  return pointsOf(mesh.getVerticesData("normal")).map((n) => unit(Vector3.TransformNormal(Vector3.FromArray(n), matrix).asArray()));
+  return pointsOf(mesh.getVerticesData("normal")).map((n) =>
+    unit(Vector3.TransformNormal(Vector3.FromArray(n), matrix).asArray()),
+  );
 }
 
 /** All that a Behavior must give back. Objects are compared by identity. */
@@ -69,9 +81,17 @@ export function stateOf(mesh) {
   const { minimumWorld, maximumWorld } = (mesh.computeWorldMatrix(true), mesh.getBoundingInfo().boundingBox);
   return {
     ids: [mesh.geometry.uniqueId, mesh.morphTargetManager?.uniqueId, mesh.numBoneInfluencers, mesh.isUnIndexed],
-    buffers: mesh.getVerticesDataKinds().sort()
+    buffers: mesh
+      .getVerticesDataKinds()
+      .sort()
       .map((kind) => [kind, mesh.isVertexBufferUpdatable(kind), [...mesh.getVerticesData(kind)]]),
-    parts: mesh.subMeshes.map((part) => [part.materialIndex, part.verticesStart, part.verticesCount, part.indexStart, part.indexCount]),
+    parts: mesh.subMeshes.map((part) => [
+      part.materialIndex,
+      part.verticesStart,
+      part.verticesCount,
+      part.indexStart,
+      part.indexCount,
+    ]),
     bounds: [minimumWorld.asArray(), maximumWorld.asArray()],
     scene: [scene.geometries.length, scene.morphTargetManagers.length],
   };

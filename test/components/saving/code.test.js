@@ -21,7 +21,9 @@ async function run(name, code, scene) {
 
 test("one Behavior reads as a person would write it", () => {
   const flag = meshOf("Flag", curtain(2, 1), makeScene());
-  flag.addBehavior(new ClothBehavior({ fabric: "silk", damping: 2.5, maxDistance: Float32Array.of(0, 0, 0.1, Infinity) }));
+  flag.addBehavior(
+    new ClothBehavior({ fabric: "silk", damping: 2.5, maxDistance: Float32Array.of(0, 0, 0.1, Infinity) }),
+  );
   expect(drapeAsCode(flag.behaviors[0])).toBe(`import type { Scene } from "@babylonjs/core/scene.js";
 import { ClothBehavior } from "babylon-drape";
 
@@ -52,7 +54,8 @@ function buildWithBone() {
 }
 
 test("a scene's code gives the same settings, holds and motion", async () => {
-  const tuned = await tuneWithHolds(), coded = await run("studio", drapeAsCode(tuned), buildWithBone());
+  const tuned = await tuneWithHolds(),
+    coded = await run("studio", drapeAsCode(tuned), buildWithBone());
   expect(serializeDrape(coded).behaviors.flatMap(({ holds }) => holds ?? [])).toHaveLength(2);
   expect(serializeDrape(coded)).toEqual(serializeDrape(tuned));
   expect(gapBetween(motionOf(tuned), motionOf(coded))).toBe(0);
@@ -60,9 +63,19 @@ test("a scene's code gives the same settings, holds and motion", async () => {
 
 test("any name stays text, and equal names are told apart", async () => {
   const names = [
-    '"); globalThis.escaped = true; ("', "`${globalThis.escaped = true}`",
-    "</script><img src=x>", "*/ a\nb\u2028c\\", "class", "scene",
-    "\u202eevil", "裙子", "", "9", "__proto__", "twin", "twin",
+    '"); globalThis.escaped = true; ("',
+    "`${globalThis.escaped = true}`",
+    "</script><img src=x>",
+    "*/ a\nb\u2028c\\",
+    "class",
+    "scene",
+    "\u202eevil",
+    "裙子",
+    "",
+    "9",
+    "__proto__",
+    "twin",
+    "twin",
   ];
   const build = () => {
     const scene = makeScene();
@@ -72,7 +85,8 @@ test("any name stays text, and equal names are told apart", async () => {
   const tuned = build();
   tuned.meshes.forEach((mesh, damping) => mesh.addBehavior(new ClothBehavior({ damping })));
   tuned.meshes[0].addBehavior(new ShrinkwrapBehavior({ enabled: false }));
-  const code = drapeAsCode(tuned), coded = await run("names", code, build());
+  const code = drapeAsCode(tuned),
+    coded = await run("names", code, build());
   expect(coded.meshes.map((mesh) => mesh.getBehaviorByName("Cloth").damping)).toEqual([...names.keys()]);
   expect(globalThis.escaped).toBeUndefined();
   expect(code).not.toMatch(/<\/script|\u202e|\u2028/);
@@ -80,7 +94,11 @@ test("any name stays text, and equal names are told apart", async () => {
 
 test("the code passes the strict type check", async () => {
   writeFileSync(join(folder, "typed.ts"), drapeAsCode(await tuneWithHolds()));
-  writeFileSync(join(folder, "tsconfig.json"), JSON.stringify({ extends: resolve("tsconfig.json"), include: ["*.ts"] }));
-  expect(execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "--noEmit", "-p", folder], { encoding: "utf8" }))
-    .toBe("");
+  writeFileSync(
+    join(folder, "tsconfig.json"),
+    JSON.stringify({ extends: resolve("tsconfig.json"), include: ["*.ts"] }),
+  );
+  expect(
+    execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "--noEmit", "-p", folder], { encoding: "utf8" }),
+  ).toBe("");
 });

@@ -7,8 +7,7 @@ import { runOnWorker, runOnWorkerOrHere } from "../../../src/components/workers/
 import { workerCount } from "../../../src/components/workers/pool.js";
 import { WORKER_SOURCE } from "../../../src/components/workers/workerSource.generated.js";
 import { bindSurface, finishWork } from "../../../src/kernel/core.js";
-import { WASM_TEXT } from "../../../src/kernel/wasm/binary.generated.js";
-import { WASM_TEXT as EXTENSION_TEXT } from "../../../src/kernel/wasm/extension.generated.js";
+import { WASM_BASE64 } from "../../../src/kernel/wasm/binary.generated.js";
 import { useNodeWorkers } from "../../support/nodeWorker.js";
 
 let warn;
@@ -18,7 +17,8 @@ afterEach(() => {
   jest.useRealTimers();
 });
 
-const fakeTheWatchdog = () => jest.useFakeTimers({ doNotFake: ["nextTick", "setImmediate", "setTimeout", "queueMicrotask", "performance"] });
+const fakeTheWatchdog = () =>
+  jest.useFakeTimers({ doNotFake: ["nextTick", "setImmediate", "setTimeout", "queueMicrotask", "performance"] });
 
 async function adder() {
   const heard = { sums: [], losses: [] };
@@ -38,7 +38,10 @@ describe("a pool of two", () => {
 
   test("a job takes transferred buffers, and reports progress up to 1", async () => {
     const [values, progress] = [Float32Array.of(1, 2, 3), []];
-    const result = await runOnWorker("doubled", [values], "Test", { transfer: [values.buffer], onProgress: (done) => progress.push(done) });
+    const result = await runOnWorker("doubled", [values], "Test", {
+      transfer: [values.buffer],
+      onProgress: (done) => progress.push(done),
+    });
     expect([Array.from(result.values), values.length, progress.at(-1)]).toEqual([[2, 4, 6], 0, 1]);
   });
 
@@ -46,7 +49,10 @@ describe("a pool of two", () => {
     const controller = new AbortController();
     const job = runOnWorker("endless", [], "Test", { signal: controller.signal, onProgress: () => controller.abort() });
     await expect(job).rejects.toMatchObject({ code: "ABORTED" });
-    await expect(runOnWorker("refused", [], "Test")).rejects.toMatchObject({ code: "INVALID_MESH", message: "Not that mesh." });
+    await expect(runOnWorker("refused", [], "Test")).rejects.toMatchObject({
+      code: "INVALID_MESH",
+      message: "Not that mesh.",
+    });
     expect(await runOnWorker("unfinished", [], "Test")).toBe(0);
     expect(workers).toHaveLength(1);
   });
@@ -55,7 +61,12 @@ describe("a pool of two", () => {
     const adders = await Promise.all([adder(), adder(), adder(), adder()]);
     const endless = runOnWorker("endless", [], "Test");
     for (const [i, { ask }] of adders.entries()) for (const value of [i, 10]) await ask(value);
-    expect(adders.map(({ sums }) => sums)).toEqual([[0, 10], [1, 11], [2, 12], [3, 13]]);
+    expect(adders.map(({ sums }) => sums)).toEqual([
+      [0, 10],
+      [1, 11],
+      [2, 12],
+      [3, 13],
+    ]);
     expect(workers.map(({ sent }) => sent.host)).toEqual([2, 2]);
     configureWorkers();
     await expect(endless).rejects.toMatchObject({ code: "WORKER_UNAVAILABLE" });
@@ -77,7 +88,7 @@ describe("a pool of two", () => {
   test("a worker that dies without a word is noticed, and one that answers is kept", async () => {
     fakeTheWatchdog();
     const [dead, alive] = await Promise.all([adder(), adder()]);
-    await workers[0].thread.terminate();
+    await workers[0].kill();
     for (let second = 0; second < 4; second++) {
       jest.advanceTimersByTime(1000);
       await alive.ask(1);
@@ -97,15 +108,17 @@ describe("a pool of two", () => {
 
 describe("the shipped program", () => {
   const workers = useNodeWorkers();
-  const sheet = (y) => ({ positions: Float32Array.of(0, y, 0, 0, y, 1, 1, y, 0, 1, y, 1), indices: [0, 1, 2, 2, 1, 3] });
+  const sheet = (y) => ({
+    positions: Float32Array.of(0, y, 0, 0, y, 1, 1, y, 0, 1, y, 1),
+    indices: [0, 1, 2, 2, 1, 3],
+  });
   const args = [sheet(0.1), sheet(0)];
   const weightsOf = ({ weights }) => Array.from(weights);
   const bind = async () => weightsOf(await runOnWorkerOrHere("bindSurface", bindSurface, args, "Test"));
   const inPage = () => weightsOf(finishWork(bindSurface(...args)));
 
   test("it holds no second copy of the kernel, and gives the page's result", async () => {
-    // A stretch that no way of quoting it would escape.
-    for (const text of [WASM_TEXT, EXTENSION_TEXT]) expect(WORKER_SOURCE).not.toContain(/[^"'`\\$<]{24}/.exec(text)[0]);
+    expect(WORKER_SOURCE).not.toContain(WASM_BASE64.slice(0, 64));
     expect(weightsOf(await runOnWorker("bindSurface", args, "Test"))).toEqual(inPage());
   });
 

@@ -11,7 +11,7 @@ const jobs = {
   },
   *endless() {
     try {
-      for (unfinished++; ; ) yield 0.25;
+      for (unfinished++; ;) yield 0.25;
     } finally {
       unfinished--;
     }

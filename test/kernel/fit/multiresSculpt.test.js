@@ -47,8 +47,14 @@ test.each([0, 1])("a raised layer stays square to the surface when level %d is t
   const sculpt = new MultiresSculpt(grid(3, 3, (u, v) => [u, 0, v], { quads: true }));
   sculpt.addLevel();
   sculpt.addLevel();
-  sculpt.record(2, mapPoints(sculpt.rest(2).positions, ([x, , z]) => [x, 0.1, z]));
-  sculpt.record(level, mapPoints(sculpt.rest(level).positions, ([x, , z]) => [x, x, z]));
+  sculpt.record(
+    2,
+    mapPoints(sculpt.rest(2).positions, ([x, , z]) => [x, 0.1, z]),
+  );
+  sculpt.record(
+    level,
+    mapPoints(sculpt.rest(level).positions, ([x, , z]) => [x, x, z]),
+  );
   for (const [x, y] of pointsOf(sculpt.evaluate(2).positions)) expect((y - x) / Math.SQRT2).toBeCloseTo(0.1, 6);
 });
 
@@ -70,7 +76,8 @@ test("a cage squashed to a point gives finite detail", () => {
 test("it shares no array with its caller", () => {
   const cage = cuboid([0, 0, 0], [1, 1, 1]);
   const sculpt = sculpted(cage);
-  for (const mesh of [cage, sculpt.evaluate(0), sculpt.evaluate(2)]) for (const list of Object.values(mesh)) list.fill(0);
+  for (const mesh of [cage, sculpt.evaluate(0), sculpt.evaluate(2)])
+    for (const list of Object.values(mesh)) list.fill(0);
   expectSame(sculpt.evaluate().positions, rippledTwice(cube));
 });
 

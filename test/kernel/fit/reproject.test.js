@@ -1,7 +1,17 @@
 import { MultiresSculpt, reproject, ReprojectionReport, subdivide } from "babylon-drape/kernel";
 import { expectDrapeError } from "../../support/errors.js";
 import {
-  dot, greatest, lengthRatios, mapPoints, norm, normalOf, pointOf, pointsOf, shifts, trianglesOf, unit,
+  dot,
+  greatest,
+  lengthRatios,
+  mapPoints,
+  norm,
+  normalOf,
+  pointOf,
+  pointsOf,
+  shifts,
+  trianglesOf,
+  unit,
 } from "../../support/geometry.js";
 import { ball, cuboid, grid, square } from "../../support/shapes.js";
 import { testWithShared } from "../../support/shared.js";
@@ -37,12 +47,20 @@ test("a plain mesh gets as many levels as match its density", () => {
 });
 
 test("no levels move the cage itself", () => {
-  expect(offSphere(reproject(ball(1), cube, { levels: 0, maxDistance: 1 }).sculpt.evaluate(), 1)).toBeLessThan(FACETING);
+  expect(offSphere(reproject(ball(1), cube, { levels: 0, maxDistance: 1 }).sculpt.evaluate(), 1)).toBeLessThan(
+    FACETING,
+  );
 });
 
 test("the nearest sheet that faces the same way wins, on either side", () => {
-  const old = [inverted(square(2, 2, 0.01)), inverted(square(2, 2, -0.01)), square(2, 2, -0.05), square(2, 2, 0.08)].reduce(merged);
-  for (const [, y] of pointsOf(reproject(old, sheet, { levels: 1 }).sculpt.evaluate().positions)) expect(y).toBeCloseTo(-0.05, 6);
+  const old = [
+    inverted(square(2, 2, 0.01)),
+    inverted(square(2, 2, -0.01)),
+    square(2, 2, -0.05),
+    square(2, 2, 0.08),
+  ].reduce(merged);
+  for (const [, y] of pointsOf(reproject(old, sheet, { levels: 1 }).sculpt.evaluate().positions))
+    expect(y).toBeCloseTo(-0.05, 6);
 });
 
 test.each([false, true])("misses stay on the cage, and low coverage warns (spread: %s)", (spread) => {
@@ -78,7 +96,9 @@ test("spread puts the lower levels on the surface too, and leaves the top one as
 });
 
 test("seams stay closed, and change nothing", () => {
-  const [whole, cut] = [cube, unshared(cube)].map((cage) => cornerPositions(reproject(ball(1), cage, { levels: 2 }).sculpt.evaluate()));
+  const [whole, cut] = [cube, unshared(cube)].map((cage) =>
+    cornerPositions(reproject(ball(1), cage, { levels: 2 }).sculpt.evaluate()),
+  );
   expect(greatest(shifts(whole, cut))).toBeLessThan(1e-6);
 });
 
@@ -89,7 +109,10 @@ test("bad input is refused", () => {
   expectDrapeError(() => reproject({ positions: new Float32Array(), indices: [] }, cube), "INVALID_MESH", "source");
 });
 
-for (const [name, cage, levels] of [["koala", "koala_low_resolution", 1], ["mh_female_muscle", "mh_female_cage", 2]]) {
+for (const [name, cage, levels] of [
+  ["koala", "koala_low_resolution", 1],
+  ["mh_female_muscle", "mh_female_cage", 2],
+]) {
   testWithShared(`${name} reprojects with over 99% coverage, no spikes and under 0.1% of faces flipped`, () => {
     const old = model(`sculpts/${name}`);
     const { sculpt, report } = reproject(old, model(`sculpts/${cage}`), { levels });
@@ -97,7 +120,9 @@ for (const [name, cage, levels] of [["koala", "koala_low_resolution", 1], ["mh_f
     const rest = triangulated(sculpt.rest(levels));
     const { positions } = sculpt.evaluate();
     const restNormals = trianglesOf(rest).map(normalOf);
-    const flipped = trianglesOf({ ...rest, positions }).filter((corners, t) => dot(normalOf(corners), restNormals[t]) < 0);
+    const flipped = trianglesOf({ ...rest, positions }).filter(
+      (corners, t) => dot(normalOf(corners), restNormals[t]) < 0,
+    );
     expect(flipped.length / restNormals.length).toBeLessThan(0.001);
     // An edge to the wrong sheet is tens of times its length; one up a slope of 80° is under six.
     expect(greatest(lengthRatios(rest, positions))).toBeLessThan(6);

@@ -6,7 +6,11 @@ import { facesOf, triangulated, unshared } from "./support.js";
 
 const volumeOf = (mesh) => trianglesOf(triangulated(mesh)).reduce((sum, [a, b, c]) => sum + dot(a, cross(b, c)) / 6, 0);
 
-test.each([[-1, 0, -0.1], [0, 0.05, -0.05], [1, 0.1, 0]])("side %d makes a closed slab between %d and %d", (side, front, back) => {
+test.each([
+  [-1, 0, -0.1],
+  [0, 0.05, -0.05],
+  [1, 0.1, 0],
+])("side %d makes a closed slab between %d and %d", (side, front, back) => {
   const slab = solidify(square(4, 2), { thickness: 0.1, side });
   pointsOf(slab.positions).forEach(([, y], v) => expect(y).toBeCloseTo(v < 16 ? front : back, 6));
   expect(volumeOf(slab)).toBeCloseTo(0.4, 6);
@@ -16,7 +20,9 @@ test.each([[-1, 0, -0.1], [0, 0.05, -0.05], [1, 0.1, 0]])("side %d makes a close
 
 test("walls keep their thickness round corners, and seams get no rim", () => {
   const box = solidify(unshared(cuboid([0, 0, 0], [1, 1, 1])), { thickness: 0.1 });
-  expect(greatest(shifts(box.positions.slice(72), unshared(cuboid([0, 0, 0], [0.9, 0.9, 0.9])).positions))).toBeLessThan(1e-6);
+  expect(
+    greatest(shifts(box.positions.slice(72), unshared(cuboid([0, 0, 0], [0.9, 0.9, 0.9])).positions)),
+  ).toBeLessThan(1e-6);
   expect(box.faceSizes.length).toBe(12);
 });
 
@@ -24,8 +30,10 @@ test("both shells have the sheet's attributes, the back one with its normals rev
   const sheet = square(2, 1);
   const skin = { joints: [5, 6, 7, 8], weights: new Float32Array(4).fill(1) };
   const normals = Float32Array.from({ length: 12 }, (_, i) => Number(i % 3 === 1));
-  const solid = solidify({ ...sheet, normals, uvs: Float32Array.of(0, 0, 1, 0, 0, 1, 1, 1), skin, morphs: [sheet.positions] },
-    { rim: false });
+  const solid = solidify(
+    { ...sheet, normals, uvs: Float32Array.of(0, 0, 1, 0, 0, 1, 1, 1), skin, morphs: [sheet.positions] },
+    { rim: false },
+  );
   expect([...solid.skin.joints]).toEqual([5, 6, 7, 8, 5, 6, 7, 8]);
   expect(solid.uvs.slice(8)).toEqual(solid.uvs.slice(0, 8));
   expect(solid.morphs[0].slice(12)).toEqual(sheet.positions);

@@ -1,11 +1,30 @@
 import { subdivide } from "babylon-drape/kernel";
 import { expectDrapeError } from "../../support/errors.js";
 import {
-  apart, dot, greatest, norm, normalOf, pointOf, pointsOf, seededRandom, shifts, smallest, trianglesOf,
+  apart,
+  dot,
+  greatest,
+  norm,
+  normalOf,
+  pointOf,
+  pointsOf,
+  seededRandom,
+  shifts,
+  smallest,
+  trianglesOf,
 } from "../../support/geometry.js";
 import { ball, cuboid, grid } from "../../support/shapes.js";
 import { testWithShared } from "../../support/shared.js";
-import { asMesh, cornerPositions, fixture, furthestFromAny, model, triangulated, unshared, weightOf } from "./support.js";
+import {
+  asMesh,
+  cornerPositions,
+  fixture,
+  furthestFromAny,
+  model,
+  triangulated,
+  unshared,
+  weightOf,
+} from "./support.js";
 
 const cube = cuboid([0, 0, 0], [1, 1, 1]);
 const sheet = grid(4, 4, (u, v) => [u, 0, v], { quads: true });
@@ -21,17 +40,31 @@ test.each(fixture("subdivision.json").cases)("$name agrees with Blender", ({ cag
 });
 
 testWithShared("Spot's cage, cut along its UV seams, subdivides into its published mesh", () => {
-  expectSamePoints(subdivide(model("sculpts/spot_control_mesh"), 2).positions, model("sculpts/spot_quadrangulated").positions);
+  expectSamePoints(
+    subdivide(model("sculpts/spot_control_mesh"), 2).positions,
+    model("sculpts/spot_quadrangulated").positions,
+  );
 });
 
 test("a cube's corners move to 5/9, come first, and its faces still point outward", () => {
   const fine = subdivide(cube, 1);
-  expect(greatest(shifts(cube.positions.map((value) => (value * 5) / 9), fine.positions))).toBeLessThan(1e-7);
-  expect(smallest(trianglesOf(triangulated(fine)).map((corners) => dot(normalOf(corners), corners[0])))).toBeGreaterThan(0);
+  expect(
+    greatest(
+      shifts(
+        cube.positions.map((value) => (value * 5) / 9),
+        fine.positions,
+      ),
+    ),
+  ).toBeLessThan(1e-7);
+  expect(
+    smallest(trianglesOf(triangulated(fine)).map((corners) => dot(normalOf(corners), corners[0]))),
+  ).toBeGreaterThan(0);
 });
 
 test("seams stay closed, and change nothing", () => {
-  expect(greatest(shifts(cornerPositions(subdivide(unshared(cube), 2)), cornerPositions(subdivide(cube, 2))))).toBeLessThan(1e-6);
+  expect(
+    greatest(shifts(cornerPositions(subdivide(unshared(cube), 2)), cornerPositions(subdivide(cube, 2)))),
+  ).toBeLessThan(1e-6);
 });
 
 test("the pole of a UV sphere is smoothed like any other vertex", () => {
@@ -52,7 +85,9 @@ test("UVs and colours that are linear in position stay so, on each side of a sea
   const fine = subdivide({ ...cut, uvs, colors: cut.positions }, 2);
   fine.indices.forEach((vertex, corner) => {
     const [x, , z] = pointOf(fine.positions, vertex);
-    expect(apart([fine.uvs[2 * vertex], fine.uvs[2 * vertex + 1], 0], [x + island(corner >> 6), z, 0])).toBeLessThan(1e-5);
+    expect(apart([fine.uvs[2 * vertex], fine.uvs[2 * vertex + 1], 0], [x + island(corner >> 6), z, 0])).toBeLessThan(
+      1e-5,
+    );
   });
   expect(greatest(shifts(fine.colors, fine.positions))).toBeLessThan(1e-6);
 });
@@ -62,7 +97,14 @@ test("morphing the subdivision is subdividing the morph, and normals are recompu
   const morph = cube.positions.map(() => random() - 0.5);
   const fine = subdivide({ ...cube, morphs: [morph], normals: cube.positions }, 2);
   const morphed = subdivide({ ...cube, positions: cube.positions.map((value, i) => value + morph[i]) }, 2);
-  expect(greatest(shifts(fine.positions.map((value, i) => value + fine.morphs[0][i]), morphed.positions))).toBeLessThan(1e-6);
+  expect(
+    greatest(
+      shifts(
+        fine.positions.map((value, i) => value + fine.morphs[0][i]),
+        morphed.positions,
+      ),
+    ),
+  ).toBeLessThan(1e-6);
   expect(apart(pointOf(fine.normals, 7), Array(3).fill(Math.sqrt(1 / 3)))).toBeLessThan(1e-6);
 });
 
@@ -80,7 +122,8 @@ test("skin weights that are linear in position stay so, whatever slots the joint
 test("where more joints meet than a vertex can hold, the weights still add up to 1", () => {
   const skin = { joints: [0, 1, 2, 3, 4, 5, 6, 7], weights: new Float32Array(8).fill(1) };
   const { weights } = subdivide({ ...cube, skin }, 2).skin;
-  for (let i = 0; i < weights.length; i += 4) expect(weights[i] + weights[i + 1] + weights[i + 2] + weights[i + 3]).toBeCloseTo(1, 6);
+  for (let i = 0; i < weights.length; i += 4)
+    expect(weights[i] + weights[i + 1] + weights[i + 2] + weights[i + 3]).toBeCloseTo(1, 6);
 });
 
 test("no levels give a copy", () => {
@@ -90,9 +133,15 @@ test("no levels give a copy", () => {
 });
 
 test("bad levels, too many faces and bad attributes are refused", () => {
-  for (const levels of [-1, 1.5, NaN, undefined]) expectDrapeError(() => subdivide(cube, levels), "INVALID_ARGUMENT", "levels");
+  for (const levels of [-1, 1.5, NaN, undefined])
+    expectDrapeError(() => subdivide(cube, levels), "INVALID_ARGUMENT", "levels");
   expectDrapeError(() => subdivide(ball(1), 6), "LIMIT_EXCEEDED", "2000000 faces", "at most 5 levels");
-  expectDrapeError(() => subdivide({ ...cube, uvs: new Float32Array(5) }, 1), "INVALID_MESH", "uvs", "2 numbers per vertex");
+  expectDrapeError(
+    () => subdivide({ ...cube, uvs: new Float32Array(5) }, 1),
+    "INVALID_MESH",
+    "uvs",
+    "2 numbers per vertex",
+  );
   expectDrapeError(() => subdivide({ ...cube, uvs: new Float32Array(16).fill(NaN) }, 1), "NON_FINITE", "uvs[0]");
   expectDrapeError(() => subdivide({ ...cube, morphs: [new Float32Array(3)] }, 1), "INVALID_ARGUMENT", "morphs[0]");
   const skin = { joints: Array(8).fill(0), weights: new Float32Array(8).fill(2) };

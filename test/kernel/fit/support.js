@@ -12,7 +12,9 @@ export const asMesh = (mesh) => ({ ...mesh, positions: Float32Array.from(mesh.po
 export function moveRigidly(positions) {
   const axis = unit([1, 2, 3]);
   const [cos, sin] = [Math.cos(1), Math.sin(1)];
-  return mapPoints(positions, (p) => along(along(along([0.3, -0.2, 0.5], p, cos), cross(axis, p), sin), axis, dot(axis, p) * (1 - cos)));
+  return mapPoints(positions, (p) =>
+    along(along(along([0.3, -0.2, 0.5], p, cos), cross(axis, p), sin), axis, dot(axis, p) * (1 - cos)),
+  );
 }
 
 export function facesOf({ indices, faceSizes = Array(indices.length / 3).fill(3) }) {
@@ -22,7 +24,9 @@ export function facesOf({ indices, faceSizes = Array(indices.length / 3).fill(3)
 
 /** The same surface with no vertex shared between faces: a seam along every edge. */
 export function unshared(mesh) {
-  const positions = Float32Array.from(Array.from(mesh.indices).flatMap((v) => [...mesh.positions.subarray(3 * v, 3 * v + 3)]));
+  const positions = Float32Array.from(
+    Array.from(mesh.indices).flatMap((v) => [...mesh.positions.subarray(3 * v, 3 * v + 3)]),
+  );
   return { ...mesh, positions, indices: Array.from(mesh.indices, (_, corner) => corner) };
 }
 
@@ -40,7 +44,10 @@ export function withTree(mesh, use) {
   }
 }
 
-export const triangulated = (mesh) => ({ positions: mesh.positions, indices: withTree(mesh, (tree) => tree.triangles) });
+export const triangulated = (mesh) => ({
+  positions: mesh.positions,
+  indices: withTree(mesh, (tree) => tree.triangles),
+});
 
 export const merged = (one, other) => ({
   positions: Float32Array.of(...one.positions, ...other.positions),
@@ -66,5 +73,8 @@ export function furthestFromAny(one, other) {
 
 /** A vertex's weight for one joint. */
 export function weightOf({ joints, weights }, vertex, joint, influences = 4) {
-  return weights.reduce((sum, weight, i) => sum + (Math.floor(i / influences) === vertex && joints[i] === joint ? weight : 0), 0);
+  return weights.reduce(
+    (sum, weight, i) => sum + (Math.floor(i / influences) === vertex && joints[i] === joint ? weight : 0),
+    0,
+  );
 }

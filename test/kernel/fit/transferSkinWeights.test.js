@@ -7,11 +7,15 @@ import { inverted, merged, unshared, weightOf } from "./support.js";
 /** Joint 1 has the share that `shareAt` gives, and joint 0 the rest; the morph lifts each vertex by that share. */
 function rigged(mesh, shareAt) {
   const shares = pointsOf(mesh.positions).map(shareAt);
-  const skin = { joints: shares.flatMap(() => [0, 1]), weights: Float32Array.from(shares.flatMap((share) => [1 - share, share])) };
+  const skin = {
+    joints: shares.flatMap(() => [0, 1]),
+    weights: Float32Array.from(shares.flatMap((share) => [1 - share, share])),
+  };
   return { ...mesh, skin, morphs: [Float32Array.from(shares.flatMap((share) => [0, share, 0]))] };
 }
 
-const strip = (from, to, height, columns = 2) => grid(columns, 3, (u, v) => [from + (to - from) * u, height, v], { quads: false });
+const strip = (from, to, height, columns = 2) =>
+  grid(columns, 3, (u, v) => [from + (to - from) * u, height, v], { quads: false });
 const ramp = rigged(square(5, 1), ([x]) => x + 0.5);
 const legs = rigged(merged(strip(-1, -0.3, 0), strip(0.3, 1, 0)), ([x]) => Number(x > 0));
 
@@ -20,7 +24,14 @@ test("a close garment copies the weights and morphs under it, seams and all", ()
   const { skin, morphs, matched } = transferSkinWeights(ramp, garment);
   expect(matched).toBe(garment.positions.length / 3);
   pointsOf(garment.positions).forEach(([x], v) => expect(weightOf(skin, v, 1)).toBeCloseTo(x + 0.5, 6));
-  expect(greatest(shifts(morphs[0], mapPoints(garment.positions, ([x]) => [0, x + 0.5, 0])))).toBeLessThan(1e-6);
+  expect(
+    greatest(
+      shifts(
+        morphs[0],
+        mapPoints(garment.positions, ([x]) => [0, x + 0.5, 0]),
+      ),
+    ),
+  ).toBeLessThan(1e-6);
 });
 
 test("between two legs the weights and morphs ramp evenly, where the closest points would jump", () => {
@@ -54,6 +65,11 @@ test("a body with no skin or with the wrong count of weights is refused", () => 
   const garment = square(2, 1);
   expectDrapeError(() => transferSkinWeights(garment, ramp), "INVALID_MESH", "body first");
   const skin = { ...ramp.skin, weights: ramp.skin.weights.slice(1) };
-  expectDrapeError(() => transferSkinWeights({ ...ramp, skin }, garment), "INVALID_MESH", "skin.weights", "25 vertices");
+  expectDrapeError(
+    () => transferSkinWeights({ ...ramp, skin }, garment),
+    "INVALID_MESH",
+    "skin.weights",
+    "25 vertices",
+  );
   expectDrapeError(() => transferSkinWeights(ramp, garment, { maxDistance: NaN }), "INVALID_OPTION", "maxDistance");
 });

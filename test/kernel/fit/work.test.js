@@ -1,11 +1,19 @@
 import { wasmBytesInUse } from "babylon-drape/kernel";
-import { bindSurface, reprojectInSteps, shrinkwrapInSteps, transferSkinWeightsInSteps } from "../../../src/kernel/core.js";
+import {
+  bindSurface,
+  reprojectInSteps,
+  shrinkwrapInSteps,
+  transferSkinWeightsInSteps,
+} from "../../../src/kernel/core.js";
 import { ball } from "../../support/shapes.js";
 
 const inner = ball(1, [0, 0, 0], 6);
 const outer = ball(1.05, [0, 0, 0], 5);
 const count = inner.positions.length / 3;
-const body = { ...inner, skin: { joints: Array.from({ length: count }, (_, v) => v % 2), weights: new Float32Array(count).fill(1) } };
+const body = {
+  ...inner,
+  skin: { joints: Array.from({ length: count }, (_, v) => v % 2), weights: new Float32Array(count).fill(1) },
+};
 
 describe.each([
   ["binding", () => bindSurface(outer, inner)],

@@ -6,7 +6,10 @@ export function hangSheet({ CreateGround, FreeCamera, Scene, Vector3 }, drape, k
   sheet.addBehavior(new drape.ClothBehavior({ pins: "top" }));
   for (let frame = 0; frame < 200; frame++) scene.render();
   const bottom = Number(sheet.getBoundingInfo().minimum.y.toFixed(1));
-  return { scene, result: { bottom, oneKernel: drape.DrapeError === kernel.DrapeError && kernel.wasmBytesInUse() > 0 } };
+  return {
+    scene,
+    result: { bottom, oneKernel: drape.DrapeError === kernel.DrapeError && kernel.wasmBytesInUse() > 0 },
+  };
 }
 
 export async function showSheet(babylon, drape, kernel) {

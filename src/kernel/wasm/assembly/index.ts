@@ -1,10 +1,9 @@
-// What JavaScript may call. ../exports.ts declares the same list.
-export * from "./clipping/index";
-export * from "./fit/index";
-export { allocate, bytesInUse, release, unpackPoints } from "./memory";
-export { treeClosestPoints, treeClosestPointsWithDiscs, treeRaycasts } from "./spatial/batch";
+// What JavaScript may call. ../exports.ts declares this list and that of extension.ts.
+export { deformCreate, deformEvaluate, shiftVertices } from "./fit/deform";
+export { allocate, bytesInUse, heapAllocate, heapRelease, release, unpackPoints } from "./memory";
+export { treeClosestPoints, treeRaycasts } from "./spatial/batch";
 export { treeCreate } from "./spatial/build";
-export { treeAllowDiscs } from "./spatial/discs";
+export { treeAllowSlabs } from "./spatial/slabs";
 export { treeDestroy, treeRefit } from "./spatial/tree";
 export { findFrames, measureVertices, shadeVertices } from "./mesh/shading";
 export { skinCreate, skinPacked, skinPoints } from "./mesh/skin";
@@ -13,10 +12,17 @@ export { clothArrange, clothMoveTo, clothReachPose, clothRead, clothTakePose } f
 export { clothCreate, clothDestroy, clothSetList } from "./cloth/state";
 export { clothReadContacts } from "./contact/solve";
 export { clothTighten } from "./cloth/pose";
-export { limitRiders, packRiders, placeRiders } from "./mesh/ride";
+export { limitAttached, packAttached, placeAttached } from "./mesh/proxyDeformer";
 export { clothStep } from "./cloth/step";
 export {
-  colliderBeginMove, colliderCreate, colliderDestroy, colliderEndMove, colliderMeasureRest, colliderPose, colliderRest,
-  colliderSetInverseMass, colliderSetMesh,
+  colliderBeginMove,
+  colliderCreate,
+  colliderDestroy,
+  colliderEndMove,
+  colliderMeasureRest,
+  colliderPose,
+  colliderRest,
+  colliderSetInverseMass,
+  colliderSetMesh,
 } from "./contact/collider";
-export { tieCreate, tieDestroy, tieForget } from "./contact/tie";
+export { pairCreate, pairDestroy, pairForget } from "./contact/collisionPair";

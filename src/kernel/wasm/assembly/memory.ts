@@ -3,25 +3,35 @@
 /** Holds the block's size, and keeps what follows aligned for SIMD. */
 const HEADER: usize = 16;
 
-let inUse: usize = 0;
+/** The address of the count of bytes in use. It lies under both modules' static data, so that they share it. */
+const IN_USE: usize = 16;
+
+/** These two are for sharedHeap.ts. */
+export function heapAllocate(bytes: usize): usize {
+  return heap.alloc(bytes);
+}
+
+export function heapRelease(address: usize): void {
+  heap.free(address);
+}
 
 /** A zeroed block. */
 export function allocate(bytes: usize): usize {
   const block = heap.alloc(bytes + HEADER);
   memory.fill(block, 0, bytes + HEADER);
   store<usize>(block, bytes);
-  inUse += bytes;
+  store<usize>(IN_USE, load<usize>(IN_USE) + bytes);
   return block + HEADER;
 }
 
 export function release(address: usize): void {
   if (!address) return;
-  inUse -= load<usize>(address - HEADER);
+  store<usize>(IN_USE, load<usize>(IN_USE) - load<usize>(address - HEADER));
   heap.free(address - HEADER);
 }
 
 export function bytesInUse(): f64 {
-  return <f64>inUse;
+  return <f64>load<usize>(IN_USE);
 }
 
 /** The block itself if it holds `bytes`; otherwise a copy with room to spare. 0 stands for an empty block. */
@@ -46,34 +56,41 @@ function grow(address: usize, bytes: usize): usize {
   return changetype<T>(array + <usize>index * offsetof<T>());
 }
 
+
 @inline export function intAt(array: usize, index: i32): i32 {
-  return load<i32>(array + (<usize>index << 2));
+  return load<i32>(array + ((<usize>index) << 2));
 }
+
 
 @inline export function setInt(array: usize, index: i32, value: i32): void {
-  store<i32>(array + (<usize>index << 2), value);
+  store<i32>(array + ((<usize>index) << 2), value);
 }
+
 
 @inline export function floatAt(array: usize, index: i32): f32 {
-  return load<f32>(array + (<usize>index << 2));
+  return load<f32>(array + ((<usize>index) << 2));
 }
+
 
 @inline export function setFloat(array: usize, index: i32, value: f32): void {
-  store<f32>(array + (<usize>index << 2), value);
+  store<f32>(array + ((<usize>index) << 2), value);
 }
+
 
 @inline export function pointAt(array: usize, index: i32): v128 {
-  return v128.load(array + (<usize>index << 4));
+  return v128.load(array + ((<usize>index) << 4));
 }
 
+
 @inline export function setPoint(array: usize, index: i32, value: v128): void {
-  v128.store(array + (<usize>index << 4), value);
+  v128.store(array + ((<usize>index) << 4), value);
 }
 
 /** Point `index` of an array of x, y and z with no padding. Reading the last goes one float past the end. */
 @inline export function packedAt(array: usize, index: i32): v128 {
   return f32x4.replace_lane(v128.load(array + 12 * <usize>index), 3, 0);
 }
+
 
 @inline export function setPacked(array: usize, index: i32, value: v128): void {
   v128.store64_lane(array + 12 * <usize>index, value, 0);

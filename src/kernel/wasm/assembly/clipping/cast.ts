@@ -13,7 +13,9 @@ export const STEP_PAST: f32 = 1e-3;
 
 /** The distance to the next face between `from` and `reach`, which is left in `hit()`; or -1. */
 @inline export function nextHit(tree: Tree, origin: v128, direction: v128, from: f32, reach: f32): f32 {
-  return from < reach && findAlongRay(tree, addScaled(origin, direction, from), direction, reach - from) ? from + hit().measure : -1;
+  return from < reach && findAlongRay(tree, addScaled(origin, direction, from), direction, reach - from)
+    ? from + hit().measure
+    : -1;
 }
 
 /**
@@ -21,14 +23,24 @@ export const STEP_PAST: f32 = 1e-3;
  * `onto` that has the wanted facing. Writes its distance (or infinity), its triangle, and the cosine between the normals.
  */
 export function layerCast(
-  from: Layer, onto: Layer, tree: Tree, mask: usize, way: f32, start: f32, reach: f32, facing: i32,
-  distances: usize, triangles: usize, cosines: usize,
+  from: Layer,
+  onto: Layer,
+  tree: Tree,
+  mask: usize,
+  way: f32,
+  start: f32,
+  reach: f32,
+  facing: i32,
+  distances: usize,
+  triangles: usize,
+  cosines: usize,
 ): void {
   for (let i = 0; i < from.count; i++) {
     setFloat(distances, i, Infinity);
     setInt(triangles, i, -1);
     setFloat(cosines, i, 0);
-    const origin = pointAt(from.points, i), inward = pointAt(from.inward, i);
+    const origin = pointAt(from.points, i),
+      inward = pointAt(from.inward, i);
     if ((mask && floatAt(mask, i) == 0) || dot(inward, inward) < 0.5) continue;
     let t = start;
     for (let sheet = 0; sheet < MAX_SHEETS; sheet++, t += STEP_PAST * reach) {

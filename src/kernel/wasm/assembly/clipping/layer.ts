@@ -38,14 +38,27 @@ import { add, addScaled, cross, dot, lane0, lane1, lane2, lerp, mul, normalize, 
   samples: usize;
   sampleCount: i32;
 
+
   @inline outwardOf(tree: Tree, triangle: i32): v128 {
     return scale(faceNormal(tree, triangle), floatAt(this.facing, triangle));
   }
 }
 
 export function layerCreate(
-  count: i32, shape: usize, steps: usize, depths: usize, starts: usize, joints: usize, weights: usize, matrices: usize,
-  points: usize, inward: usize, home: usize, facing: usize, samples: usize, sampleCount: i32,
+  count: i32,
+  shape: usize,
+  steps: usize,
+  depths: usize,
+  starts: usize,
+  joints: usize,
+  weights: usize,
+  matrices: usize,
+  points: usize,
+  inward: usize,
+  home: usize,
+  facing: usize,
+  samples: usize,
+  sampleCount: i32,
 ): Layer {
   const layer = create<Layer>();
   layer.count = count;
@@ -65,6 +78,12 @@ export function layerCreate(
   return layer;
 }
 
+export function layerReskin(layer: Layer, starts: usize, joints: usize, weights: usize): void {
+  layer.starts = starts;
+  layer.joints = joints;
+  layer.weights = weights;
+}
+
 /** One column of a point's blended skinning matrix. */
 @inline function columnOf(layer: Layer, index: i32, column: i32): v128 {
   let sum = zero();
@@ -77,9 +96,22 @@ export function layerCreate(
 /** Sinks the points by `depths` and then skins them, as the GPU does with a morph target. */
 export function layerPose(layer: Layer): void {
   for (let i = 0; i < layer.count; i++) {
-    const x = columnOf(layer, i, 0), y = columnOf(layer, i, 1), z = columnOf(layer, i, 2);
-    const step = pointAt(layer.steps, i), p = addScaled(pointAt(layer.shape, i), step, floatAt(layer.depths, i));
-    setPoint(layer.points, i, add(add(mul(lane0(p), x), mul(lane1(p), y)), add(mul(lane2(p), z), columnOf(layer, i, 3))));
+    // All four columns in one pass over the joints: the correctives pose each layer hundreds of times.
+    let x = zero(),
+      y = zero(),
+      z = zero(),
+      origin = zero();
+    for (let j = intAt(layer.starts, i), end = intAt(layer.starts, i + 1); j < end; j++) {
+      const matrix = layer.matrices + 64 * intAt(layer.joints, j),
+        weight = floatAt(layer.weights, j);
+      x = addScaled(x, pointAt(matrix, 0), weight);
+      y = addScaled(y, pointAt(matrix, 1), weight);
+      z = addScaled(z, pointAt(matrix, 2), weight);
+      origin = addScaled(origin, pointAt(matrix, 3), weight);
+    }
+    const step = pointAt(layer.steps, i),
+      p = addScaled(pointAt(layer.shape, i), step, floatAt(layer.depths, i));
+    setPoint(layer.points, i, add(add(mul(lane0(p), x), mul(lane1(p), y)), add(mul(lane2(p), z), origin)));
     setPoint(layer.inward, i, normalize(add(add(mul(lane0(step), x), mul(lane1(step), y)), mul(lane2(step), z))));
   }
 }
@@ -87,14 +119,19 @@ export function layerPose(layer: Layer): void {
 /** For a direction in the world, how far along it a point goes as posed for each unit that it moves along its own axes. */
 export function gradientOf(layer: Layer, index: i32, direction: v128): v128 {
   return point(
-    dot(columnOf(layer, index, 0), direction), dot(columnOf(layer, index, 1), direction), dot(columnOf(layer, index, 2), direction),
+    dot(columnOf(layer, index, 0), direction),
+    dot(columnOf(layer, index, 1), direction),
+    dot(columnOf(layer, index, 2), direction),
   );
 }
 
 /** Takes a vector at each point from the mesh's own space to the world, as posed. */
 export function layerToWorld(layer: Layer, own: usize, world: usize): void {
   for (let i = 0; i < layer.count; i++) {
-    const x = columnOf(layer, i, 0), y = columnOf(layer, i, 1), z = columnOf(layer, i, 2), d = pointAt(own, i);
+    const x = columnOf(layer, i, 0),
+      y = columnOf(layer, i, 1),
+      z = columnOf(layer, i, 2),
+      d = pointAt(own, i);
     setPoint(world, i, add(add(mul(lane0(d), x), mul(lane1(d), y)), mul(lane2(d), z)));
   }
 }
@@ -102,8 +139,11 @@ export function layerToWorld(layer: Layer, own: usize, world: usize): void {
 /** The reverse, by Cramer's rule. */
 export function layerFromWorld(layer: Layer, world: usize, own: usize): void {
   for (let i = 0; i < layer.count; i++) {
-    const x = columnOf(layer, i, 0), y = columnOf(layer, i, 1), z = columnOf(layer, i, 2);
-    const d = pointAt(world, i), volume = dot(x, cross(y, z));
+    const x = columnOf(layer, i, 0),
+      y = columnOf(layer, i, 1),
+      z = columnOf(layer, i, 2);
+    const d = pointAt(world, i),
+      volume = dot(x, cross(y, z));
     const step = point(dot(d, cross(y, z)), dot(d, cross(z, x)), dot(d, cross(x, y)));
     setPoint(own, i, abs(volume) > 1e-30 ? scale(step, 1 / volume) : zero());
   }

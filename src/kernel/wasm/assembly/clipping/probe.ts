@@ -16,6 +16,7 @@ const WORTHWHILE: f32 = 0.5;
 /** No corner of a face goes further than this many times the need: under a narrow strap, one corner alone would make a pit. */
 const MOST_LEVERAGE: f32 = 1.1;
 
+
 @unmanaged class Probe {
   mover: Layer;
   moverTree: Tree;
@@ -46,8 +47,21 @@ const MOST_LEVERAGE: f32 = 1.1;
 const PROBE = memory.data(offsetof<Probe>(), 16);
 
 export function layerProbe(
-  mover: Layer, moverTree: Tree, obstacle: Layer, obstacleTree: Tree, way: f32, clearance: f32, wall: f32, reach: f32, moving: bool,
-  slides: usize, mobility: usize, room: usize, solid: usize, needs: usize, through: usize,
+  mover: Layer,
+  moverTree: Tree,
+  obstacle: Layer,
+  obstacleTree: Tree,
+  way: f32,
+  clearance: f32,
+  wall: f32,
+  reach: f32,
+  moving: bool,
+  slides: usize,
+  mobility: usize,
+  room: usize,
+  solid: usize,
+  needs: usize,
+  through: usize,
 ): void {
   const probe = changetype<Probe>(PROBE);
   probe.mover = mover;
@@ -74,29 +88,43 @@ export function layerProbe(
   for (let i = 0; i < obstacle.sampleCount; i++) probeFromObstacle(probe, item<Sample>(obstacle.samples, i));
 }
 
+
 @inline function cornerOfHit(tree: Tree, k: i32): i32 {
   return intAt(tree.triangles, 3 * hit().triangle + k);
 }
 
+
 @inline function mostAtHit(values: usize, tree: Tree): f32 {
-  return most(floatAt(values, cornerOfHit(tree, 0)),
-    most(floatAt(values, cornerOfHit(tree, 1)), floatAt(values, cornerOfHit(tree, 2))));
+  return most(
+    floatAt(values, cornerOfHit(tree, 0)),
+    most(floatAt(values, cornerOfHit(tree, 1)), floatAt(values, cornerOfHit(tree, 2))),
+  );
 }
 
-@inline function atHit(points: usize, tree: Tree): v128 {
+
+@inline export function atHit(points: usize, tree: Tree): v128 {
   const a = scale(pointAt(points, cornerOfHit(tree, 0)), 1 - hit().v - hit().w);
-  return add(a, addScaled(scale(pointAt(points, cornerOfHit(tree, 1)), hit().v), pointAt(points, cornerOfHit(tree, 2)), hit().w));
+  return add(
+    a,
+    addScaled(scale(pointAt(points, cornerOfHit(tree, 1)), hit().v), pointAt(points, cornerOfHit(tree, 2)), hit().w),
+  );
 }
 
 function probeFromMover(probe: Probe, sample: Sample): void {
-  const a = sample.a, b = sample.b, tree = probe.obstacleTree;
+  const a = sample.a,
+    b = sample.b,
+    tree = probe.obstacleTree;
   if (floatAt(probe.mobility, a) == 0 || floatAt(probe.mobility, b) == 0) return;
-  const inward = normalize(sample.of(probe.mover.inward)), direction = scale(inward, probe.way);
+  const inward = normalize(sample.of(probe.mover.inward)),
+    direction = scale(inward, probe.way);
   if (dot(inward, inward) < 0.5) return;
-  const p = sample.of(probe.mover.points), back = probe.clearance / LEAST_COSINE;
+  const p = sample.of(probe.mover.points),
+    back = probe.clearance / LEAST_COSINE;
   const origin = addScaled(p, direction, -back);
   const reach = back + probe.reach;
-  let need: f32 = 0, through: f32 = 0, t: f32 = 0;
+  let need: f32 = 0,
+    through: f32 = 0,
+    t: f32 = 0;
   for (let sheet = 0; sheet < MAX_SHEETS; sheet++, t += STEP_PAST * probe.reach) {
     t = nextHit(tree, origin, direction, t, reach);
     if (t < 0) break;
@@ -121,20 +149,34 @@ function probeFromMover(probe: Probe, sample: Sample): void {
 /** The ray only tells that the place is on the wrong side. How far is a matter of signed distance, which a slanted ray overstates. */
 function probeFromObstacle(probe: Probe, sample: Sample): void {
   if (floatAt(probe.solid, sample.a) == 0 && floatAt(probe.solid, sample.b) == 0) return;
-  const tree = probe.moverTree, inward = normalize(sample.of(probe.obstacle.inward)), direction = scale(inward, -probe.way);
+  const tree = probe.moverTree,
+    inward = normalize(sample.of(probe.obstacle.inward)),
+    direction = scale(inward, -probe.way);
   if (dot(inward, inward) < 0.5) return;
   const p = sample.of(probe.obstacle.points);
   const t = nextHit(tree, addScaled(p, direction, -probe.clearance), direction, 0, probe.reach);
   if (t < 0 || -dot(inward, probe.mover.outwardOf(tree, hit().triangle)) < <f32>FACING_COSINE) return;
   if (t > 2 * probe.clearance && !findClosest(tree, p, t, -1)) return;
   if (mostAtHit(probe.mobility, tree) == 0) return;
-  if (length(sub(atHit(probe.mover.home, tree), sample.of(probe.obstacle.home))) > mostAtHit(probe.slides, tree)) return;
-  const a = cornerOfHit(tree, 0), b = cornerOfHit(tree, 1), c = cornerOfHit(tree, 2), v = hit().v, w = hit().w;
-  const own = normalize(atHit(probe.mover.inward, tree)), outward = probe.mover.outwardOf(tree, hit().triangle), q = hitPoint(tree);
-  const cosine = -dot(own, outward), through = probe.way * dot(sub(q, p), outward);
+  if (length(sub(atHit(probe.mover.home, tree), sample.of(probe.obstacle.home))) > mostAtHit(probe.slides, tree))
+    return;
+  const a = cornerOfHit(tree, 0),
+    b = cornerOfHit(tree, 1),
+    c = cornerOfHit(tree, 2),
+    v = hit().v,
+    w = hit().w;
+  const own = normalize(atHit(probe.mover.inward, tree)),
+    outward = probe.mover.outwardOf(tree, hit().triangle),
+    q = hitPoint(tree);
+  const cosine = -dot(own, outward),
+    through = probe.way * dot(sub(q, p), outward);
   if (cosine < LEAST_COSINE || -dot(inward, outward) < LEAST_COSINE || through <= -probe.clearance) return;
-  if (isAtBorder(probe, a, b, c) ? through <= 0 || isSheltered(probe, q, own) : through > probe.hidden &&
-    isSheltered(probe, q, own)) return;
+  if (
+    isAtBorder(probe, a, b, c)
+      ? through <= 0 || isSheltered(probe, q, own)
+      : through > probe.hidden && isSheltered(probe, q, own)
+  )
+    return;
   demand(probe, a, b, c, 1 - v - w, v, w, (through + probe.clearance) / cosine, through);
 }
 
@@ -148,7 +190,8 @@ function probeFromObstacle(probe: Probe, sample: Sample): void {
  * presses on. At rest only the garment counts, so that one thigh does not excuse the other.
  */
 function isSheltered(probe: Probe, p: v128, inward: v128): bool {
-  const tree = probe.obstacleTree, away = scale(inward, -probe.way);
+  const tree = probe.obstacleTree,
+    away = scale(inward, -probe.way);
   if (nextHit(tree, p, away, 0, probe.reach) >= 0) {
     return probe.moving || -dot(inward, probe.obstacle.outwardOf(tree, hit().triangle)) > <f32>FACING_COSINE;
   }
@@ -158,31 +201,42 @@ function isSheltered(probe: Probe, p: v128, inward: v128): bool {
 /** Has three points move so that the place between them goes `need`, with the least squared movement over mobility. */
 function demand(probe: Probe, a: i32, b: i32, c: i32, u: f32, v: f32, w: f32, need: f32, through: f32): void {
   const needs = probe.needs;
-  if (through > -<f32>CLEAR_SHARE * probe.clearance) {
-    const heaviest = most(u * floatAt(probe.mobility, a), most(v * floatAt(probe.mobility, b), w * floatAt(probe.mobility, c)));
+  if (through > -(<f32>CLEAR_SHARE) * probe.clearance) {
+    const heaviest = most(
+      u * floatAt(probe.mobility, a),
+      most(v * floatAt(probe.mobility, b), w * floatAt(probe.mobility, c)),
+    );
     const named = u * floatAt(probe.mobility, a) == heaviest ? a : v * floatAt(probe.mobility, b) == heaviest ? b : c;
     setFloat(probe.through, named, most(floatAt(probe.through, named), through));
   }
-  if (u * ceilingOf(probe, a, need) + v * ceilingOf(probe, b, need) + w * ceilingOf(probe, c, need) < WORTHWHILE * need) return;
+  if (u * ceilingOf(probe, a, need) + v * ceilingOf(probe, b, need) + w * ceilingOf(probe, c, need) < WORTHWHILE * need)
+    return;
   // A point that runs out of room leaves the rest to the others.
   for (let round = 0; round < 3; round++) {
     const short = need - u * floatAt(needs, a) - v * floatAt(needs, b) - w * floatAt(needs, c);
-    const shareA = shareOf(probe, a, u, need), shareB = shareOf(probe, b, v, need), shareC = shareOf(probe, c, w, need);
+    const shareA = shareOf(probe, a, u, need),
+      shareB = shareOf(probe, b, v, need),
+      shareC = shareOf(probe, c, w, need);
     const total = u * shareA + v * shareB + w * shareC;
     if (short <= 1e-4 * need || total < 1e-6) return;
-    raise(probe, a, short * shareA / total, need);
-    raise(probe, b, short * shareB / total, need);
-    raise(probe, c, short * shareC / total, need);
+    raise(probe, a, (short * shareA) / total, need);
+    raise(probe, b, (short * shareB) / total, need);
+    raise(probe, c, (short * shareC) / total, need);
   }
 }
 
+
 @inline function shareOf(probe: Probe, index: i32, weight: f32, need: f32): f32 {
-  return floatAt(probe.needs, index) < ceilingOf(probe, index, need) ? most(weight, 0) * floatAt(probe.mobility, index) : 0;
+  return floatAt(probe.needs, index) < ceilingOf(probe, index, need)
+    ? most(weight, 0) * floatAt(probe.mobility, index)
+    : 0;
 }
+
 
 @inline function ceilingOf(probe: Probe, index: i32, need: f32): f32 {
   return least(floatAt(probe.room, index), MOST_LEVERAGE * need);
 }
+
 
 @inline function raise(probe: Probe, index: i32, by: f32, need: f32): void {
   const now = floatAt(probe.needs, index);

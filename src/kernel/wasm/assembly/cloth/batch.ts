@@ -3,9 +3,11 @@ import { pointAt } from "../memory";
 import { add, mul, sub } from "../vector";
 import { Particle } from "./state";
 
+
 @inline export function row(batch: usize, index: i32): v128 {
   return pointAt(batch, index);
 }
+
 
 @inline export function particleIn(batch: usize, role: i32, lane: i32): Particle {
   return changetype<Particle>(load<usize>(batch + 16 * role + 4 * lane));

@@ -1,8 +1,26 @@
-// Gravity, damping and air. They change slowly, so they are summed, with bending, into an acceleration that several substeps reuse.
+// Gravity, damping and air. They change slowly, so they are summed into an acceleration that several substeps reuse.
 import * as layout from "../../clothLayout";
-import { FRET_DAMPING, Squeeze } from "../contact/squeeze";
+import { JITTER_DAMPING, Pinch } from "../contact/pinch";
 import { item } from "../memory";
-import { add, addScaled, cross, dot, lane0, lane1, lane2, length, lower, most, mul, normalize, point, scale, splat, sub, zero } from "../vector";
+import {
+  add,
+  addScaled,
+  cross,
+  dot,
+  lane0,
+  lane1,
+  lane2,
+  length,
+  lower,
+  most,
+  mul,
+  normalize,
+  point,
+  scale,
+  splat,
+  sub,
+  zero,
+} from "../vector";
 import { constants } from "./constants";
 import { carriedVelocity } from "./frame";
 import { Cloth, Particle, particleAt } from "./state";
@@ -15,30 +33,47 @@ const SKIN_FRICTION: f32 = 0.04;
  */
 const FORESIGHT: f32 = 0.1;
 
-/** Sets the accelerations for the coming `duration`, and the foreseen places. */
+/** Sets the external accelerations for the coming `duration`. */
 export function sumForces(cloth: Cloth, duration: f32): void {
   // The rate that takes off exactly 1 - exp(-damping t) of the velocity.
-  const even = decayOver(cloth.setting(layout.SETTING_DAMPING) * duration) / duration, hardest = most(even, 0.7 / duration);
-  const ahead: f32 = (0.5 + FORESIGHT) * duration - 0.5 * cloth.h, particles = cloth.particles, squeezes = cloth.squeezes;
+  const even = decayOver(cloth.setting(layout.SETTING_DAMPING) * duration) / duration,
+    hardest = most(even, 0.7 / duration);
+  const particles = cloth.particles,
+    pinches = cloth.pinches;
   const shared = constants();
-  shared.ahead = splat(ahead);
   shared.damping = splat(even);
   shared.hardestDamping = splat(hardest);
   shared.progressRate = splat(cloth.progressRate);
-  const gravity = cloth.vectorSetting(layout.SETTING_GRAVITY), inAir = cloth.setting(layout.SETTING_DRAG) > 0;
+  const gravity = cloth.vectorSetting(layout.SETTING_GRAVITY),
+    inAir = cloth.setting(layout.SETTING_DRAG) > 0;
   if (inAir) setAir(cloth, duration);
   for (let i = 0, count = cloth.freeCount; i < count; i++) {
-    const particle = particleAt(particles, i), velocity = particle.velocity, position = particle.position;
-    particle.foreseen = add(position, mul(velocity, shared.ahead));
+    const particle = particleAt(particles, i),
+      velocity = particle.velocity;
     let damping = shared.damping;
-    const fret = squeezes ? item<Squeeze>(squeezes, i).fret : 0;
-    if (fret > 0) damping = lower(add(damping, splat(FRET_DAMPING * fret)), shared.hardestDamping);
+    const jitter = pinches ? item<Pinch>(pinches, i).jitter : 0;
+    if (jitter > 0) damping = lower(add(damping, splat(JITTER_DAMPING * jitter)), shared.hardestDamping);
     // Damping is relative to the animated pose, or it would drag against a wearer who walks.
     const poseVelocity = mul(sub(particle.target, particle.targetBefore), shared.progressRate);
     const acceleration = add(gravity, mul(sub(poseVelocity, velocity), damping));
-    particle.acceleration = inAir ? add(acceleration, pushOfAir(cloth, particle, position, damping)) : acceleration;
+    particle.external = inAir
+      ? add(acceleration, pushOfAir(cloth, particle, particle.position, damping))
+      : acceleration;
   }
-  for (let i = cloth.freeCount; i < cloth.count; i++) cloth.particle(i).foreseen = cloth.particle(i).targetAt(cloth.progress + ahead * cloth.progressRate);
+}
+
+/** Readies the particles for bending that is held for `duration`: their foreseen places, and accelerations to add to. */
+export function foresee(cloth: Cloth, duration: f32): void {
+  const ahead: f32 = (0.5 + FORESIGHT) * duration - 0.5 * cloth.h,
+    particles = cloth.particles;
+  constants().ahead = splat(ahead);
+  for (let i = 0, count = cloth.freeCount; i < count; i++) {
+    const particle = particleAt(particles, i);
+    particle.foreseen = add(particle.position, mul(particle.velocity, constants().ahead));
+    particle.acceleration = particle.external;
+  }
+  for (let i = cloth.freeCount; i < cloth.count; i++)
+    cloth.particle(i).foreseen = cloth.particle(i).targetAt(cloth.progress + ahead * cloth.progressRate);
 }
 
 /** What the air's force on each particle needs. */
@@ -53,23 +88,33 @@ export function sumForces(cloth: Cloth, duration: f32): void {
 const AIR = memory.data(offsetof<Air>(), 16);
 
 function setAir(cloth: Cloth, duration: f32): void {
-  const air = changetype<Air>(AIR), wind = (air.wind = cloth.vectorSetting(layout.SETTING_WIND));
+  const air = changetype<Air>(AIR),
+    wind = (air.wind = cloth.vectorSetting(layout.SETTING_WIND));
   air.slowPhase = phaseOf(cloth, wind, LARGE_EDDY);
   air.fastPhase = phaseOf(cloth, wind, SMALL_EDDY);
   air.perDuration = splat(1 / duration);
   air.gust = 0.5 * cloth.setting(layout.SETTING_GUSTINESS) * length(wind);
 }
 
+
 @inline function pushOfAir(cloth: Cloth, particle: Particle, position: v128, damping: v128): v128 {
   const air = changetype<Air>(AIR);
   let flow = sub(add(air.wind, carriedVelocity(cloth, position)), particle.velocity);
   if (air.gust > 0) {
     const waves = wavesAt(position);
-    flow = addScaled(flow, add(swell(addScaled(air.slowPhase, waves, 1 / LARGE_EDDY)), swell(addScaled(air.fastPhase, waves, 1 / SMALL_EDDY))), air.gust);
+    flow = addScaled(
+      flow,
+      add(
+        swell(addScaled(air.slowPhase, waves, 1 / LARGE_EDDY)),
+        swell(addScaled(air.fastPhase, waves, 1 / SMALL_EDDY)),
+      ),
+      air.gust,
+    );
   }
   // Pressure acts along the normal, as ρ Cd |v| (v.n) / 2: drag and lift in one.
   // The rate is capped at what would bring the cloth to the air's speed.
-  const normal = particle.normal, pressed = addScaled(scale(flow, SKIN_FRICTION), normal, (1 - SKIN_FRICTION) * dot(flow, normal));
+  const normal = particle.normal,
+    pressed = addScaled(scale(flow, SKIN_FRICTION), normal, (1 - SKIN_FRICTION) * dot(flow, normal));
   return mul(pressed, lower(splat(cloth.setting(layout.SETTING_DRAG) * length(flow)), sub(air.perDuration, damping)));
 }
 
@@ -85,7 +130,10 @@ const SMALL_EDDY: f32 = 1.1;
 
 /** A point's distance along three unrelated directions, one for each component of the gust. */
 @inline function wavesAt(p: v128): v128 {
-  return add(add(mul(lane0(p), point(0.57, 0.83, 0.71)), mul(lane1(p), point(0.61, -0.31, 0.43))), mul(lane2(p), point(-0.55, 0.46, 0.56)));
+  return add(
+    add(mul(lane0(p), point(0.57, 0.83, 0.71)), mul(lane1(p), point(0.61, -0.31, 0.43))),
+    mul(lane2(p), point(-0.55, 0.46, 0.56)),
+  );
 }
 
 /** The phase at the cloth's origin, in turns. Doubles keep it smooth after hours and far from the world's origin. */
@@ -96,6 +144,7 @@ function phaseOf(cloth: Cloth, wind: v128, wavelength: f32): v128 {
   const z = wrap(cloth.originZ - f32x4.extract_lane(wind, 2) * cloth.time, period);
   return scale(wavesAt(point(x, y, z)), 1 / wavelength);
 }
+
 
 @inline function wrap(value: f64, period: f64): f32 {
   return <f32>(value - period * nearest(value / period));
@@ -111,7 +160,10 @@ function phaseOf(cloth: Cloth, wind: v128, wavelength: f32): v128 {
 export function findNormals(cloth: Cloth, ofCloth: bool, ofTargets: bool): void {
   for (let i = 0; i < cloth.count; i++) cloth.particle(i).normal = cloth.particle(i).targetNormal = zero();
   for (let k = 0, count = cloth.size(layout.LIST_FACES); k < count; k++) {
-    const face = cloth.face(k), a = cloth.particle(face.a), b = cloth.particle(face.b), c = cloth.particle(face.c);
+    const face = cloth.face(k),
+      a = cloth.particle(face.a),
+      b = cloth.particle(face.b),
+      c = cloth.particle(face.c);
     if (ofCloth) {
       const normal = cross(sub(b.start, a.start), sub(c.start, a.start));
       a.normal = add(a.normal, normal);
@@ -127,6 +179,7 @@ export function findNormals(cloth: Cloth, ofCloth: bool, ofTargets: bool): void 
   for (let i = 0; i < cloth.freeCount; i++) {
     const particle = cloth.particle(i);
     particle.normal = normalize(particle.normal);
-    if (ofTargets) particle.targetNormal = scale(normalize(particle.targetNormal), cloth.setting(layout.SETTING_FACING));
+    if (ofTargets)
+      particle.targetNormal = scale(normalize(particle.targetNormal), cloth.setting(layout.SETTING_FACING));
   }
 }

@@ -1,8 +1,10 @@
 // Between the mesh's points, packed in the caller's order and measured from the caller's place, and the particles.
 import * as layout from "../../clothLayout";
-import { allocate, floatAt, intAt, packedAt, release, setFloat, setInt, setPacked } from "../memory";
-import { add, addScaled, sub, zero } from "../vector";
+import { allocate, intAt, packedAt, release, setInt, setPacked } from "../memory";
+import { add, mul, point, splat, sub, zero } from "../vector";
+import { constants } from "./constants";
 import { Cloth, forgetContacts, Particle, particleAt } from "./state";
+
 
 @inline function fromPlace(cloth: Cloth): v128 {
   return cloth.local(cloth.place(0), cloth.place(1), cloth.place(2));
@@ -10,7 +12,7 @@ import { Cloth, forgetContacts, Particle, particleAt } from "./state";
 
 export function standAt(particle: Particle, position: v128): void {
   particle.base = position;
-  particle.offset = particle.predicted = particle.velocity = particle.warm = zero();
+  particle.offset = particle.predicted = particle.velocity = particle.animatedVelocity = particle.warm = zero();
 }
 
 /**
@@ -19,14 +21,19 @@ export function standAt(particle: Particle, position: v128): void {
  */
 export function clothArrange(cloth: Cloth, points: usize, count: i32, freeCount: i32): usize {
   const particles = allocate(4 * layout.BLOCK_WORDS * (count / layout.PARTICLES_PER_BLOCK + 1));
-  const numbers = allocate(4 * cloth.pointCount), shift = cloth.local(cloth.poseX, cloth.poseY, cloth.poseZ);
+  const numbers = allocate(4 * cloth.pointCount),
+    shift = cloth.local(cloth.poseX, cloth.poseY, cloth.poseZ);
   for (let i = 0; i < cloth.count; i++) setInt(numbers, intAt(cloth.pointOfParticle, i), i + 1);
   for (let i = 0; i < count; i++) {
-    const particle = particleAt(particles, i), was = intAt(numbers, intAt(points, i)) - 1, old = cloth.particle(was);
+    const particle = particleAt(particles, i),
+      was = intAt(numbers, intAt(points, i)) - 1,
+      old = cloth.particle(was);
     particle.target = add(packedAt(cloth.pose, intAt(points, i)), shift);
     particle.targetBefore = was >= 0 ? old.targetBefore : particle.target;
     standAt(particle, was >= 0 && was < cloth.freeCount ? old.position : particle.targetBefore);
-    if (was >= 0 && was < cloth.freeCount) particle.velocity = old.velocity;
+    if (was < 0 || was >= cloth.freeCount) continue;
+    particle.velocity = old.velocity;
+    particle.animatedVelocity = old.animatedVelocity;
   }
   release(numbers);
   release(cloth.particles);
@@ -44,10 +51,11 @@ export function clothTakePose(cloth: Cloth): bool {
   cloth.poseX = cloth.place(0);
   cloth.poseY = cloth.place(1);
   cloth.poseZ = cloth.place(2);
-  const shift = fromPlace(cloth);
+  constants().shift = fromPlace(cloth);
   let changes = zero();
   for (let i = 0; i < cloth.count; i++) {
-    const particle = cloth.particle(i), target = add(packedAt(cloth.pose, intAt(cloth.pointOfParticle, i)), shift);
+    const particle = cloth.particle(i),
+      target = add(packedAt(cloth.pose, intAt(cloth.pointOfParticle, i)), constants().shift);
     changes = v128.or(changes, f32x4.ne(target, particle.target));
     particle.target = target;
   }
@@ -74,13 +82,23 @@ export function clothMoveTo(cloth: Cloth, points: usize): void {
 /** Writes every point: the pins on their pose, and the rest as they were CALL_SECONDS ago. */
 export function clothRead(cloth: Cloth, out: usize): void {
   memory.copy(out, cloth.pose, 12 * cloth.pointCount);
-  for (let k = 0; k < 3; k++) {
-    const shift = <f32>((k == 0 ? cloth.poseX : k == 1 ? cloth.poseY : cloth.poseZ) - cloth.place(k));
-    for (let i = k; shift != 0 && i < 3 * cloth.pointCount; i += 3) setFloat(out, i, floatAt(out, i) + shift);
-  }
-  const shift = fromPlace(cloth), lead = cloth.setting(layout.CALL_SECONDS), particles = cloth.particles, points = cloth.pointOfParticle;
+  constants().shift = point(
+    <f32>(cloth.poseX - cloth.place(0)),
+    <f32>(cloth.poseY - cloth.place(1)),
+    <f32>(cloth.poseZ - cloth.place(2)),
+  );
+  if (v128.any_true(constants().shift))
+    for (let i = 0; i < cloth.pointCount; i++) setPacked(out, i, add(packedAt(cloth.pose, i), constants().shift));
+  constants().shift = fromPlace(cloth);
+  constants().lead = splat(cloth.setting(layout.CALL_SECONDS));
+  const particles = cloth.particles,
+    points = cloth.pointOfParticle;
   for (let i = 0, count = cloth.freeCount; i < count; i++) {
     const particle = particleAt(particles, i);
-    setPacked(out, intAt(points, i), sub(addScaled(particle.position, particle.velocity, -lead), shift));
+    setPacked(
+      out,
+      intAt(points, i),
+      sub(sub(particle.position, mul(particle.velocity, constants().lead)), constants().shift),
+    );
   }
 }

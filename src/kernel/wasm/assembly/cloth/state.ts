@@ -15,47 +15,205 @@ export const FORESEEN = 5 * FIELD;
  * base is zero, and the constraints need not read it.
  */
 @unmanaged export class Particle {
-  @inline get offset(): v128 { return v128.load(changetype<usize>(this)); }
-  @inline set offset(value: v128) { v128.store(changetype<usize>(this), value); }
-  /** The offset before the constraints acted. What they add to it becomes velocity. */
-  @inline get predicted(): v128 { return v128.load(changetype<usize>(this), FIELD); }
-  @inline set predicted(value: v128) { v128.store(changetype<usize>(this), value, FIELD); }
-  @inline get velocity(): v128 { return v128.load(changetype<usize>(this), 2 * FIELD); }
-  @inline set velocity(value: v128) { v128.store(changetype<usize>(this), value, 2 * FIELD); }
-  @inline get acceleration(): v128 { return v128.load(changetype<usize>(this), 3 * FIELD); }
-  @inline set acceleration(value: v128) { v128.store(changetype<usize>(this), value, 3 * FIELD); }
-  @inline get base(): v128 { return v128.load(changetype<usize>(this), 4 * FIELD); }
-  @inline set base(value: v128) { v128.store(changetype<usize>(this), value, 4 * FIELD); }
-  /** Where the hinges see it. */
-  @inline get foreseen(): v128 { return v128.load(changetype<usize>(this), 5 * FIELD); }
-  @inline set foreseen(value: v128) { v128.store(changetype<usize>(this), value, 5 * FIELD); }
-  /** Its position when the step began. */
-  @inline get start(): v128 { return v128.load(changetype<usize>(this), 6 * FIELD); }
-  @inline set start(value: v128) { v128.store(changetype<usize>(this), value, 6 * FIELD); }
-  @inline get target(): v128 { return v128.load(changetype<usize>(this), 7 * FIELD); }
-  @inline set target(value: v128) { v128.store(changetype<usize>(this), value, 7 * FIELD); }
-  @inline get targetBefore(): v128 { return v128.load(changetype<usize>(this), 8 * FIELD); }
-  @inline set targetBefore(value: v128) { v128.store(changetype<usize>(this), value, 8 * FIELD); }
-  @inline get normal(): v128 { return v128.load(changetype<usize>(this), 9 * FIELD); }
-  @inline set normal(value: v128) { v128.store(changetype<usize>(this), value, 9 * FIELD); }
-  @inline get targetNormal(): v128 { return v128.load(changetype<usize>(this), 10 * FIELD); }
-  @inline set targetNormal(value: v128) { v128.store(changetype<usize>(this), value, 10 * FIELD); }
-  /** The acceleration that the threads carry over from the last substeps. */
-  @inline get warm(): v128 { return v128.load(changetype<usize>(this), 13 * FIELD); }
-  @inline set warm(value: v128) { v128.store(changetype<usize>(this), value, 13 * FIELD); }
-  @inline get inverseMass(): f32 { return load<f32>(changetype<usize>(this), 4 * layout.PARTICLE_INVERSE_MASS); }
-  @inline get maxDistance(): f32 { return load<f32>(changetype<usize>(this), 4 * layout.PARTICLE_MAX_DISTANCE); }
-  @inline get backstop(): f32 { return load<f32>(changetype<usize>(this), 4 * layout.PARTICLE_BACKSTOP); }
-  @inline get span(): f32 { return load<f32>(changetype<usize>(this), 4 * layout.PARTICLE_SPAN); }
-  @inline get rest(): v128 { return v128.load(changetype<usize>(this), 4 * layout.PARTICLE_REST); }
 
-  @inline get position(): v128 { return add(this.base, this.offset); }
-  @inline targetAt(progress: f32): v128 { return lerp(this.targetBefore, this.target, progress); }
+  @inline get offset(): v128 {
+    return v128.load(changetype<usize>(this));
+  }
+
+
+  @inline set offset(value: v128) {
+    v128.store(changetype<usize>(this), value);
+  }
+  /** The offset before the constraints acted. What they add to it becomes velocity. */
+  @inline get predicted(): v128 {
+    return v128.load(changetype<usize>(this), FIELD);
+  }
+
+
+  @inline set predicted(value: v128) {
+    v128.store(changetype<usize>(this), value, FIELD);
+  }
+
+
+  @inline get velocity(): v128 {
+    return v128.load(changetype<usize>(this), 2 * FIELD);
+  }
+
+
+  @inline set velocity(value: v128) {
+    v128.store(changetype<usize>(this), value, 2 * FIELD);
+  }
+
+  /** The acceleration from everything but bending. */
+  @inline get external(): v128 {
+    return v128.load(changetype<usize>(this), 16 * FIELD);
+  }
+
+
+  @inline set external(value: v128) {
+    v128.store(changetype<usize>(this), value, 16 * FIELD);
+  }
+
+
+  @inline get acceleration(): v128 {
+    return v128.load(changetype<usize>(this), 3 * FIELD);
+  }
+
+
+  @inline set acceleration(value: v128) {
+    v128.store(changetype<usize>(this), value, 3 * FIELD);
+  }
+
+
+  @inline get base(): v128 {
+    return v128.load(changetype<usize>(this), 4 * FIELD);
+  }
+
+
+  @inline set base(value: v128) {
+    v128.store(changetype<usize>(this), value, 4 * FIELD);
+  }
+  /** Where the hinges see it. */
+  @inline get foreseen(): v128 {
+    return v128.load(changetype<usize>(this), 5 * FIELD);
+  }
+
+
+  @inline set foreseen(value: v128) {
+    v128.store(changetype<usize>(this), value, 5 * FIELD);
+  }
+  /** Its position when the step began. */
+  @inline get start(): v128 {
+    return v128.load(changetype<usize>(this), 6 * FIELD);
+  }
+
+
+  @inline set start(value: v128) {
+    v128.store(changetype<usize>(this), value, 6 * FIELD);
+  }
+
+
+  @inline get target(): v128 {
+    return v128.load(changetype<usize>(this), 7 * FIELD);
+  }
+
+
+  @inline set target(value: v128) {
+    v128.store(changetype<usize>(this), value, 7 * FIELD);
+  }
+
+
+  @inline get targetBefore(): v128 {
+    return v128.load(changetype<usize>(this), 8 * FIELD);
+  }
+
+
+  @inline set targetBefore(value: v128) {
+    v128.store(changetype<usize>(this), value, 8 * FIELD);
+  }
+
+
+  @inline get normal(): v128 {
+    return v128.load(changetype<usize>(this), 9 * FIELD);
+  }
+
+
+  @inline set normal(value: v128) {
+    v128.store(changetype<usize>(this), value, 9 * FIELD);
+  }
+
+
+  @inline get targetNormal(): v128 {
+    return v128.load(changetype<usize>(this), 10 * FIELD);
+  }
+
+
+  @inline set targetNormal(value: v128) {
+    v128.store(changetype<usize>(this), value, 10 * FIELD);
+  }
+  /** The acceleration that the edges carry over from the last substeps. */
+  @inline get warm(): v128 {
+    return v128.load(changetype<usize>(this), 13 * FIELD);
+  }
+
+
+  @inline set warm(value: v128) {
+    v128.store(changetype<usize>(this), value, 13 * FIELD);
+  }
+
+
+  @inline get inverseMass(): f32 {
+    return load<f32>(changetype<usize>(this), 4 * layout.PARTICLE_INVERSE_MASS);
+  }
+
+
+  @inline get maxDistance(): f32 {
+    return load<f32>(changetype<usize>(this), 4 * layout.PARTICLE_MAX_DISTANCE);
+  }
+
+
+  @inline get backstop(): f32 {
+    return load<f32>(changetype<usize>(this), 4 * layout.PARTICLE_BACKSTOP);
+  }
+
+
+  @inline get span(): f32 {
+    return load<f32>(changetype<usize>(this), 4 * layout.PARTICLE_SPAN);
+  }
+  /** The anim drive's angular frequency, support, lead and give. */
+  @inline get drive(): v128 {
+    return v128.load(changetype<usize>(this), 4 * layout.PARTICLE_DRIVE);
+  }
+
+
+  @inline get driveFrequency(): f32 {
+    return load<f32>(changetype<usize>(this), 4 * layout.PARTICLE_DRIVE);
+  }
+
+
+  @inline get driveSupport(): f32 {
+    return load<f32>(changetype<usize>(this), 4 * layout.PARTICLE_DRIVE + 4);
+  }
+
+
+  @inline get driveLead(): f32 {
+    return load<f32>(changetype<usize>(this), 4 * layout.PARTICLE_DRIVE + 8);
+  }
+  /** The part of its target's velocity that it was given in the last step. */
+  @inline get animatedVelocity(): v128 {
+    return v128.load(changetype<usize>(this), 15 * FIELD);
+  }
+
+
+  @inline set animatedVelocity(value: v128) {
+    v128.store(changetype<usize>(this), value, 15 * FIELD);
+  }
+
+
+  @inline get slope(): f32 {
+    return load<f32>(changetype<usize>(this), 4 * layout.PARTICLE_SLOPE);
+  }
+
+
+  @inline get rest(): v128 {
+    return v128.load(changetype<usize>(this), 4 * layout.PARTICLE_REST);
+  }
+
+
+  @inline get position(): v128 {
+    return add(this.base, this.offset);
+  }
+
+
+  @inline targetAt(progress: f32): v128 {
+    return lerp(this.targetBefore, this.target, progress);
+  }
 }
+
 
 @inline export function particleAt(particles: usize, index: i32): Particle {
   const block = <usize>index / layout.PARTICLES_PER_BLOCK;
-  return changetype<Particle>(particles + (<usize>index << 4) + block * (4 * layout.BLOCK_WORDS - FIELD));
+  return changetype<Particle>(particles + ((<usize>index) << 4) + block * (4 * layout.BLOCK_WORDS - FIELD));
 }
 
 /** Field order follows FACE_WORDS in clothLayout.ts. */
@@ -65,8 +223,12 @@ export const FORESEEN = 5 * FIELD;
   c: i32;
   owns: i32;
 
-  @inline corner(k: i32): i32 { return intAt(changetype<usize>(this), k); }
+
+  @inline corner(k: i32): i32 {
+    return intAt(changetype<usize>(this), k);
+  }
 }
+
 
 @unmanaged export class Cloth {
   /** Positions are relative to this point, which stays near the cloth. */
@@ -93,7 +255,9 @@ export const FORESEEN = 5 * FIELD;
   /** Whether the bases are in use, and the largest coordinate of any particle. */
   isFine: bool;
   extent: f32;
-  needsCords: bool;
+  /** Whether the last step was so slow that rounding would count. */
+  isCalm: bool;
+  needsCoarseStretch: bool;
 
   /** The substep's length, in seconds. */
   h: f32;
@@ -103,31 +267,65 @@ export const FORESEEN = 5 * FIELD;
   progress: f32;
   progressRate: f32;
 
-  /** A Touch for each particle that may meet a collider, and the contacts of edges and faces. */
-  touches: usize;
-  touchCount: i32;
-  /** Most Touches are one contact with a body that has no mass. Those are solved four at a time, and the rest listed. */
+  /** A Manifold for each particle that may meet a collider, and the contacts of edges and faces. */
+  manifolds: usize;
+  manifoldCount: i32;
+  /** Most Manifolds are one contact with a body that has no mass. Those are solved four at a time, and the rest listed. */
   plains: usize;
   plainCount: i32;
   others: usize;
   otherCount: i32;
   patchContacts: usize;
   patchCount: i32;
-  /** A Nearness per particle, for the collider being examined. */
+  /** A Nearness per particle, for the collider being examined, once one has met the edges. */
   nearness: usize;
   stamp: i32;
   extents: usize;
-  squeezes: usize;
+  pinches: usize;
   /** The Pairs of its contacts with itself, once there are any. */
   pairs: usize;
+  /** The seconds for which their planes serve the fastest of them; 0 before the first search. */
+  selfRound: f32;
 
-  @inline particle(index: i32): Particle { return particleAt(this.particles, index); }
-  @inline face(index: i32): Face { return item<Face>(this.list(layout.LIST_FACES), index); }
-  @inline list(which: i32): usize { return <usize>intAt(this.lists, 2 * which); }
-  @inline size(which: i32): i32 { return intAt(this.lists, 2 * which + 1); }
-  @inline setting(which: i32): f32 { return floatAt(this.settings, which); }
-  @inline vectorSetting(which: i32): v128 { return v128.load(this.settings + 4 * which); }
-  @inline place(k: i32): f64 { return load<f64>(this.settings + 4 * layout.CALL_PLACE + 8 * k); }
+
+  @inline particle(index: i32): Particle {
+    return particleAt(this.particles, index);
+  }
+
+
+  @inline face(index: i32): Face {
+    return item<Face>(this.list(layout.LIST_FACES), index);
+  }
+
+  /** Such faces come last, and are listed only for self-collision. */
+  @inline isPinned(face: Face): bool {
+    return min(face.a, min(face.b, face.c)) >= this.freeCount;
+  }
+
+
+  @inline list(which: i32): usize {
+    return <usize>intAt(this.lists, 2 * which);
+  }
+
+
+  @inline size(which: i32): i32 {
+    return intAt(this.lists, 2 * which + 1);
+  }
+
+
+  @inline setting(which: i32): f32 {
+    return floatAt(this.settings, which);
+  }
+
+
+  @inline vectorSetting(which: i32): v128 {
+    return v128.load(this.settings + 4 * which);
+  }
+
+
+  @inline place(k: i32): f64 {
+    return load<f64>(this.settings + 4 * layout.CALL_PLACE + 8 * k);
+  }
 
   /** A point of the world, relative to the origin. */
   @inline local(x: f64, y: f64, z: f64): v128 {
@@ -153,9 +351,10 @@ export function clothSetList(cloth: Cloth, which: i32, address: usize, size: i32
 export function forgetContacts(cloth: Cloth): void {
   if (cloth.pairs) pairsRelease(changetype<Pairs>(cloth.pairs));
   release(cloth.nearness);
-  release(cloth.squeezes);
-  cloth.pairs = cloth.nearness = cloth.squeezes = 0;
-  cloth.touchCount = cloth.plainCount = cloth.otherCount = cloth.patchCount = 0;
+  release(cloth.pinches);
+  cloth.pairs = cloth.nearness = cloth.pinches = 0;
+  cloth.selfRound = 0;
+  cloth.manifoldCount = cloth.plainCount = cloth.otherCount = cloth.patchCount = 0;
 }
 
 export function clothDestroy(cloth: Cloth): void {
@@ -163,7 +362,7 @@ export function clothDestroy(cloth: Cloth): void {
   release(cloth.particles);
   release(cloth.pointOfParticle);
   release(cloth.lists);
-  release(cloth.touches);
+  release(cloth.manifolds);
   release(cloth.plains);
   release(cloth.others);
   release(cloth.patchContacts);

@@ -4,13 +4,30 @@ import { solveContacts } from "../contact/solve";
 import { setFloat } from "../memory";
 import { findSelfContacts } from "../self/find";
 import { solveSelfContacts } from "../self/solve";
-import { add, anyGreater, dot, least, lower, most, mul, scale, splat, sub, upper, xOf, yOf, zero, zOf } from "../vector";
+import {
+  add,
+  anyGreater,
+  dot,
+  least,
+  lower,
+  most,
+  mul,
+  scale,
+  splat,
+  sub,
+  upper,
+  xOf,
+  yOf,
+  zero,
+  zOf,
+} from "../vector";
+import { addAnimDrive, followAnimatedLengths, leadWithAnimation } from "./animDrive";
 import { bend } from "./bending";
 import { constants, setConstants } from "./constants";
-import { findNormals, sumForces } from "./forces";
+import { findNormals, foresee, sumForces } from "./forces";
 import { moveOrigin } from "./frame";
-import { solveAttachments, solveMembrane, tuneCords } from "./membrane";
-import { movePins, solveBackstops, solveTethers } from "./pose";
+import { solveTethers, solveMembrane, tuneCoarseStretch } from "./membrane";
+import { movePins, solveBackstops, solveMaxDistances } from "./pose";
 import { Cloth, particleAt } from "./state";
 import { bendByStencil, stencilHold } from "./stencil";
 import { keepWarm } from "./warmStart";
@@ -18,10 +35,17 @@ import { keepWarm } from "./warmStart";
 /** Forces are held for at most this long. The air's follow the velocity, so they cannot wait as long. */
 const LONGEST_HOLD: f32 = 1.0 / 60;
 const LONGEST_HOLD_IN_AIR: f32 = 1.0 / 120;
+/** Bending is renewed up to this often in a round of forces. Damping that was held any longer would feed the ripples that bending leaves. */
+const MOST_BENDS = 4;
 /** A round of forces is cut short if the substep grows by more than this factor, for it would last too long. */
 const MOST_GROWTH: f32 = 1.2;
 /** Bases are used once a substep's fall under gravity is less than 20 roundings of the largest coordinate. In s²/m. */
 const FINE_BELOW: f32 = (20 * 6e-8) / 9.81;
+/**
+ * They are also used once nothing moves by more than this share of that coordinate in a substep, 1,000 roundings. Without
+ * them, rounding alone keeps hanging cloth shivering at 100 to 200, and it never comes to rest.
+ */
+const CALM_BELOW: f32 = 1000 * 6e-8;
 /** The origin follows the cloth's centre in steps of this many metres. */
 const ORIGIN_STEP: f32 = 0.5;
 
@@ -31,34 +55,53 @@ const ORIGIN_STEP: f32 = 0.5;
  */
 export function clothStep(cloth: Cloth, substeps: i32): void {
   if (cloth.setting(layout.CALL_SECONDS) > MOST_GROWTH * cloth.h) cloth.forcesLeft = 0;
-  const h = (cloth.h = cloth.setting(layout.CALL_SECONDS)), start = (cloth.progress = cloth.setting(layout.CALL_PROGRESS));
+  const h = (cloth.h = cloth.setting(layout.CALL_SECONDS)),
+    start = (cloth.progress = cloth.setting(layout.CALL_PROGRESS));
   const rate = (cloth.progressRate = cloth.setting(layout.CALL_PROGRESS_RATE));
-  const inAir = cloth.setting(layout.SETTING_DRAG) > 0, hasBackstops = cloth.setting(layout.SETTING_HAS_BACKSTOPS) != 0;
+  const inAir = cloth.setting(layout.SETTING_DRAG) > 0,
+    hasBackstops = cloth.setting(layout.SETTING_HAS_BACKSTOPS) != 0;
   const meetsItself = cloth.setting(layout.SETTING_SELF_DISTANCE) > 0;
-  const bendInterval = cloth.setting(layout.SETTING_BEND_INTERVAL), isFlat = cloth.size(layout.LIST_HINGES) == 0;
+  const bendInterval = cloth.setting(layout.SETTING_BEND_INTERVAL),
+    isFlat = cloth.size(layout.LIST_HINGES) == 0;
   const bendsAsForce = isFlat || bendInterval > 0.5 * h;
-  const hold = least(inAir ? LONGEST_HOLD_IN_AIR : LONGEST_HOLD, bendsAsForce && !isFlat ? bendInterval : Infinity);
   // Rounds of forces run on from call to call, all of one length. Rounds cut to fit a frame make stiff cloth resonate with it.
-  const held = min(max(1, <i32>least(hold / h + 0.4, 1e6)), isFlat ? stencilHold(cloth) : i32.MAX_VALUE);
-  setConstants(h, cloth.setting(layout.SETTING_FRICTION));
+  const longest = substepsIn(inAir ? LONGEST_HOLD_IN_AIR : LONGEST_HOLD, h);
+  const bendHeld = min(longest, isFlat ? stencilHold(cloth) : bendsAsForce ? substepsIn(bendInterval, h) : longest);
+  const held = bendHeld * min(longest / bendHeld, MOST_BENDS);
+  setConstants(h, cloth.setting(layout.SETTING_FRICTION), cloth.vectorSetting(layout.SETTING_GRAVITY));
   begin(cloth);
-  tuneCords(cloth);
-  if (inAir || hasBackstops) findNormals(cloth, inAir, hasBackstops);
+  tuneCoarseStretch(cloth);
+  const isDriven = cloth.setting(layout.SETTING_HAS_ANIM_DRIVE) != 0;
+  if (isDriven) {
+    leadWithAnimation(cloth);
+    followAnimatedLengths(cloth, start + 0.5 * <f32>substeps * h * rate);
+  }
+  if (inAir || hasBackstops || isDriven) findNormals(cloth, inAir, hasBackstops || isDriven);
   // Forces and contact planes each serve a round of a few substeps.
-  for (let done = 0, contactsEnd = 0; done < substeps; ) {
-    const pauses = cloth.forcesLeft == 0 || done == contactsEnd;
+  for (let done = 0, contactsEnd = 0, selfEnd = meetsItself ? 0 : -1; done < substeps;) {
+    const bends = cloth.forcesLeft % bendHeld == 0,
+      pauses = bends || done == contactsEnd || done == selfEnd;
     if (pauses && done > 0) integrate(cloth, true, false);
     if (done == contactsEnd) {
       const round = share(substeps - done, h, roundLength(cloth, done == 0 ? <f32>substeps * h : 0));
       findContacts(cloth, <f32>round * h);
-      if (meetsItself) findSelfContacts(cloth, <f32>round * h);
       contactsEnd += round;
+    }
+    if (done == selfEnd) {
+      const round = share(substeps - done, h, cloth.selfRound);
+      findSelfContacts(cloth, <f32>round * h);
+      // What it has found may move faster than what it found before.
+      selfEnd += min(round, share(substeps - done, h, cloth.selfRound));
     }
     if (cloth.forcesLeft == 0) {
       sumForces(cloth, <f32>held * h);
-      if (isFlat) bendByStencil(cloth, <f32>held * h);
-      else if (bendsAsForce) bend(cloth, <f32>held * h, false);
+      if (isDriven) addAnimDrive(cloth, <f32>held * h);
       cloth.forcesLeft = held;
+    }
+    if (bends) {
+      foresee(cloth, <f32>bendHeld * h);
+      if (isFlat) bendByStencil(cloth, <f32>bendHeld * h);
+      else if (bendsAsForce) bend(cloth, <f32>bendHeld * h, false);
     }
     cloth.forcesLeft--;
     if (pauses) integrate(cloth, false, true);
@@ -66,7 +109,7 @@ export function clothStep(cloth: Cloth, substeps: i32): void {
     cloth.progress = start + <f32>++done * h * rate;
     cloth.time += h;
     movePins(cloth);
-    solveAttachments(cloth);
+    solveTethers(cloth);
     if (!bendsAsForce) solveHinges(cloth);
     solveMembrane(cloth);
     keepWarm(cloth);
@@ -74,10 +117,16 @@ export function clothStep(cloth: Cloth, substeps: i32): void {
     if (meetsItself) solveSelfContacts(cloth);
     solveContacts(cloth);
     // Last, so that the limit holds whatever else happens.
-    if (cloth.setting(layout.SETTING_HAS_TETHERS)) solveTethers(cloth);
+    if (cloth.setting(layout.SETTING_HAS_MAX_DISTANCES)) solveMaxDistances(cloth);
   }
   integrate(cloth, true, false);
   end(cloth);
+  cloth.isCalm = cloth.setting(layout.CALL_FARTHEST) < CALM_BELOW * cloth.extent * <f32>substeps;
+}
+
+
+@inline function substepsIn(duration: f32, h: f32): i32 {
+  return max(1, <i32>least(duration / h + 0.4, 1e6));
 }
 
 /** The substeps in the first of several even rounds that last about `longest`. */
@@ -88,11 +137,14 @@ export function clothStep(cloth: Cloth, substeps: i32): void {
 
 /** Turns the last substep's corrections into velocity, predicts the next, or both. */
 @inline function integrate(cloth: Cloth, finishes: bool, predicts: bool): void {
-  const h = constants().h, perH = constants().perH, particles = cloth.particles;
+  const h = constants().h,
+    perH = constants().perH,
+    particles = cloth.particles;
   for (let first = 0, count = cloth.freeCount; first < count; first += layout.PARTICLES_PER_BLOCK) {
     let at = changetype<usize>(particleAt(particles, first));
     for (const end = at + 16 * min(count - first, layout.PARTICLES_PER_BLOCK); at < end; at += 16) {
-      const particle = particleAt(at, 0), offset = particle.offset;
+      const particle = particleAt(at, 0),
+        offset = particle.offset;
       let velocity = particle.velocity;
       if (finishes) velocity = add(velocity, mul(sub(offset, particle.predicted), perH));
       if (predicts) velocity = add(velocity, mul(add(particle.acceleration, particle.warm), h));
@@ -113,18 +165,25 @@ function solveHinges(cloth: Cloth): void {
 
 /** Moves each position into its base, keeping what the sum rounds off; or into its offset, if bases are not needed. */
 function begin(cloth: Cloth): void {
-  const isFine = (cloth.isFine = cloth.h * cloth.h < FINE_BELOW * cloth.extent), particles = cloth.particles;
+  const isFine = (cloth.isFine = cloth.isCalm || cloth.h * cloth.h < FINE_BELOW * cloth.extent);
+  const particles = cloth.particles;
   for (let i = 0, count = cloth.count; i < count; i++) {
-    const particle = particleAt(particles, i), position = (particle.start = particle.position);
+    const particle = particleAt(particles, i),
+      position = (particle.start = particle.position);
     particle.offset = isFine ? sub(particle.offset, sub(position, particle.base)) : position;
     particle.base = isFine ? position : zero();
   }
 }
 
 function end(cloth: Cloth): void {
-  let farthest: f32 = 0, check = zero(), min = splat(Infinity), max = splat(-Infinity);
+  let farthest: f32 = 0,
+    check = zero(),
+    min = splat(Infinity),
+    max = splat(-Infinity);
   for (let i = 0, count = cloth.count, particles = cloth.particles; i < count; i++) {
-    const particle = particleAt(particles, i), position = particle.position, moved = sub(position, particle.start);
+    const particle = particleAt(particles, i),
+      position = particle.position,
+      moved = sub(position, particle.start);
     farthest = most(farthest, dot(moved, moved));
     check = add(check, position);
     min = lower(min, position);
@@ -132,7 +191,9 @@ function end(cloth: Cloth): void {
   }
   setFloat(cloth.settings, layout.CALL_FARTHEST, isFinite(dot(check, check)) ? sqrt(farthest) : NaN);
   if (!isFinite(dot(check, check)) || cloth.count == 0) return;
-  const centre = scale(add(min, max), 0.5), reach = upper(max, f32x4.neg(min));
+  const centre = scale(add(min, max), 0.5),
+    reach = upper(max, f32x4.neg(min));
   cloth.extent = most(xOf(reach), most(yOf(reach), zOf(reach)));
-  if (anyGreater(f32x4.abs(centre), splat(ORIGIN_STEP))) moveOrigin(cloth, scale(f32x4.nearest(scale(centre, 1 / ORIGIN_STEP)), ORIGIN_STEP));
+  if (anyGreater(f32x4.abs(centre), splat(ORIGIN_STEP)))
+    moveOrigin(cloth, scale(f32x4.nearest(scale(centre, 1 / ORIGIN_STEP)), ORIGIN_STEP));
 }

@@ -4,7 +4,14 @@ import { create, pointAt, release } from "../memory";
 import { Skin } from "../mesh/skin";
 import { FAR } from "../spatial/tree";
 import { add, dot, length, lower, most, point, splat, sub, upper, zero } from "../vector";
-import { Hull, hullCreate, hullDestroy, hullMeasureRest, hullTurnOver, moveOfChunk } from "./hull";
+import {
+  CollisionMesh,
+  collisionMeshCreate,
+  collisionMeshDestroy,
+  collisionMeshMeasureRest,
+  collisionMeshTurnOver,
+  moveOfChunk,
+} from "./collisionMesh";
 
 /** Field order follows POSE_* in clothLayout.ts. */
 @unmanaged export class Pose {
@@ -27,6 +34,16 @@ import { Hull, hullCreate, hullDestroy, hullMeasureRest, hullTurnOver, moveOfChu
   max: v128;
   /** Between the poses, every point of the surface moves by `drift`, give or take `spread`. */
   drift: v128;
+  /** For a collider that turns: the angular velocity that cloth has given it during this move, and what it had before. */
+  angularRecoil: v128;
+  spin: v128;
+  /** Its centre of mass: from the latest pose's origin, and in the space of the cloth that is being stepped. */
+  centreOfMass: v128;
+  pivot: v128;
+  /** The columns of the inverse of its inertia tensor, in the world's axes, per unit of inverse mass. */
+  inverseInertiaX: v128;
+  inverseInertiaY: v128;
+  inverseInertiaZ: v128;
   travel: f32;
   spread: f32;
   inverseMass: f32;
@@ -39,11 +56,14 @@ import { Hull, hullCreate, hullDestroy, hullMeasureRest, hullTurnOver, moveOfChu
   now: Pose;
   before: Pose;
   /** For meshes. */
-  hull: Hull;
+  mesh: CollisionMesh;
   /** -1 while the mesh is mirrored, which turns its faces inside out. */
   facing: f32;
 
-  @inline get isMesh(): bool { return this.shape >= layout.SHAPE_SOLID; }
+
+  @inline get isMesh(): bool {
+    return this.shape >= layout.SHAPE_SOLID;
+  }
 }
 
 export function colliderCreate(shape: i32, meetsEdges: bool): Collider {
@@ -59,16 +79,22 @@ export function colliderSetInverseMass(collider: Collider, inverseMass: f32): vo
   collider.inverseMass = inverseMass;
 }
 
-/** As `hullCreate`. `skin` may be 0. */
+/** As `collisionMeshCreate`. `skin` may be 0. */
 export function colliderSetMesh(
-  collider: Collider, rest: usize, pointCount: i32, triangles: usize, triangleCount: i32, skin: usize, isFlesh: bool,
+  collider: Collider,
+  rest: usize,
+  pointCount: i32,
+  triangles: usize,
+  triangleCount: i32,
+  skin: usize,
+  isFlesh: bool,
 ): void {
-  collider.hull = hullCreate(rest, pointCount, triangles, triangleCount, changetype<Skin | null>(skin));
-  collider.hull.isFlesh = isFlesh;
+  collider.mesh = collisionMeshCreate(rest, pointCount, triangles, triangleCount, changetype<Skin | null>(skin));
+  collider.mesh.isFlesh = isFlesh;
 }
 
 export function colliderMeasureRest(collider: Collider): void {
-  hullMeasureRest(collider.hull);
+  collisionMeshMeasureRest(collider.mesh);
 }
 
 /** Makes the current pose the one to move from, unless there is one already. Returns the Pose to fill in. */
@@ -76,63 +102,72 @@ export function colliderBeginMove(collider: Collider): Pose {
   if (collider.moving) return collider.now;
   collider.moving = true;
   memory.copy(changetype<usize>(collider.before), changetype<usize>(collider.now), offsetof<Pose>());
-  if (collider.isMesh) hullTurnOver(collider.hull);
+  if (collider.isMesh) collisionMeshTurnOver(collider.mesh);
   return collider.now;
 }
 
 /** Where a mesh's new pose goes, after colliderBeginMove: its joints' matrices if it is `skinned`, or else its points. */
 export function colliderPose(collider: Collider, skinned: bool, mirrored: bool): usize {
   collider.facing = mirrored ? -1 : 1;
-  collider.hull.isSkinned = skinned;
-  return skinned ? collider.hull.matrices : collider.hull.whole.points;
+  collider.mesh.isSkinned = skinned;
+  return skinned ? collider.mesh.matrices : collider.mesh.whole.points;
 }
 
 /** Measures the move, once the pose is filled in. */
 export function colliderEndMove(collider: Collider): void {
-  const now = collider.now, before = collider.before;
+  const now = collider.now,
+    before = collider.before;
   collider.drift = point(<f32>(now.x - before.x), <f32>(now.y - before.y), <f32>(now.z - before.z));
   if (collider.isMesh) return measureMesh(collider);
   if (collider.shape == layout.SHAPE_CAPSULE) {
     const radius = splat(most(most(now.radius, now.radiusB), most(before.radius, before.radiusB)));
     collider.min = sub(lower(zero(), lower(now.vector, before.vector)), radius);
     collider.max = add(upper(zero(), upper(now.vector, before.vector)), radius);
-    collider.spread = length(sub(now.vector, before.vector)) + abs(now.radius - before.radius) + abs(now.radiusB - before.radiusB);
+    collider.spread =
+      length(sub(now.vector, before.vector)) + abs(now.radius - before.radius) + abs(now.radiusB - before.radiusB);
   } else {
     // q and -q are the same rotation: take the short way round.
     const product = f32x4.mul(now.rotation, before.rotation);
     if (dot(product, splat(1)) + f32x4.extract_lane(product, 3) < 0) before.rotation = f32x4.neg(before.rotation);
-    const size = most(length(now.vector), length(before.vector)), turn = sub(now.rotation, before.rotation);
+    const size = most(length(now.vector), length(before.vector)),
+      turn = sub(now.rotation, before.rotation);
     collider.max = splat(collider.shape == layout.SHAPE_PLANE ? FAR : size);
     collider.min = f32x4.neg(collider.max);
-    collider.spread = length(sub(now.vector, before.vector)) + 2 * size * (length(turn) + abs(f32x4.extract_lane(turn, 3)));
+    collider.spread =
+      length(sub(now.vector, before.vector)) + 2 * size * (length(turn) + abs(f32x4.extract_lane(turn, 3)));
   }
   collider.travel = collider.spread + length(collider.drift);
 }
 
 /** Only how far it goes, and that roughly: each cloth measures the chunks that are near it, perhaps on another thread. */
 function measureMesh(collider: Collider): void {
-  const hull = collider.hull;
+  const mesh = collider.mesh;
   let farthest: f32 = 0;
-  for (let i = 0, count = hull.isSkinned ? hull.chunkCount : hull.pointCount; i < count; i++) {
-    const move = add(collider.drift, hull.isSkinned ? moveOfChunk(hull, hull.chunk(i)) : sub(pointAt(hull.whole.points, i), pointAt(hull.whole.pointsBefore, i)));
+  for (let i = 0, count = mesh.isSkinned ? mesh.chunkCount : mesh.pointCount; i < count; i++) {
+    const move = add(
+      collider.drift,
+      mesh.isSkinned
+        ? moveOfChunk(mesh, mesh.chunk(i))
+        : sub(pointAt(mesh.whole.points, i), pointAt(mesh.whole.pointsBefore, i)),
+    );
     farthest = most(farthest, dot(move, move));
   }
-  hull.boundedAt = -1;
+  mesh.boundedAt = -1;
   // Joints are given only when they have moved, though a chunk may have turned on the spot.
-  collider.travel = sqrt(farthest) + (hull.isSkinned ? 1e-9 : 0);
+  collider.travel = sqrt(farthest) + (mesh.isSkinned ? 1e-9 : 0);
 }
 
 /** Ends the move: the collider stands at its latest pose. `jumped` says that no cloth has stepped through the move. */
 export function colliderRest(collider: Collider, jumped: bool): void {
   if (jumped) collider.jumps++;
   collider.moving = false;
-  collider.drift = collider.recoil = collider.setback = zero();
+  collider.drift = collider.recoil = collider.angularRecoil = collider.setback = zero();
   collider.spread = collider.travel = 0;
   memory.copy(changetype<usize>(collider.before), changetype<usize>(collider.now), offsetof<Pose>());
 }
 
 export function colliderDestroy(collider: Collider): void {
-  if (collider.isMesh) hullDestroy(collider.hull);
+  if (collider.isMesh) collisionMeshDestroy(collider.mesh);
   release(changetype<usize>(collider.now));
   release(changetype<usize>(collider.before));
   release(changetype<usize>(collider));

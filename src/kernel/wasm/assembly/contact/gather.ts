@@ -5,60 +5,72 @@ import { reserve, setInt } from "../memory";
 import { FAR } from "../spatial/tree";
 import { add, addScaled, anyGreater, length, lower, scale, splat, sub, upper, zero } from "../vector";
 import { clusterAt, clusterCount, Extent, SPEED_MARGIN, wholeExtent } from "./extents";
-import { boundChunk, poseChunk } from "./hull";
+import { boundChunk, poseChunk } from "./collisionMesh";
 import { LOOK_AHEAD } from "./probe";
-import { clearMemories, Tie, tieAt } from "./tie";
+import { clearCaches, CollisionPair, pairAt } from "./collisionPair";
 
 /** Call after `measureExtents`. */
 export function gatherColliders(cloth: Cloth, duration: f32): void {
   for (let k = 0; k < cloth.size(layout.LIST_COLLIDERS); k++) {
-    const tie = tieAt(cloth, k), collider = tie.collider;
-    tie.min = collider.min;
-    tie.max = collider.max;
-    tie.drift = collider.drift;
-    tie.spread = collider.spread;
+    const pair = pairAt(cloth, k),
+      collider = pair.collider;
+    pair.min = collider.min;
+    pair.max = collider.max;
+    pair.drift = collider.drift;
+    pair.spread = collider.spread;
     if (!collider.isMesh) continue;
-    if (tie.jumps != collider.jumps) clearMemories(tie, cloth.count);
-    gatherChunks(cloth, tie, duration);
+    if (pair.jumps != collider.jumps) clearCaches(pair, cloth.count);
+    gatherChunks(cloth, pair, duration);
   }
 }
 
-function gatherChunks(cloth: Cloth, tie: Tie, duration: f32): void {
-  const collider = tie.collider, hull = collider.hull, now = collider.now, before = collider.before;
-  const from = cloth.local(before.x, before.y, before.z), to = cloth.local(now.x, now.y, now.z);
+function gatherChunks(cloth: Cloth, pair: CollisionPair, duration: f32): void {
+  const collider = pair.collider,
+    mesh = collider.mesh,
+    now = collider.now,
+    before = collider.before;
+  const from = cloth.local(before.x, before.y, before.z),
+    to = cloth.local(now.x, now.y, now.z);
   const margin = splat(cloth.setting(layout.SETTING_THICKNESS) + LOOK_AHEAD + SPEED_MARGIN * duration);
-  const low = sub(lower(from, to), margin), high = add(upper(from, to), margin);
-  let min = splat(FAR), max = splat(-FAR), minMove = min, maxMove = max;
-  tie.chunks = reserve(tie.chunks, 4 * hull.chunkCount);
-  tie.chunkCount = 0;
-  for (let c = 0; c < hull.chunkCount; c++) {
-    const chunk = hull.chunk(c);
-    if (hull.boundedAt != hull.version) boundChunk(hull, chunk);
+  const low = sub(lower(from, to), margin),
+    high = add(upper(from, to), margin);
+  let min = splat(FAR),
+    max = splat(-FAR),
+    minMove = min,
+    maxMove = max;
+  pair.chunks = reserve(pair.chunks, 4 * mesh.chunkCount);
+  pair.chunkCount = 0;
+  for (let c = 0; c < mesh.chunkCount; c++) {
+    const chunk = mesh.chunk(c);
+    if (mesh.boundedAt != mesh.version) boundChunk(mesh, chunk);
     if (!isNear(cloth, add(chunk.min, low), add(chunk.max, high), duration)) continue;
-    poseChunk(hull, chunk);
+    poseChunk(mesh, chunk);
     // Now its true box is known.
-    const tree = chunk.tree!, chunkMin = collider.moving ? lower(tree.min, chunk.minBefore) : tree.min;
+    const tree = chunk.tree!,
+      chunkMin = collider.moving ? lower(tree.min, chunk.minBefore) : tree.min;
     const chunkMax = collider.moving ? upper(tree.max, chunk.maxBefore) : tree.max;
     if (!isNear(cloth, add(chunkMin, low), add(chunkMax, high), duration)) continue;
-    setInt(tie.chunks, tie.chunkCount++, changetype<i32>(chunk));
+    setInt(pair.chunks, pair.chunkCount++, changetype<i32>(chunk));
     min = lower(min, chunkMin);
     max = upper(max, chunkMax);
     minMove = lower(minMove, chunk.minMove);
     maxMove = upper(maxMove, chunk.maxMove);
   }
-  hull.boundedAt = hull.version;
-  tie.min = min;
-  tie.max = max;
-  if (!collider.moving || tie.chunkCount == 0) return;
-  tie.drift = add(sub(to, from), scale(add(minMove, maxMove), 0.5));
-  tie.spread = 0.5 * length(sub(maxMove, minMove));
+  mesh.boundedAt = mesh.version;
+  pair.min = min;
+  pair.max = max;
+  if (!collider.moving || pair.chunkCount == 0) return;
+  pair.drift = add(sub(to, from), scale(add(minMove, maxMove), 0.5));
+  pair.spread = 0.5 * length(sub(maxMove, minMove));
 }
 
 function isNear(cloth: Cloth, min: v128, max: v128, duration: f32): bool {
   if (!sweepsInto(wholeExtent(cloth), min, max, duration)) return false;
-  for (let index = 0, count = clusterCount(cloth); index < count; index++) if (sweepsInto(clusterAt(cloth, index), min, max, duration)) return true;
+  for (let index = 0, count = clusterCount(cloth); index < count; index++)
+    if (sweepsInto(clusterAt(cloth, index), min, max, duration)) return true;
   return false;
 }
+
 
 @inline function sweepsInto(extent: Extent, min: v128, max: v128, duration: f32): bool {
   const low = sub(addScaled(extent.min, lower(extent.minVelocity, zero()), duration), splat(extent.span));

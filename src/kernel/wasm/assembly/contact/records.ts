@@ -6,7 +6,7 @@ import { Collider } from "./collider";
 import { Nearness, View } from "./probe";
 
 /** Metres per second at which cloth found inside a body at rest is eased out. */
-const RECOVERY_SPEED: f32 = 0.6;
+export const RECOVERY_SPEED: f32 = 0.6;
 /** It slows down over the last of the way, with this time constant, or it would fling the part that is out already. */
 const RECOVERY_TIME: f32 = 0.05;
 
@@ -17,6 +17,7 @@ const RECOVERY_TIME: f32 = 0.05;
 @inline export function slideOf(view: View, near: Nearness, velocity: v128): f32 {
   return least(length(sub(velocity, near.surfaceVelocity)) * 0.5, length(near.surfaceVelocity)) + view.spread;
 }
+
 
 @unmanaged export class Contact {
   normal: v128;
@@ -51,14 +52,21 @@ const RECOVERY_TIME: f32 = 0.05;
 }
 
 /** A particle's two tightest contacts. */
-@unmanaged export class Touch extends Contact {
+@unmanaged export class Manifold extends Contact {
   roomForSecond0: v128;
   roomForSecond1: v128;
   roomForSecond2: v128;
   roomForSecond3: v128;
 
-  @inline get first(): Contact { return changetype<Contact>(this); }
-  @inline get second(): Contact { return changetype<Contact>(changetype<usize>(this) + offsetof<Contact>()); }
+
+  @inline get first(): Contact {
+    return changetype<Contact>(this);
+  }
+
+
+  @inline get second(): Contact {
+    return changetype<Contact>(changetype<usize>(this) + offsetof<Contact>());
+  }
 }
 
 /** A contact at a point of an edge or a face: a blend of three particles. */

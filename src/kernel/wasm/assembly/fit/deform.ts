@@ -19,8 +19,16 @@ import { add, addScaled, cross, normalize, sub, zero } from "../vector";
 
 /** `drivers` starts with the target's vertices at rest. Free the result with `release`. */
 export function deformCreate(
-  drivers: usize, restDrivers: usize, vertexCount: i32, faceStarts: usize, faceVertices: usize, faceCount: i32,
-  termStarts: usize, termDrivers: usize, termWeights: usize, pointCount: i32,
+  drivers: usize,
+  restDrivers: usize,
+  vertexCount: i32,
+  faceStarts: usize,
+  faceVertices: usize,
+  faceCount: i32,
+  termStarts: usize,
+  termDrivers: usize,
+  termWeights: usize,
+  pointCount: i32,
 ): Deform {
   const deform = create<Deform>();
   deform.drivers = drivers;
@@ -40,8 +48,11 @@ export function deformCreate(
 
 /** Reads the target's vertices from `drivers`, using them up, and writes each point's shift. */
 export function deformEvaluate(deform: Deform, shifts: usize): void {
-  const drivers = deform.drivers, rest = deform.restDrivers;
-  const starts = deform.termStarts, terms = deform.termDrivers, weights = deform.termWeights;
+  const drivers = deform.drivers,
+    rest = deform.restDrivers;
+  const starts = deform.termStarts,
+    terms = deform.termDrivers,
+    weights = deform.termWeights;
   writeNormals(deform);
   for (let i = 0, count = deform.vertexCount + deform.faceCount; i < count; i++) {
     setPoint(drivers, i, sub(pointAt(drivers, i), pointAt(rest, i)));
@@ -57,11 +68,15 @@ export function deformEvaluate(deform: Deform, shifts: usize): void {
 }
 
 function writeNormals(deform: Deform): void {
-  const drivers = deform.drivers, starts = deform.faceStarts, vertices = deform.faceVertices;
+  const drivers = deform.drivers,
+    starts = deform.faceStarts,
+    vertices = deform.faceVertices;
   for (let face = 0, count = deform.faceCount; face < count; face++) {
-    const start = intAt(starts, face), end = intAt(starts, face + 1);
+    const start = intAt(starts, face),
+      end = intAt(starts, face + 1);
     const first = pointAt(drivers, intAt(vertices, start));
-    let spoke = sub(pointAt(drivers, intAt(vertices, start + 1)), first), sum = zero();
+    let spoke = sub(pointAt(drivers, intAt(vertices, start + 1)), first),
+      sum = zero();
     for (let corner = start + 2; corner < end; corner++) {
       const next = sub(pointAt(drivers, intAt(vertices, corner)), first);
       sum = add(sum, cross(spoke, next));
@@ -75,6 +90,9 @@ function writeNormals(deform: Deform): void {
 export function shiftVertices(rest: usize, shifts: usize, pointOfVertex: usize, vertexCount: i32, packed: usize): void {
   for (let vertex = 0; vertex < vertexCount; vertex++) {
     // 0 - shift, subtracted, leaves a -0 as it was.
-    v128.store(packed + 12 * vertex, sub(pointAt(rest, vertex), sub(zero(), pointAt(shifts, intAt(pointOfVertex, vertex)))));
+    v128.store(
+      packed + 12 * vertex,
+      sub(pointAt(rest, vertex), sub(zero(), pointAt(shifts, intAt(pointOfVertex, vertex)))),
+    );
   }
 }

@@ -2,6 +2,7 @@
 import { floatAt, intAt, pointAt, setInt, setPoint } from "../memory";
 import { add, cross, dot, length, lerp, most, scale, sub, TINY } from "../vector";
 import { clearFace } from "./clearance";
+import { forgetSoundings } from "./soundings";
 import { Wrap, wrapSettle } from "./wrap";
 
 /** A face is crushed once its width, for its length, is under this share of what it was. */
@@ -18,7 +19,7 @@ const GIVEN_UP = -1;
 
 /** Call before the first pass. `homes` gets a v128 per point. */
 export function wrapStartMending(wrap: Wrap, homes: usize): void {
-  memory.copy(homes, wrap.points, <usize>wrap.pointCount << 4);
+  memory.copy(homes, wrap.points, (<usize>wrap.pointCount) << 4);
 }
 
 /**
@@ -27,11 +28,22 @@ export function wrapStartMending(wrap: Wrap, homes: usize): void {
  * `stamps` holds the pass in which each point last moved, so that settled faces are skipped. Returns how many moved.
  */
 export function wrapMendFaces(
-  wrap: Wrap, triangles: usize, start: i32, end: i32, stamps: usize, homes: usize, pass: i32, reopenUnder: f32, share: f32,
+  wrap: Wrap,
+  triangles: usize,
+  start: i32,
+  end: i32,
+  stamps: usize,
+  homes: usize,
+  pass: i32,
+  reopenUnder: f32,
+  share: f32,
 ): i32 {
   let moved = 0;
+  forgetSoundings();
   for (let t = start; t < end; t++) {
-    const i = intAt(triangles, 3 * t), j = intAt(triangles, 3 * t + 1), k = intAt(triangles, 3 * t + 2);
+    const i = intAt(triangles, 3 * t),
+      j = intAt(triangles, 3 * t + 1),
+      k = intAt(triangles, 3 * t + 2);
     if (max(intAt(stamps, i), max(intAt(stamps, j), intAt(stamps, k))) < pass - 1) continue;
     if (min(intAt(stamps, i), min(intAt(stamps, j), intAt(stamps, k))) == GIVEN_UP) continue;
     // A face with a corner that must stay may be past mending, and trying would throw its other corners far out.
@@ -49,7 +61,8 @@ export function wrapMendFaces(
 }
 
 function sendHomeIfFar(wrap: Wrap, homes: usize, i: i32, leash: f32): bool {
-  const p = pointAt(wrap.points, i), strayed = length(sub(p, pointAt(homes, i)));
+  const p = pointAt(wrap.points, i),
+    strayed = length(sub(p, pointAt(homes, i)));
   if (strayed <= leash) return false;
   if (strayed <= SLIDE_PER_RISE * leash && wrap.surface.findClosest(p, leash + abs<f32>(wrap.offset))) return false;
   setPoint(wrap.points, i, pointAt(homes, i));
@@ -58,7 +71,8 @@ function sendHomeIfFar(wrap: Wrap, homes: usize, i: i32, leash: f32): bool {
 
 /** A face that stands on end over the target, as the rim of a hem does, has two edges that share one nearest place. */
 function reopenFace(wrap: Wrap, i: i32, j: i32, k: i32, reopenUnder: f32): bool {
-  const before = shapeOf(wrap.rest, i, j, k), now = shapeOf(wrap.points, i, j, k);
+  const before = shapeOf(wrap.rest, i, j, k),
+    now = shapeOf(wrap.points, i, j, k);
   if (dot(before, now) >= 0 && length(now) >= MIN_WIDTH * length(before)) return false;
   if (length(before) * sqrt<f32>(longestSquared(wrap.rest, i, j, k)) >= reopenUnder) return false;
   const shift = scale(add(add(shiftOf(wrap, i), shiftOf(wrap, j)), shiftOf(wrap, k)), 1.0 / 3);
@@ -70,14 +84,18 @@ function reopenFace(wrap: Wrap, i: i32, j: i32, k: i32, reopenUnder: f32): bool 
 
 /** The normal, scaled by the face's width over its length, so that shrinking evenly does not count as crushing. */
 function shapeOf(points: usize, i: i32, j: i32, k: i32): v128 {
-  const ab = sub(pointAt(points, j), pointAt(points, i)), ac = sub(pointAt(points, k), pointAt(points, i));
+  const ab = sub(pointAt(points, j), pointAt(points, i)),
+    ac = sub(pointAt(points, k), pointAt(points, i));
   return scale(cross(ab, ac), 1 / (longestSquared(points, i, j, k) + TINY));
 }
 
 function longestSquared(points: usize, i: i32, j: i32, k: i32): f32 {
-  const ab = sub(pointAt(points, j), pointAt(points, i)), ac = sub(pointAt(points, k), pointAt(points, i)), bc = sub(ac, ab);
+  const ab = sub(pointAt(points, j), pointAt(points, i)),
+    ac = sub(pointAt(points, k), pointAt(points, i)),
+    bc = sub(ac, ab);
   return most(dot(ab, ab), most(dot(ac, ac), dot(bc, bc)));
 }
+
 
 @inline function shiftOf(wrap: Wrap, i: i32): v128 {
   return sub(pointAt(wrap.points, i), pointAt(wrap.rest, i));

@@ -18,6 +18,7 @@ import { addScaled, cross, dot, length, normalize, scale, sub, TINY, upper } fro
   /** The leaf of the latest closest point; the next query is usually nearby. */
   hint: i32;
 
+
   @inline findClosest(p: v128, reach: f32): bool {
     weighDiscs(this.tree);
     const found = findClosest(this.tree, p, reach, this.hint);
@@ -25,14 +26,19 @@ import { addScaled, cross, dot, length, normalize, scale, sub, TINY, upper } fro
     return found;
   }
 
+
   @inline normalOf(triangle: i32, k: i32): v128 {
     return pointAt(this.normals, intAt(this.tree.triangles, 3 * triangle + k));
   }
 
   /** At `hit()`. */
   @inline smoothNormal(): v128 {
-    const t = hit().triangle, v = hit().v, w = hit().w;
-    return normalize(addScaled(addScaled(scale(this.normalOf(t, 0), 1 - v - w), this.normalOf(t, 1), v), this.normalOf(t, 2), w));
+    const t = hit().triangle,
+      v = hit().v,
+      w = hit().w;
+    return normalize(
+      addScaled(addScaled(scale(this.normalOf(t, 0), 1 - v - w), this.normalOf(t, 1), v), this.normalOf(t, 2), w),
+    );
   }
 
   /** At `hit()`. */
@@ -57,7 +63,13 @@ export function surfaceCreate(tree: Tree, starts: usize, corners: usize, normals
 }
 
 /** What `placesOf` gives, without a copy to bring in. `starts` is zeroed, and has two words more than there are points. */
-export function surfaceListCorners(triangles: usize, cornerCount: i32, pointCount: i32, starts: usize, corners: usize): void {
+export function surfaceListCorners(
+  triangles: usize,
+  cornerCount: i32,
+  pointCount: i32,
+  starts: usize,
+  corners: usize,
+): void {
   // A point's count goes two places on, and its cursor one, where it ends as the next point's start.
   for (let corner = 0; corner < cornerCount; corner++) {
     const at = intAt(triangles, corner) + 2;
@@ -65,20 +77,32 @@ export function surfaceListCorners(triangles: usize, cornerCount: i32, pointCoun
   }
   for (let at = 2; at <= pointCount; at++) setInt(starts, at, intAt(starts, at) + intAt(starts, at - 1));
   for (let corner = 0; corner < cornerCount; corner++) {
-    const at = intAt(triangles, corner) + 1, place = intAt(starts, at);
+    const at = intAt(triangles, corner) + 1,
+      place = intAt(starts, at);
     setInt(corners, place, corner);
     setInt(starts, at, place + 1);
   }
 }
 
 /** Weighting by angle makes them independent of how faces were cut into triangles (Thürmer and Wüthrich 1998). */
-export function angleWeightedNormals(points: usize, pointCount: i32, triangles: usize, triangleCount: i32, normals: usize): void {
+export function angleWeightedNormals(
+  points: usize,
+  pointCount: i32,
+  triangles: usize,
+  triangleCount: i32,
+  normals: usize,
+): void {
   memory.fill(normals, 0, 16 * pointCount);
   for (let t = 0; t < triangleCount; t++) {
-    const i = intAt(triangles, 3 * t), j = intAt(triangles, 3 * t + 1), k = intAt(triangles, 3 * t + 2);
-    const ab = sub(pointAt(points, j), pointAt(points, i)), ac = sub(pointAt(points, k), pointAt(points, i));
-    const area = length(cross(ab, ac)), normal = scale(cross(ab, ac), 1 / (area + TINY));
-    const atA = Mathf.atan2(area, dot(ab, ac)), atB = Mathf.atan2(area, dot(ab, sub(ab, ac)));
+    const i = intAt(triangles, 3 * t),
+      j = intAt(triangles, 3 * t + 1),
+      k = intAt(triangles, 3 * t + 2);
+    const ab = sub(pointAt(points, j), pointAt(points, i)),
+      ac = sub(pointAt(points, k), pointAt(points, i));
+    const area = length(cross(ab, ac)),
+      normal = scale(cross(ab, ac), 1 / (area + TINY));
+    const atA = Mathf.atan2(area, dot(ab, ac)),
+      atB = Mathf.atan2(area, dot(ab, sub(ab, ac)));
     setPoint(normals, i, addScaled(pointAt(normals, i), normal, atA));
     setPoint(normals, j, addScaled(pointAt(normals, j), normal, atB));
     setPoint(normals, k, addScaled(pointAt(normals, k), normal, Mathf.PI - atA - atB));
@@ -87,7 +111,13 @@ export function angleWeightedNormals(points: usize, pointCount: i32, triangles: 
 }
 
 /** Negative inside; Infinity past `reach`. */
-export function surfaceSignedDistances(surface: Surface, points: usize, count: i32, reach: f32, distances: usize): void {
+export function surfaceSignedDistances(
+  surface: Surface,
+  points: usize,
+  count: i32,
+  reach: f32,
+  distances: usize,
+): void {
   for (let i = 0; i < count; i++) {
     const p = pointAt(points, i);
     let distance: f32 = Infinity;

@@ -13,15 +13,20 @@ import { addScaled, clamp, cross, dot, point, sub, TINY, xOf, yOf } from "../vec
 
 /** The place (v, w) on a triangle that is closest to p, with everything measured from corner a. */
 export function closestPlace(ap: v128, ab: v128, ac: v128): v128 {
-  const normal = cross(ab, ac), q = cross(normal, ap), inverse = <f32>1 / (dot(normal, normal) + TINY);
-  const v = dot(q, ac) * inverse, w = -dot(q, ab) * inverse;
+  const normal = cross(ab, ac),
+    q = cross(normal, ap),
+    inverse = <f32>1 / (dot(normal, normal) + TINY);
+  const v = dot(q, ac) * inverse,
+    w = -dot(q, ab) * inverse;
   if (v > 0 && w > 0 && v + w < 1) return point(v, w, 0);
   const alongBc = alongSide(sub(ap, ab), sub(ac, ab));
   const onAbOrAc = nearer(ap, ab, ac, point(alongSide(ap, ab), 0, 0), point(0, alongSide(ap, ac), 0));
   return nearer(ap, ab, ac, onAbOrAc, point(1 - alongBc, alongBc, 0));
 }
 
+
 @inline function nearer(ap: v128, ab: v128, ac: v128, one: v128, other: v128): v128 {
-  const toOne = sub(ap, spanned(ab, ac, one)), toOther = sub(ap, spanned(ab, ac, other));
+  const toOne = sub(ap, spanned(ab, ac, one)),
+    toOther = sub(ap, spanned(ab, ac, other));
   return dot(toOne, toOne) <= dot(toOther, toOther) ? one : other;
 }

@@ -27,7 +27,13 @@ import { Surface } from "./surface";
 
 /** Free the result with `release`. */
 export function wrapCreate(
-  surface: Surface, pointCount: i32, rest: usize, normals: usize, weights: usize, points: usize, sides: usize,
+  surface: Surface,
+  pointCount: i32,
+  rest: usize,
+  normals: usize,
+  weights: usize,
+  points: usize,
+  sides: usize,
 ): Wrap {
   const wrap = create<Wrap>();
   wrap.surface = surface;
@@ -40,7 +46,17 @@ export function wrapCreate(
   return wrap;
 }
 
-export function wrapConfigure(wrap: Wrap, method: i32, flags: i32, snap: i32, offset: f32, reach: f32, x: f32, y: f32, z: f32): void {
+export function wrapConfigure(
+  wrap: Wrap,
+  method: i32,
+  flags: i32,
+  snap: i32,
+  offset: f32,
+  reach: f32,
+  x: f32,
+  y: f32,
+  z: f32,
+): void {
   wrap.method = method;
   wrap.flags = flags;
   wrap.snap = snap;
@@ -53,11 +69,13 @@ export function wrapConfigure(wrap: Wrap, method: i32, flags: i32, snap: i32, of
 export function wrapProject(wrap: Wrap, start: i32, end: i32): void {
   const ownNormals = dot(wrap.direction, wrap.direction) == 0;
   for (let i = start; i < end; i++) {
-    const p = pointAt(wrap.rest, i), normal = pointAt(wrap.normals, i);
+    const p = pointAt(wrap.rest, i),
+      normal = pointAt(wrap.normals, i);
     setPoint(wrap.points, i, p);
     setFloat(wrap.sides, i, 0);
     if (floatAt(wrap.weights, i) == 0) continue;
-    if (!search(wrap.surface, wrap.method, wrap.flags, p, ownNormals ? normal : wrap.direction, normal, wrap.reach)) continue;
+    if (!search(wrap.surface, wrap.method, wrap.flags, p, ownNormals ? normal : wrap.direction, normal, wrap.reach))
+      continue;
     const gradient = outward(wrap.surface, p);
     const startsInside = dot(sub(p, hitPoint(wrap.surface.tree)), gradient) < -wrap.surface.noise();
     setFloat(wrap.sides, i, wrap.snap == INSIDE || (wrap.snap == ON_SURFACE && startsInside) ? -1 : 1);
@@ -80,27 +98,39 @@ export function wrapSettle(wrap: Wrap, start: i32, end: i32, pull: bool): void {
  * normal, keeps apart the points that share one nearest edge or corner.
  */
 export function outward(surface: Surface, p: v128): v128 {
-  const normal = surface.pseudoNormal(), away = sub(p, hitPoint(surface.tree)), distance = length(away);
+  const normal = surface.pseudoNormal(),
+    away = sub(p, hitPoint(surface.tree)),
+    distance = length(away);
   if (distance <= 4 * surface.noise()) return normal;
   return scale(away, (dot(away, normal) < 0 ? <f32>-1 : 1) / distance);
 }
 
 function snapPoint(wrap: Wrap, i: i32, gradient: v128, pull: bool): void {
-  const target = hitPoint(wrap.surface.tree), side = floatAt(wrap.sides, i);
+  const target = hitPoint(wrap.surface.tree),
+    side = floatAt(wrap.sides, i);
   const isClear = side * dot(sub(pointAt(wrap.points, i), target), gradient) >= wrap.offset;
   if (isClear && (!pull || wrap.snap == INSIDE || wrap.snap == OUTSIDE)) return;
-  setPoint(wrap.points, i, addScaled(target, wrap.snap == ABOVE_SURFACE ? wrap.surface.smoothNormal() : gradient, side * wrap.offset));
+  setPoint(
+    wrap.points,
+    i,
+    addScaled(target, wrap.snap == ABOVE_SURFACE ? wrap.surface.smoothNormal() : gradient, side * wrap.offset),
+  );
 }
 
 /** Moves each point's displacement halfway to its neighbours' mean. `scratch` holds a v128 per point. */
 export function wrapSmooth(wrap: Wrap, starts: usize, neighbours: usize, scratch: usize): void {
   for (let i = 0; i < wrap.pointCount; i++) setPoint(scratch, i, sub(pointAt(wrap.points, i), pointAt(wrap.rest, i)));
   for (let i = 0; i < wrap.pointCount; i++) {
-    const start = intAt(starts, i), end = intAt(starts, i + 1);
+    const start = intAt(starts, i),
+      end = intAt(starts, i + 1);
     if (floatAt(wrap.sides, i) == 0 || start == end) continue;
     let sum = zero();
     for (let at = start; at < end; at++) sum = add(sum, pointAt(scratch, intAt(neighbours, at)));
-    setPoint(wrap.points, i, add(pointAt(wrap.rest, i), lerp(pointAt(scratch, i), scale(sum, 1 / <f32>(end - start)), 0.5)));
+    setPoint(
+      wrap.points,
+      i,
+      add(pointAt(wrap.rest, i), lerp(pointAt(scratch, i), scale(sum, 1 / <f32>(end - start)), 0.5)),
+    );
   }
 }
 
@@ -110,6 +140,7 @@ export function wrapFinish(wrap: Wrap, shifts: usize, pointOfVertex: usize, vert
     setPoint(shifts, i, scale(sub(pointAt(wrap.points, i), pointAt(wrap.rest, i)), floatAt(wrap.weights, i)));
   }
   let hits = 0;
-  for (let vertex = 0; vertex < vertexCount; vertex++) hits += <i32>(floatAt(wrap.sides, intAt(pointOfVertex, vertex)) != 0);
+  for (let vertex = 0; vertex < vertexCount; vertex++)
+    hits += <i32>(floatAt(wrap.sides, intAt(pointOfVertex, vertex)) != 0);
   return hits;
 }

@@ -23,11 +23,17 @@ export function skinCreate(rest: usize, starts: usize, joints: usize, weights: u
 
 /** Linear blend skinning. */
 @inline function blend(rest: usize, starts: usize, joints: usize, weights: usize, matrices: usize, point: i32): v128 {
-  const p = pointAt(rest, point), x = lane0(p), y = lane1(p), z = lane2(p);
+  const p = pointAt(rest, point),
+    x = lane0(p),
+    y = lane1(p),
+    z = lane2(p);
   let sum = zero();
   for (let influence = intAt(starts, point), end = intAt(starts, point + 1); influence < end; influence++) {
     const matrix = matrices + 64 * intAt(joints, influence);
-    const moved = add(add(mul(x, v128.load(matrix)), mul(y, v128.load(matrix, 16))), add(mul(z, v128.load(matrix, 32)), v128.load(matrix, 48)));
+    const moved = add(
+      add(mul(x, v128.load(matrix)), mul(y, v128.load(matrix, 16))),
+      add(mul(z, v128.load(matrix, 32)), v128.load(matrix, 48)),
+    );
     sum = addScaled(sum, moved, floatAt(weights, influence));
   }
   return sum;
@@ -35,16 +41,31 @@ export function skinCreate(rest: usize, starts: usize, joints: usize, weights: u
 
 /** Poses only the `count` points listed. */
 export function skinListed(skin: Skin, list: usize, count: i32, matrices: usize, out: usize): void {
-  const rest = skin.rest, starts = skin.starts, joints = skin.joints, weights = skin.weights;
-  for (let i = 0; i < count; i++) setPoint(out, intAt(list, i), blend(rest, starts, joints, weights, matrices, intAt(list, i)));
+  const rest = skin.rest,
+    starts = skin.starts,
+    joints = skin.joints,
+    weights = skin.weights;
+  for (let i = 0; i < count; i++)
+    setPoint(out, intAt(list, i), blend(rest, starts, joints, weights, matrices, intAt(list, i)));
 }
 
-export function skinPoints(rest: usize, count: i32, starts: usize, joints: usize, weights: usize, matrices: usize, out: usize): void {
+export function skinPoints(
+  rest: usize,
+  count: i32,
+  starts: usize,
+  joints: usize,
+  weights: usize,
+  matrices: usize,
+  out: usize,
+): void {
   for (let i = 0; i < count; i++) setPoint(out, i, blend(rest, starts, joints, weights, matrices, i));
 }
 
 /** The same as x, y and z with no padding. `out` needs one spare float at its end. */
 export function skinPacked(skin: Skin, count: i32, matrices: usize, out: usize): void {
-  const rest = skin.rest, starts = skin.starts, joints = skin.joints, weights = skin.weights;
+  const rest = skin.rest,
+    starts = skin.starts,
+    joints = skin.joints,
+    weights = skin.weights;
   for (let i = 0; i < count; i++) v128.store(out + 12 * i, blend(rest, starts, joints, weights, matrices, i));
 }

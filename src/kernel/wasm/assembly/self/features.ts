@@ -6,10 +6,17 @@ export let interior = false;
 
 /** From the triangle abc to the point p. Regions as in Ericson, "Real-Time Collision Detection", 5.1.5. */
 export function pointToTriangle(p: v128, a: v128, b: v128, c: v128): v128 {
-  const ab = sub(b, a), ac = sub(c, a), ap = sub(p, a);
-  const bb = dot(ab, ab) + TINY, bc = dot(ab, ac), cc = dot(ac, ac) + TINY, pb = dot(ap, ab), pc = dot(ap, ac);
+  const ab = sub(b, a),
+    ac = sub(c, a),
+    ap = sub(p, a);
+  const bb = dot(ab, ab) + TINY,
+    bc = dot(ab, ac),
+    cc = dot(ac, ac) + TINY,
+    pb = dot(ap, ab),
+    pc = dot(ap, ac);
   const area = bb * cc - bc * bc;
-  let v = cc * pb - bc * pc, w = bb * pc - bc * pb;
+  let v = cc * pb - bc * pc,
+    w = bb * pc - bc * pb;
   interior = v > 0 && w > 0 && v + w < area;
   if (interior) {
     v /= area;
@@ -29,8 +36,14 @@ export function pointToTriangle(p: v128, a: v128, b: v128, c: v128): v128 {
 
 /** From the edge cd to the edge ab. */
 export function edgeToEdge(a: v128, b: v128, c: v128, d: v128): v128 {
-  const ab = sub(b, a), cd = sub(d, c), ca = sub(a, c);
-  const bb = dot(ab, ab) + TINY, dd = dot(cd, cd) + TINY, bd = dot(ab, cd), alongB = dot(ab, ca), alongD = dot(cd, ca);
+  const ab = sub(b, a),
+    cd = sub(d, c),
+    ca = sub(a, c);
+  const bb = dot(ab, ab) + TINY,
+    dd = dot(cd, cd) + TINY,
+    bd = dot(ab, cd),
+    alongB = dot(ab, ca),
+    alongD = dot(cd, ca);
   const area = bb * dd - bd * bd;
   let s: f32 = area > 1e-4 * bb * dd ? clamp((bd * alongD - alongB * dd) / area, 0, 1) : 0;
   const t = clamp((bd * s + alongD) / dd, 0, 1);

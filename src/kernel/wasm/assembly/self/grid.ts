@@ -3,6 +3,7 @@
 import { intAt, item, release, reserve, setInt } from "../memory";
 import { anyGreater, most, scale, sub, xOf, yOf, zOf } from "../vector";
 
+
 @unmanaged export class Box {
   min: v128;
   max: v128;
@@ -10,6 +11,7 @@ import { anyGreater, most, scale, sub, xOf, yOf, zOf } from "../vector";
 
 /** A box over more cells than this is kept in a list that every query reads. */
 const MOST_CELLS: f32 = 512;
+
 
 @unmanaged export class Grid {
   boxes: usize;
@@ -27,7 +29,10 @@ const MOST_CELLS: f32 = 512;
   found: usize;
   foundCount: i32;
 
-  @inline box(index: i32): Box { return item<Box>(this.boxes, index); }
+
+  @inline box(index: i32): Box {
+    return item<Box>(this.boxes, index);
+  }
 }
 
 /** Makes room for `count` boxes, for the caller to fill in before `gridClear`. */
@@ -53,9 +58,11 @@ export function gridClear(grid: Grid): void {
   memory.fill(grid.seen, 0, 4 * grid.count);
 }
 
+
 @inline function cellOf(grid: Grid, p: v128): v128 {
   return i32x4.trunc_sat_f32x4_s(f32x4.floor(scale(p, grid.cellsPerMetre)));
 }
+
 
 @inline function slotOf(grid: Grid, x: i32, y: i32, z: i32): i32 {
   return ((x * 73856093) ^ (y * 19349663) ^ (z * 83492791)) & grid.mask;
@@ -68,16 +75,23 @@ export function gridClear(grid: Grid): void {
 }
 
 export function gridInsert(grid: Grid, index: i32): void {
-  const box = grid.box(index), low = cellOf(grid, box.min), span = i32x4.sub(cellOf(grid, box.max), low);
+  const box = grid.box(index),
+    low = cellOf(grid, box.min),
+    span = i32x4.sub(cellOf(grid, box.max), low);
   if (isOversized(grid, box.min, box.max)) return enter(grid, grid.mask + 1, index);
   for (let x = 0; x <= i32x4.extract_lane(span, 0); x++) {
     for (let y = 0; y <= i32x4.extract_lane(span, 1); y++) {
       for (let z = 0; z <= i32x4.extract_lane(span, 2); z++) {
-        enter(grid, slotOf(grid, i32x4.extract_lane(low, 0) + x, i32x4.extract_lane(low, 1) + y, i32x4.extract_lane(low, 2) + z), index);
+        enter(
+          grid,
+          slotOf(grid, i32x4.extract_lane(low, 0) + x, i32x4.extract_lane(low, 1) + y, i32x4.extract_lane(low, 2) + z),
+          index,
+        );
       }
     }
   }
 }
+
 
 @inline function enter(grid: Grid, slot: i32, index: i32): void {
   grid.entries = reserve(grid.entries, 8 * (grid.entryCount + 1));
@@ -95,15 +109,22 @@ export function gridQuery(grid: Grid, min: v128, max: v128): void {
     for (let slot = 0; slot <= grid.mask; slot++) collect(grid, slot, min, max);
     return;
   }
-  const low = cellOf(grid, min), span = i32x4.sub(cellOf(grid, max), low);
+  const low = cellOf(grid, min),
+    span = i32x4.sub(cellOf(grid, max), low);
   for (let x = 0; x <= i32x4.extract_lane(span, 0); x++) {
     for (let y = 0; y <= i32x4.extract_lane(span, 1); y++) {
       for (let z = 0; z <= i32x4.extract_lane(span, 2); z++) {
-        collect(grid, slotOf(grid, i32x4.extract_lane(low, 0) + x, i32x4.extract_lane(low, 1) + y, i32x4.extract_lane(low, 2) + z), min, max);
+        collect(
+          grid,
+          slotOf(grid, i32x4.extract_lane(low, 0) + x, i32x4.extract_lane(low, 1) + y, i32x4.extract_lane(low, 2) + z),
+          min,
+          max,
+        );
       }
     }
   }
 }
+
 
 @inline function collect(grid: Grid, slot: i32, min: v128, max: v128): void {
   const entries = grid.entries;
@@ -111,7 +132,8 @@ export function gridQuery(grid: Grid, min: v128, max: v128): void {
     const index = intAt(entries, 2 * entry - 2);
     if (intAt(grid.seen, index) == grid.query) continue;
     setInt(grid.seen, index, grid.query);
-    if (!anyGreater(min, grid.box(index).max) && !anyGreater(grid.box(index).min, max)) setInt(grid.found, grid.foundCount++, index);
+    if (!anyGreater(min, grid.box(index).max) && !anyGreater(grid.box(index).min, max))
+      setInt(grid.found, grid.foundCount++, index);
   }
 }
 

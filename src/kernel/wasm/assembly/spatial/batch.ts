@@ -1,10 +1,11 @@
 // Many queries per call, since crossing from JavaScript costs as much as a short query.
 import { HIT_DISTANCE, HIT_POINT, HIT_TRIANGLE, HIT_WEIGHTS, HIT_WORDS } from "../../layout";
 import { pointAt, setFloat, setInt, setPoint } from "../memory";
-import { wOf } from "../vector";
+import { length, scale, wOf } from "../vector";
 import { findClosest, hitLeaf } from "./closest";
 import { weighDiscs } from "./discs";
 import { sortByCell } from "./order";
+import { findAlongRay } from "./ray";
 import { castTogether } from "./rayBatch";
 import { hit, hitPoint, restoreHit, savedHit } from "./traversal";
 import { Tree } from "./tree";
@@ -21,6 +22,7 @@ export function treeClosestPoints(tree: Tree, points: usize, count: i32, reach: 
 export function treeClosestPointsWithDiscs(tree: Tree, points: usize, count: i32, reach: f32, hits: usize): void {
   findAll(tree, points, count, reach, hits, true);
 }
+
 
 @inline function findAll(tree: Tree, points: usize, count: i32, reach: f32, hits: usize, withDiscs: bool): void {
   // Taken in the order of space, each query finds its part of the tree in the cache, and the hit before it nearby.
@@ -41,12 +43,34 @@ export function treeClosestPointsWithDiscs(tree: Tree, points: usize, count: i32
   finishRecords(tree, points, count, hits);
 }
 
+/** One after another, as suits the few that reading a figure casts. A direction of no length misses. */
 export function treeRaycasts(tree: Tree, origins: usize, directions: usize, count: i32, reach: f32, hits: usize): void {
+  for (let i = 0; i < count; i++) {
+    const direction = pointAt(directions, i),
+      size = length(direction);
+    findAlongRay(tree, pointAt(origins, i), scale(direction, 1 / size), size > 0 ? reach : -1);
+    v128.store(recordOf(hits, i), savedHit());
+  }
+  finishRecords(tree, origins, count, hits);
+}
+
+/** Quicker on a large tree, and not in a page that has only cloth. */
+export function treeRaycastsTogether(
+  tree: Tree,
+  origins: usize,
+  directions: usize,
+  count: i32,
+  reach: f32,
+  hits: usize,
+): void {
   castTogether(tree, origins, directions, count, reach, 0, 0, hits, 4 * HIT_WORDS);
   finishRecords(tree, origins, count, hits);
 }
 
-@inline function recordOf(hits: usize, i: i32): usize { return hits + 4 * HIT_WORDS * i; }
+
+@inline function recordOf(hits: usize, i: i32): usize {
+  return hits + 4 * HIT_WORDS * i;
+}
 
 /** Each record holds a saved hit. In a loop of their own, the cache misses on one hit's corners overlap with the next one's. */
 function finishRecords(tree: Tree, queries: usize, count: i32, hits: usize): void {

@@ -27,7 +27,9 @@ export function treeCreate(points: usize, triangles: usize, triangleCount: i32):
   leafEnds = codes + 4 * triangleCount;
   memory.fill(codes, 0, 4 * triangleCount);
   for (let t = 0; t < triangleCount; t++) {
-    const a = tree.cornerOf(t, 0), b = tree.cornerOf(t, 1), c = tree.cornerOf(t, 2);
+    const a = tree.cornerOf(t, 0),
+      b = tree.cornerOf(t, 1),
+      c = tree.cornerOf(t, 2);
     setPoint(centres, t, f32x4.replace_lane(add(lower(a, lower(b, c)), upper(a, upper(b, c))), 3, <f32>t));
   }
   buildNode(tree, 0, triangleCount, 0);
@@ -43,7 +45,8 @@ export function treeCreate(points: usize, triangles: usize, triangleCount: i32):
 }
 
 function buildNode(tree: Tree, start: i32, end: i32, depth: i32): i32 {
-  const node = tree.nodeCount++, cuts = CUTS + 20 * depth;
+  const node = tree.nodeCount++,
+    cuts = CUTS + 20 * depth;
   tree.children = reserve(tree.children, 16 * tree.nodeCount);
   setInt(cuts, 0, start);
   setInt(cuts, 1, end);
@@ -51,12 +54,14 @@ function buildNode(tree: Tree, start: i32, end: i32, depth: i32): i32 {
   for (; parts < 4; parts++) {
     const part = partToCut(cuts, parts, end - start);
     if (part < 0) break;
-    const from = intAt(cuts, part), to = intAt(cuts, part + 1);
+    const from = intAt(cuts, part),
+      to = intAt(cuts, part + 1);
     for (let i = parts; i > part; i--) setInt(cuts, i + 1, intAt(cuts, i));
     setInt(cuts, part + 1, end - start <= FEW ? cutByCount(from, to) : cutBySpace(from, to, depth));
   }
   for (let part = 0; part < parts && end > start; part++) {
-    const from = intAt(cuts, part), to = intAt(cuts, part + 1);
+    const from = intAt(cuts, part),
+      to = intAt(cuts, part + 1);
     const child = to - from > 4 ? buildNode(tree, from, to, depth + 1) : ~tree.leafCount++;
     if (child < 0) setInt(leafEnds, ~child, to);
     setInt(tree.children, 4 * node + part, child);
@@ -66,7 +71,8 @@ function buildNode(tree: Tree, start: i32, end: i32, depth: i32): i32 {
 
 /** The largest part, or -1. Cutting a part that is one node of three or four leaves would only make two nodes of it. */
 @inline function partToCut(cuts: usize, parts: i32, total: i32): i32 {
-  let best = -1, largest = 4;
+  let best = -1,
+    largest = 4;
   for (let part = 0; part < parts; part++) {
     const size = intAt(cuts, part + 1) - intAt(cuts, part);
     if (size <= largest || (total > 16 && size > 8 && size <= 16)) continue;
@@ -78,7 +84,8 @@ function buildNode(tree: Tree, start: i32, end: i32, depth: i32): i32 {
 
 /** Reorders the range into two groups, and returns where the second starts. */
 function cutByCount(start: i32, end: i32): i32 {
-  const count = end - start, unit = count > 16 ? 4 : 2; // as a power of two: whole nodes of leaves, or whole leaves
+  const count = end - start,
+    unit = count > 16 ? 4 : 2; // as a power of two: whole nodes of leaves, or whole leaves
   sortAlongLongestAxis(centres + 16 * start, count);
   return start + (((((count - 1) >> unit) + 1) >> 1) << unit);
 }
@@ -94,7 +101,8 @@ function cutBySpace(start: i32, end: i32, depth: i32): i32 {
   }
   const bit = 1 << (31 - clz(intAt(codes, start) ^ intAt(codes, end - 1)));
   let last = start; // of those without the bit
-  for (let span = end - start; span > 1; span -= span >> 1) last += intAt(codes, last + (span >> 1)) & bit ? 0 : span >> 1;
+  for (let span = end - start; span > 1; span -= span >> 1)
+    last += intAt(codes, last + (span >> 1)) & bit ? 0 : span >> 1;
   return last + 1;
 }
 

@@ -2,6 +2,7 @@ import { item, pointAt, setPoint } from "../memory";
 import { add, det, div, dots, leastLane, lerp, lower, mul, splat, sub, TINY, upper, xOf, zero } from "../vector";
 import { squaredToDiscs } from "./discs";
 import { loadLeaf } from "./leafLanes";
+import { squaredToSlabs } from "./slabs";
 import { loneWalk, onlyChild, Walk } from "./traversal";
 import { Boxes, Leaf, Tree } from "./tree";
 
@@ -18,11 +19,12 @@ export function findClosest(tree: Tree, p: v128, reach: f32, hint: i32): bool {
   const walk = loneWalk();
   walk.start(p, reach * reach);
   if (hint >= 0) closestInLeaf(tree, walk, hint);
-  for (let height = 1; height > 0; ) {
+  for (let height = 1; height > 0;) {
     if (!walk.isInReach(--height)) continue;
     let child = walk.childAt(height);
     while (child >= 0) {
-      const squared = squaredToChildren(tree, walk, child), wanted = f32x4.le(squared, splat(walk.measure));
+      const squared = squaredToChildren(tree, walk, child),
+        wanted = f32x4.le(squared, splat(walk.measure));
       const only = onlyChild(tree, child, wanted);
       if (only == 0) {
         if (v128.any_true(wanted)) height = walk.push(tree, child, squared, wanted, height);
@@ -36,31 +38,36 @@ export function findClosest(tree: Tree, p: v128, reach: f32, hint: i32): bool {
   return walk.triangle >= 0;
 }
 
-/** The closest point of one leaf alone. */
-@inline export function findClosestInLeaf(tree: Tree, p: v128, leaf: i32): bool {
-  const walk = loneWalk();
-  walk.triangle = -1;
-  walk.measure = Infinity;
-  walk.point = p;
-  closestInLeaf(tree, walk, leaf);
-  if (walk.triangle >= 0) hitLeaf = walk.leaf;
-  return walk.triangle >= 0;
-}
 
 @inline function squaredToChildren(tree: Tree, walk: Walk, node: i32): v128 {
   const now = item<Boxes>(tree.boxes, node);
-  let minX = now.minX, minY = now.minY, minZ = now.minZ, maxX = now.maxX, maxY = now.maxY, maxZ = now.maxZ;
+  let minX = now.minX,
+    minY = now.minY,
+    minZ = now.minZ,
+    maxX = now.maxX,
+    maxY = now.maxY,
+    maxZ = now.maxZ;
   const t = tree.rewind;
   if (t != 0) {
     const before = item<Boxes>(tree.boxesBefore, node);
-    minX = lerp(minX, before.minX, t); minY = lerp(minY, before.minY, t); minZ = lerp(minZ, before.minZ, t);
-    maxX = lerp(maxX, before.maxX, t); maxY = lerp(maxY, before.maxY, t); maxZ = lerp(maxZ, before.maxZ, t);
+    minX = lerp(minX, before.minX, t);
+    minY = lerp(minY, before.minY, t);
+    minZ = lerp(minZ, before.minZ, t);
+    maxX = lerp(maxX, before.maxX, t);
+    maxY = lerp(maxY, before.maxY, t);
+    maxZ = lerp(maxZ, before.maxZ, t);
   }
-  const px = walk.x, py = walk.y, pz = walk.z;
-  const x = outside(px, minX, maxX), y = outside(py, minY, maxY), z = outside(pz, minZ, maxZ);
-  const squared = dots(x, y, z, x, y, z);
+  const px = walk.x,
+    py = walk.y,
+    pz = walk.z;
+  const x = outside(px, minX, maxX),
+    y = outside(py, minY, maxY),
+    z = outside(pz, minZ, maxZ);
+  let squared = dots(x, y, z, x, y, z);
+  if (tree.slabs) squared = upper(squared, squaredToSlabs(tree, node, walk.point, walk.point, walk.point));
   return tree.hasDiscs && t == 0 ? upper(squared, squaredToDiscs(tree, node, px, py, pz)) : squared;
 }
+
 
 @inline function outside(p: v128, min: v128, max: v128): v128 {
   return upper(upper(sub(min, p), sub(p, max)), zero());
@@ -76,11 +83,23 @@ function closestInLeaf(tree: Tree, walk: Walk, index: i32): void {
   const l = loadLeaf(tree, leaf, walk.point);
   measureSide(0, l.apX, l.apY, l.apZ, l.abX, l.abY, l.abZ);
   measureSide(1, l.apX, l.apY, l.apZ, l.acX, l.acY, l.acZ);
-  measureSide(2, sub(l.apX, l.abX), sub(l.apY, l.abY), sub(l.apZ, l.abZ), sub(l.acX, l.abX), sub(l.acY, l.abY), sub(l.acZ, l.abZ));
+  measureSide(
+    2,
+    sub(l.apX, l.abX),
+    sub(l.apY, l.abY),
+    sub(l.apZ, l.abZ),
+    sub(l.acX, l.abX),
+    sub(l.acY, l.abY),
+    sub(l.acZ, l.abZ),
+  );
 
   // n = ab x ac, q = n x ap; v = q.ac / n.n, w = -q.ab / n.n
-  const nX = det(l.abY, l.acZ, l.abZ, l.acY), nY = det(l.abZ, l.acX, l.abX, l.acZ), nZ = det(l.abX, l.acY, l.abY, l.acX);
-  const qX = det(nY, l.apZ, nZ, l.apY), qY = det(nZ, l.apX, nX, l.apZ), qZ = det(nX, l.apY, nY, l.apX);
+  const nX = det(l.abY, l.acZ, l.abZ, l.acY),
+    nY = det(l.abZ, l.acX, l.abX, l.acZ),
+    nZ = det(l.abX, l.acY, l.abY, l.acX);
+  const qX = det(nY, l.apZ, nZ, l.apY),
+    qY = det(nZ, l.apX, nX, l.apZ),
+    qZ = det(nX, l.apY, nY, l.apX);
   const inverse = div(one(), add(dots(nX, nY, nZ, nX, nY, nZ), tiny()));
   const footV = mul(dots(qX, qY, qZ, l.acX, l.acY, l.acZ), inverse);
   const footW = sub(zero(), mul(dots(qX, qY, qZ, l.abX, l.abY, l.abZ), inverse));
@@ -89,13 +108,22 @@ function closestInLeaf(tree: Tree, walk: Walk, index: i32): void {
   const y = sub(l.apY, add(mul(footV, l.abY), mul(footW, l.acY)));
   const z = sub(l.apZ, add(mul(footV, l.abZ), mul(footW, l.acZ)));
   const toFoot = dots(x, y, z, x, y, z);
-  const toAb = pointAt(TO_SIDES, 0), toAc = pointAt(TO_SIDES, 1), toBc = pointAt(TO_SIDES, 2), toSide = lower(toAb, lower(toAc, toBc));
-  const inside = v128.and(v128.and(f32x4.gt(footV, zero()), f32x4.gt(footW, zero())), f32x4.lt(add(footV, footW), one()));
+  const toAb = pointAt(TO_SIDES, 0),
+    toAc = pointAt(TO_SIDES, 1),
+    toBc = pointAt(TO_SIDES, 2),
+    toSide = lower(toAb, lower(toAc, toBc));
+  const inside = v128.and(
+    v128.and(f32x4.gt(footV, zero()), f32x4.gt(footW, zero())),
+    f32x4.lt(add(footV, footW), one()),
+  );
   const onFace = v128.and(inside, f32x4.le(toFoot, toSide));
-  const best = v128.bitselect(toFoot, toSide, onFace), nearest = leastLane(best);
+  const best = v128.bitselect(toFoot, toSide, onFace),
+    nearest = leastLane(best);
   if (!(xOf(nearest) <= walk.measure)) return;
 
-  const onAb = f32x4.eq(toAb, toSide), onAc = f32x4.eq(toAc, toSide), alongBc = pointAt(ALONG_SIDES, 2);
+  const onAb = f32x4.eq(toAb, toSide),
+    onAc = f32x4.eq(toAc, toSide),
+    alongBc = pointAt(ALONG_SIDES, 2);
   const v = v128.bitselect(pointAt(ALONG_SIDES, 0), v128.andnot(sub(one(), alongBc), onAc), onAb);
   const w = v128.andnot(v128.bitselect(pointAt(ALONG_SIDES, 1), alongBc, onAc), onAb);
   const lanes = i32x4.bitmask(f32x4.eq(best, nearest));
@@ -104,12 +132,23 @@ function closestInLeaf(tree: Tree, walk: Walk, index: i32): void {
 
 /** The point p and the side e start from the same corner. */
 @inline function measureSide(side: i32, pX: v128, pY: v128, pZ: v128, eX: v128, eY: v128, eZ: v128): void {
-  const along = lower(upper(zero(), div(dots(pX, pY, pZ, eX, eY, eZ), add(dots(eX, eY, eZ, eX, eY, eZ), tiny()))), one());
-  const x = sub(pX, mul(along, eX)), y = sub(pY, mul(along, eY)), z = sub(pZ, mul(along, eZ));
+  const along = lower(
+    upper(zero(), div(dots(pX, pY, pZ, eX, eY, eZ), add(dots(eX, eY, eZ, eX, eY, eZ), tiny()))),
+    one(),
+  );
+  const x = sub(pX, mul(along, eX)),
+    y = sub(pY, mul(along, eY)),
+    z = sub(pZ, mul(along, eZ));
   setPoint(ALONG_SIDES, side, along);
   setPoint(TO_SIDES, side, dots(x, y, z, x, y, z));
 }
 
 // A load is one instruction, where the engine builds a constant with three.
-@inline function one(): v128 { return v128.load32_splat(CONSTANTS); }
-@inline function tiny(): v128 { return v128.load32_splat(CONSTANTS, 4); }
+@inline function one(): v128 {
+  return v128.load32_splat(CONSTANTS);
+}
+
+
+@inline function tiny(): v128 {
+  return v128.load32_splat(CONSTANTS, 4);
+}

@@ -20,7 +20,8 @@ const BOX = memory.data(32, 16);
 
 /** Leaves the least corner and the size of the points' box in BOX, and returns its longest side. */
 function measure(points: usize, count: i32): f32 {
-  let low = pointAt(points, 0), high = low;
+  let low = pointAt(points, 0),
+    high = low;
   for (let i = 1; i < count; i++) {
     low = lower(low, pointAt(points, i));
     high = upper(high, pointAt(points, i));
@@ -33,7 +34,8 @@ function measure(points: usize, count: i32): f32 {
 
 /** Sorts along Morton's curve through a grid of cubes round the points, and writes each one's cell to `codes`. */
 export function sortByCell(points: usize, codes: usize, count: i32): void {
-  const perUnit = splat(CELLS / (measure(points, count) + TINY)), low = pointAt(BOX, 0);
+  const perUnit = splat(CELLS / (measure(points, count) + TINY)),
+    low = pointAt(BOX, 0);
   const highCounts = COUNTS + 4 * DIGITS;
   memory.fill(COUNTS, 0, 8 * DIGITS);
   for (let i = 0; i < count; i++) {
@@ -42,7 +44,8 @@ export function sortByCell(points: usize, codes: usize, count: i32): void {
     takePlace(COUNTS, code & (DIGITS - 1));
     takePlace(highCounts, code >> DIGIT_BITS);
   }
-  const spare = heap.alloc(20 * count), spareCodes = spare + 16 * count;
+  const spare = heap.alloc(20 * count),
+    spareCodes = spare + 16 * count;
   sortByDigit(points, codes, spare, spareCodes, count, COUNTS, 0);
   sortByDigit(spare, spareCodes, points, codes, count, highCounts, DIGIT_BITS);
   heap.free(spare);
@@ -57,20 +60,30 @@ export function sortByCell(points: usize, codes: usize, count: i32): void {
   return (i32x4.extract_lane(bits, 0) << 2) | (i32x4.extract_lane(bits, 1) << 1) | i32x4.extract_lane(bits, 2);
 }
 
+
 @inline function takePlace(counts: usize, digit: i32): i32 {
   const place = intAt(counts, digit);
   setInt(counts, digit, place + 1);
   return place;
 }
 
-function sortByDigit(points: usize, codes: usize, toPoints: usize, toCodes: usize, count: i32, counts: usize, shift: i32): void {
+function sortByDigit(
+  points: usize,
+  codes: usize,
+  toPoints: usize,
+  toCodes: usize,
+  count: i32,
+  counts: usize,
+  shift: i32,
+): void {
   for (let digit = 0, start = 0; digit < DIGITS; digit++) {
     const size = intAt(counts, digit);
     setInt(counts, digit, start);
     start += size;
   }
   for (let i = 0; i < count; i++) {
-    const code = intAt(codes, i), place = takePlace(counts, (code >> shift) & (DIGITS - 1));
+    const code = intAt(codes, i),
+      place = takePlace(counts, (code >> shift) & (DIGITS - 1));
     setInt(toCodes, place, code);
     setPoint(toPoints, place, pointAt(points, i));
   }
@@ -80,15 +93,18 @@ function sortByDigit(points: usize, codes: usize, toPoints: usize, toCodes: usiz
 export function sortAlongLongestAxis(points: usize, count: i32): void {
   const longest = measure(points, count);
   const axis = ctz(i32x4.bitmask(f32x4.eq(pointAt(BOX, 1), splat(longest))) | 4);
-  const low = floatAt(BOX, axis), perUnit: f32 = 65535 / (longest + TINY);
+  const low = floatAt(BOX, axis),
+    perUnit: f32 = 65535 / (longest + TINY);
   for (let i = 0; i < count; i++) {
     // The index makes every key different.
     setInt(KEYS, i, (reinterpret<i32>((floatAt(points, 4 * i + axis) - low) * perUnit + ROUNDER) & 0xffff) * FEW + i);
     setPoint(COPIES, i, pointAt(points, i));
   }
   for (let group = 0; 4 * group < count; group += 2) {
-    const first = pointAt(KEYS, group), second = pointAt(KEYS, group + 1);
-    let firstRanks = i32x4.splat(0), secondRanks = firstRanks;
+    const first = pointAt(KEYS, group),
+      second = pointAt(KEYS, group + 1);
+    let firstRanks = i32x4.splat(0),
+      secondRanks = firstRanks;
     for (let i = 0; i < count; i++) {
       const key = v128.load32_splat(KEYS + 4 * i);
       firstRanks = i32x4.sub(firstRanks, i32x4.gt_s(first, key));

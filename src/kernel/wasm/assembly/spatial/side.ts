@@ -11,9 +11,18 @@ const ON_EDGE: f32 = 1e-4;
 /** Whether the latest pseudo-normal was taken on an open border, where a mesh has no inside. */
 export let onBorder = false;
 
+
 @inline export function faceNormal(tree: Tree, triangle: i32): v128 {
   const a = tree.cornerOf(triangle, 0);
   return normalize(cross(sub(tree.cornerOf(triangle, 1), a), sub(tree.cornerOf(triangle, 2), a)));
+}
+
+/** atan2 for a sine of 0 or more, by a Padé approximant of its quarter: within 0.01% to a right angle, and 1% beyond. */
+@inline function angleOf(sine: f32, cosine: f32): f32 {
+  const ofHalf = cosine + sqrt(sine * sine + cosine * cosine),
+    tangent = sine / (ofHalf + sqrt(sine * sine + ofHalf * ofHalf) + TINY),
+    squared = tangent * tangent;
+  return (tangent * (60 + 16 * squared)) / (15 + 9 * squared);
 }
 
 /**
@@ -25,18 +34,30 @@ export function pseudoNormal(tree: Tree, starts: usize, corners: usize): v128 {
   const used = (1 - hit().v - hit().w > ON_EDGE ? 1 : 0) | (hit().v > ON_EDGE ? 2 : 0) | (hit().w > ON_EDGE ? 4 : 0);
   onBorder = false;
   if (used == 7) return faceNormal(tree, triangle);
-  const centre = intAt(tree.triangles, 3 * triangle + ctz(used));
-  const otherEnd = intAt(tree.triangles, 3 * triangle + 31 - clz(used));
+  const one = intAt(tree.triangles, 3 * triangle + ctz(used));
+  const other = intAt(tree.triangles, 3 * triangle + 31 - clz(used));
+  // An edge's faces are looked for round the end that has fewer: the other may be the hub of a fan.
+  const swaps = intAt(starts, other + 1) - intAt(starts, other) < intAt(starts, one + 1) - intAt(starts, one);
+  const centre = swaps ? other : one,
+    otherEnd = swaps ? one : other;
   let sum = zero();
   // Round an inner point every neighbour comes up twice, and so cancels.
-  let unmatched = 0, faces = 0;
+  let unmatched = 0,
+    faces = 0;
   for (let i = intAt(starts, centre); i < intAt(starts, centre + 1); i++) {
-    const corner = intAt(corners, i), first = corner - (corner % 3);
-    const next = intAt(tree.triangles, first + ((corner + 1) % 3)), previous = intAt(tree.triangles, first + ((corner + 2) % 3));
+    const corner = intAt(corners, i),
+      first = corner - (corner % 3);
+    const next = intAt(tree.triangles, first + ((corner + 1) % 3)),
+      previous = intAt(tree.triangles, first + ((corner + 2) % 3));
     if (otherEnd != centre && next != otherEnd && previous != otherEnd) continue;
-    const a = sub(tree.pointOf(next), tree.pointOf(centre)), b = sub(tree.pointOf(previous), tree.pointOf(centre));
-    const normal = cross(a, b), area = length(normal);
-    sum = otherEnd == centre ? addScaled(sum, normal, Mathf.atan2(area, dot(a, b)) / (area + TINY)) : add(sum, normalize(normal));
+    const a = sub(tree.pointOf(next), tree.pointOf(centre)),
+      b = sub(tree.pointOf(previous), tree.pointOf(centre));
+    const normal = cross(a, b),
+      area = length(normal);
+    sum =
+      otherEnd == centre
+        ? addScaled(sum, normal, angleOf(area, dot(a, b)) / (area + TINY))
+        : add(sum, normalize(normal));
     unmatched ^= next ^ previous;
     faces++;
   }

@@ -1,0 +1,13 @@
+export * from "./bodyShapes.js";
+export * from "./findChains.js";
+export * from "./springModel.js";
+export { PLANE, SHAPE_RADIUS, SHAPE_ROW, SHAPE_VECTOR } from "./springShapes.js";
+export * from "./springSolver.js";
+export { blendLocals, placeNode } from "./transforms.js";
+export * from "./boneSkin.js";
+export * from "./bake/bakeData.js";
+export * from "./bake/decompose.js";
+export * from "./bake/firstWeights.js";
+export * from "./bake/fitSprings.js";
+export * from "./bake/layOutChains.js";
+export * from "./bake/panels.js";
