@@ -102,6 +102,17 @@ export default tseslint.config(
     files: ["src/components/**", "src/gltf/**", "src/index.ts"],
     rules: forbid(barrel, panels, throughCore, noInspector, noCommandLine),
   },
+  // Babylon's loader shows its nodes only through such members. Its exporter has no need of them.
+  {
+    files: ["src/gltf/**"],
+    ignores: ["src/gltf/{loadedNodes,loaderExtension,meshMatcher,relocator,vrmHumanoid,vrmSpring{Format,Loader}}.ts"],
+    rules: {
+      "no-restricted-syntax": [
+        "error",
+        { selector: "Identifier[name=/^_[a-z]/]", message: "Export uses only Babylon's public API." },
+      ],
+    },
+  },
   { files: ["src/inspector/**"], rules: forbid(barrel, throughCore, noCommandLine) },
   { files: ["src/cli/**"], rules: forbid(barrel, panels, noInspector) },
   inOrder("kernel", KERNEL, noBabylon, noCommandLine),

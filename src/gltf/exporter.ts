@@ -4,9 +4,9 @@ import { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
 import type { Node } from "@babylonjs/core/node.js";
 import type { Scene } from "@babylonjs/core/scene.js";
 import type { GLTFData } from "@babylonjs/serializers/glTF/2.0/glTFData.js";
-import type { GLTFExporter } from "@babylonjs/serializers/glTF/2.0/glTFExporter.js";
 import type { IGLTFExporterExtensionV2 } from "@babylonjs/serializers/glTF/2.0/glTFExporterExtension.js";
-import type { AccessorType, IAccessor, IMeshPrimitive, INode } from "babylonjs-gltf2interface";
+import type { IExportOptions } from "@babylonjs/serializers/glTF/2.0/glTFSerializer.js";
+import type { AccessorType, IAccessor, IGLTF, INode } from "babylonjs-gltf2interface";
 import { isMeshWithVertices, isNode, meshesAt } from "../components/mesh/findMeshes.js";
 import { isDriven } from "../components/mesh/correctiveTargets.js";
 import { targetsOf } from "../components/mesh/morphCopy.js";
@@ -16,17 +16,16 @@ import { behaviorsIn, isAlive } from "../components/saving/snapshot.js";
 import { withExportedHolds, withoutSides } from "./adapt.js";
 import { authoredPartsOf, exportedMorphsOf, isSplit, showAuthored } from "./authoredView.js";
 import { EXTENSION_NAME } from "./carried.js";
+import { editJsonAsync } from "./exportedJson.js";
 import { type DrapeExtension, type ExportedMesh, EXTENSION_VERSION, KEPT_APART } from "./extension.js";
 import { jointsOf, writeJoints, writePlace } from "./figures.js";
 import { handOverPlaces } from "./skinnedPlaces.js";
 import { isSprings, jointsNamedBy, standInFor, withMirroredJoints } from "./springSnapshots.js";
-import { writeAnchors } from "./writeAnchors.js";
+import { writeVrmSprings } from "./vrmSpringExporter.js";
+import { type ExportedNodes, writeAnchors } from "./writeAnchors.js";
 
 const SUBJECT = "glTF export";
 const FLOAT = 5126;
-
-/** The latest export of each scene. They take turns, since each makes the meshes answer as they were authored. */
-const turns = new WeakMap<Scene, Promise<unknown>>();
 
 /** Writes a scene's Behaviors into a glTF file, with the meshes as they were authored and their figures at rest. */
 export class DrapeExporterExtension implements IGLTFExporterExtensionV2 {
@@ -35,46 +34,39 @@ export class DrapeExporterExtension implements IGLTFExporterExtensionV2 {
   /** It writes extras, and no extension. */
   readonly wasUsed = false;
   enabled = true;
-  private readonly exporter: GLTFExporter;
   private readonly scene: Scene;
   private readonly mirrored = new Set<Node>();
   private joints = new Map<Node, Bone>();
   private nodeNumbers = new Map<Node, number>();
   private readonly written = new Map<Node, INode>();
-  /** Those of the file's scene, which the exporter holds on to until it writes the JSON. */
-  private readonly extras: Record<string, unknown> = {};
+  private extension: DrapeExtension | undefined;
+  /** The numbers of the nodes whose meshes have Behaviors and no skin. */
+  private keptApart: number[] = [];
   /** Set while the meshes answer as they were authored. */
   private hide: (() => void) | undefined;
   private isExporting = false;
-  private accessors: IAccessor[] = [];
-  private primitives: IMeshPrimitive[] = [];
-  private readonly primitivesOf = new Map<Node, IMeshPrimitive[]>();
 
-  constructor(exporter: GLTFExporter) {
-    this.exporter = exporter;
-    this.scene = exporter._babylonScene;
-    if (behaviorsIn(this.scene).length === 0) return;
-    // The exporter has no hook before it reads the meshes, nor one for a failure.
-    for (const name of ["generateGLBAsync", "generateGLTFAsync"] as const) {
-      const generateAsync = exporter[name].bind(exporter);
-      exporter[name] = (prefix) => {
-        const run = (): Promise<GLTFData> => this.runAsync(() => generateAsync(prefix));
-        const turn = turns.get(this.scene)?.then(run, run) ?? run();
-        turns.set(
-          this.scene,
-          turn.then(
-            () => {},
-            () => {},
-          ),
-        );
-        return turn;
-      };
-    }
+  constructor(scene: Scene) {
+    this.scene = scene;
   }
 
-  postExportMeshPrimitive(primitive: IMeshPrimitive, _: unknown, accessors: IAccessor[]): void {
-    this.accessors = accessors;
-    this.primitives.push(primitive);
+  /** `exportAsync` must begin at once, with these options, which may be changed first. */
+  async runAsync(options: IExportOptions, exportAsync: () => Promise<GLTFData>): Promise<GLTFData> {
+    const takeBackPlaces = handOverPlaces(this.scene);
+    let data: GLTFData;
+    this.isExporting = true;
+    try {
+      this.begin(options);
+      data = await exportAsync();
+    } finally {
+      this.read((this.isExporting = false));
+      takeBackPlaces();
+    }
+    await editJsonAsync(data, (gltf) => this.writeInto(gltf));
+    return data;
+  }
+
+  postExportMeshPrimitive(): void {
     this.read(this.isExporting);
   }
 
@@ -88,7 +80,6 @@ export class DrapeExporterExtension implements IGLTFExporterExtensionV2 {
     this.nodeNumbers = numbers;
     if (mirrored) this.mirrored.add(source);
     this.written.set(source, node);
-    this.primitivesOf.set(source, this.primitives.splice(0));
     if (this.isExporting && source instanceof TransformNode)
       writePlace(node, source, this.joints.get(source), mirrored);
     return node;
@@ -123,60 +114,37 @@ export class DrapeExporterExtension implements IGLTFExporterExtensionV2 {
       .flatMap(jointsNamedBy)
       .filter((joint) => nodeNumbers.has(joint));
     const meshes = nodes.flatMap(meshesAt);
-    const exported = { numbers: nodeNumbers, written: this.written, mirrored: this.mirrored };
-    const extension: DrapeExtension = {
+    this.extension = {
       version: EXTENSION_VERSION,
       saved,
       rightHanded: scene.useRightHandedSystem,
       nodes: placed,
       skins: skinned.map((mesh) => ({ node: nodeNumbers.get(mesh)!, joints: writeJoints(mesh.skeleton!) })),
-      anchors: writeAnchors(exported, [...nodes, ...skinned, ...named], meshes, snapshots, SUBJECT),
+      anchors: writeAnchors(this.exported, [...nodes, ...skinned, ...named], meshes, snapshots, SUBJECT),
       ...(onRoot.length > 0 && { onRoot }),
       ...(named.length > 0 && { named: [...new Set(named)].map((joint) => nodeNumbers.get(joint)!) }),
     };
-    this.extras[EXTENSION_NAME] = extension;
-    for (const mesh of new Set(meshes)) if (!mesh.skeleton) this.keepApart(mesh);
+    this.keptApart = [...new Set(meshes)].filter(({ skeleton }) => !skeleton).map((mesh) => nodeNumbers.get(mesh)!);
   }
 
   dispose(): void {
     this.read(false);
   }
 
-  private async runAsync(generateAsync: () => Promise<GLTFData>): Promise<GLTFData> {
-    const { scene, extras } = this;
-    const { options } = this.exporter;
-    // The exporter asks for a scene's extras only if it has metadata.
-    const [{ metadataSelector }, own] = [options, scene.metadata];
-    const metadata = (scene.metadata ??= {});
-    options.metadataSelector = (given) =>
-      given === metadata ? Object.assign(extras, own && metadataSelector(own)) : metadataSelector(given);
-    const takeBackPlaces = handOverPlaces(scene);
-    this.isExporting = true;
-    try {
-      this.begin();
-      return await generateAsync();
-    } finally {
-      this.read((this.isExporting = false));
-      takeBackPlaces();
-      if (scene.metadata === metadata) scene.metadata = own;
-    }
+  private get exported(): ExportedNodes {
+    return { numbers: this.nodeNumbers, written: this.written, mirrored: this.mirrored };
   }
 
-  /** Optimisers join unskinned meshes that have the same attributes. One of zeros, which takes no bytes, tells each apart. */
-  private keepApart(mesh: AbstractMesh): void {
-    for (const { attributes } of this.primitivesOf.get(mesh)!) {
-      const zeros: IAccessor = {
-        type: "SCALAR" as AccessorType,
-        componentType: FLOAT,
-        count: this.accessors[attributes.POSITION].count,
-      };
-      attributes[`${KEPT_APART}${this.nodeNumbers.get(mesh)}`] = this.accessors.push(zeros) - 1;
-    }
+  private writeInto(gltf: IGLTF): void {
+    writeVrmSprings(gltf, this.scene, this.exported);
+    if (!this.extension) return;
+    const [scene] = gltf.scenes!;
+    scene.extras = { ...scene.extras, [EXTENSION_NAME]: this.extension };
+    for (const node of this.keptApart) keepApart(gltf, node);
   }
 
-  private begin(): void {
-    const { options } = this.exporter;
-    const behaviors = behaviorsIn(this.scene).filter(({ node }) => options.shouldExportNode(node));
+  private begin(options: IExportOptions): void {
+    const behaviors = behaviorsIn(this.scene).filter(({ node }) => options.shouldExportNode?.(node) ?? true);
     const used = behaviors.flatMap(({ behavior, node }) =>
       [node, ...Object.keys(behavior.parameters).map((name) => behavior[name as keyof typeof behavior])].flat(),
     );
@@ -232,5 +200,14 @@ export class DrapeExporterExtension implements IGLTFExporterExtensionV2 {
     if (isReading) return void (this.hide ??= showAuthored(this.scene, () => this.read(false)));
     this.hide?.();
     this.hide = undefined;
+  }
+}
+
+/** Optimisers join unskinned meshes that have the same attributes. One of zeros, which takes no bytes, tells each apart. */
+function keepApart({ nodes, meshes, accessors }: IGLTF, node: number): void {
+  for (const { attributes } of meshes![nodes![node].mesh!].primitives) {
+    const { count } = accessors![attributes.POSITION];
+    const zeros: IAccessor = { type: "SCALAR" as AccessorType, componentType: FLOAT, count };
+    attributes[`${KEPT_APART}${node}`] = accessors!.push(zeros) - 1;
   }
 }

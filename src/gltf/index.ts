@@ -2,19 +2,14 @@
 import type { Node } from "@babylonjs/core/node.js";
 import type { Scene } from "@babylonjs/core/scene.js";
 import "@babylonjs/serializers/glTF/2.0/Extensions/index.js";
-import { GLTFExporter } from "@babylonjs/serializers/glTF/2.0/glTFExporter.js";
 import { GLTF2Export, type IExportOptions } from "@babylonjs/serializers/glTF/2.0/glTFSerializer.js";
 import { checkScene } from "../components/saving/snapshot.js";
-import { DrapeExporterExtension } from "./exporter.js";
-import { EXTENSION_NAME } from "./carried.js";
+import { extendExports } from "./exportCalls.js";
 import "./loader.js";
-import { VrmSpringExporter } from "./vrmSpringExporter.js";
 
 export type { DrapeLoaderOptions } from "./loader.js";
 
-// First, so that the meshes are themselves again before another extension waits for something.
-GLTFExporter.RegisterExtension(EXTENSION_NAME, (exporter) => new DrapeExporterExtension(exporter), 0);
-GLTFExporter.RegisterExtension("DRAPE_vrm_springs", (exporter) => new VrmSpringExporter(exporter));
+extendExports();
 
 /**
  * The scene as a .glb file that carries its Behaviors. It is `GLTF2Export.GLBAsync`, but leaves out nodes marked

@@ -1,83 +1,64 @@
 import type { Node } from "@babylonjs/core/node.js";
-import type { GLTFExporter } from "@babylonjs/serializers/glTF/2.0/glTFExporter.js";
-import type { IGLTFExporterExtensionV2 } from "@babylonjs/serializers/glTF/2.0/glTFExporterExtension.js";
-import type { INode } from "babylonjs-gltf2interface";
+import type { Scene } from "@babylonjs/core/scene.js";
+import type { IGLTF, INode } from "babylonjs-gltf2interface";
 import { springsIn } from "../components/springs/springBoneBehavior.js";
 import type { SpringShape } from "../components/springs/springOptions.js";
 import type { Springs } from "../components/springs/springs.js";
 import { addScaled, normalized, type Vec3 } from "../kernel/core.js";
 import { negatedInX } from "./springSnapshots.js";
 import { EXTENDED_COLLIDER, SPRING_BONE, type VrmCollider, type VrmShape, type VrmSprings } from "./vrmSpringFormat.js";
+import type { ExportedNodes } from "./writeAnchors.js";
 
 /** For players without the extended colliders: the radius of a sphere that stands in for a plane, in metres. */
 const VAST = 1000;
 
 const flipped = (vector: Vec3, isFlipped: boolean): Vec3 => (isFlipped ? negatedInX(vector) : vector);
 
-/** Writes the scene's running springs as VRMC_springBone, for other players. */
-export class VrmSpringExporter implements IGLTFExporterExtensionV2 {
-  readonly name = SPRING_BONE;
-  readonly required = false;
-  enabled = true;
-  private readonly exporter: GLTFExporter;
-  private readonly mirrored = new Set<Node>();
-  private numbers = new Map<Node, number>();
-  private readonly springs: NonNullable<VrmSprings["springs"]> = [];
+/** Adds the scene's running springs to its exported file as VRMC_springBone, for other players. */
+export function writeVrmSprings(gltf: IGLTF, scene: Scene, exported: ExportedNodes): void {
+  const writer = new SpringWriter(gltf.nodes!, exported, !scene.useRightHandedSystem);
+  for (const springs of springsIn(scene)) springs.plan.chains.forEach((_, chain) => writer.addChain(springs, chain));
+  const { springs } = writer;
+  if (springs.length === 0) return;
+  const [colliders, colliderGroups] = [writer.colliders, writer.groups].map((known) =>
+    [...known.keys()].map((text) => JSON.parse(text)),
+  );
+  (gltf.extensions ??= {})[SPRING_BONE] = {
+    specVersion: "1.0",
+    ...(colliders.length > 0 && { colliders, colliderGroups }),
+    springs,
+  };
+  (gltf.extensionsUsed ??= []).push(SPRING_BONE);
+  if (colliders.some(({ extensions }) => extensions)) gltf.extensionsUsed.push(EXTENDED_COLLIDER);
+}
+
+class SpringWriter {
+  readonly springs: NonNullable<VrmSprings["springs"]> = [];
   /** By their JSON, so that each is written once. */
-  private readonly colliders = new Map<string, number>();
-  private readonly groups = new Map<string, number>();
+  readonly colliders = new Map<string, number>();
+  readonly groups = new Map<string, number>();
+  private readonly nodes: INode[];
+  private readonly numbers: ReadonlyMap<Node, number>;
+  private readonly mirrored: ReadonlySet<Node>;
+  private readonly isLeftHanded: boolean;
 
-  constructor(exporter: GLTFExporter) {
-    this.exporter = exporter;
-  }
-
-  get wasUsed(): boolean {
-    return this.springs.length > 0;
-  }
-
-  async postExportNodeAsync(
-    _: string,
-    node: INode,
-    source: Node,
-    numbers: Map<Node, number>,
-    mirrored: boolean,
-  ): Promise<INode> {
+  constructor(nodes: INode[], { numbers, mirrored }: ExportedNodes, isLeftHanded: boolean) {
+    this.nodes = nodes;
     this.numbers = numbers;
-    if (mirrored) this.mirrored.add(source);
-    return node;
+    this.mirrored = mirrored;
+    this.isLeftHanded = isLeftHanded;
   }
 
-  async preGenerateBinaryAsync(): Promise<void> {
-    for (const springs of springsIn(this.exporter._babylonScene))
-      springs.plan.chains.forEach((_, chain) => this.addChain(springs, chain));
-  }
-
-  onExporting(): void {
-    const { _glTF: gltf } = this.exporter;
-    const [colliders, colliderGroups] = [this.colliders, this.groups].map((known) =>
-      [...known.keys()].map((text) => JSON.parse(text)),
-    );
-    gltf.extensions![SPRING_BONE] = {
-      specVersion: "1.0",
-      ...(colliders.length > 0 && { colliders, colliderGroups }),
-      springs: this.springs,
-    };
-    if (colliders.some(({ extensions }) => extensions)) gltf.extensionsUsed!.push(EXTENDED_COLLIDER);
-  }
-
-  dispose(): void {}
-
-  private addChain(springs: Springs, index: number): void {
+  addChain(springs: Springs, index: number): void {
     const { plan, solver } = springs;
     const { name, joints, tip, center, shapes = [] } = plan.chains[index];
     const nodes = joints.map((joint) => this.numbers.get(joint as Node)!);
     if (nodes.includes(undefined!)) return;
     if (tip) {
       // Version 1.0 turns a joint only if another comes after it.
-      const { _nodes: all } = this.exporter;
-      const last = all[nodes.at(-1)!];
+      const last = this.nodes[nodes.at(-1)!];
       const translation = [...flipped(tip, this.mirrored.has(joints.at(-1) as Node))];
-      nodes.push(all.push({ name: `${last.name ?? ""}_end`, translation }) - 1);
+      nodes.push(this.nodes.push({ name: `${last.name ?? ""}_end`, translation }) - 1);
       (last.children ??= []).push(nodes.at(-1)!);
     }
     const size = solver.size[0];
@@ -93,7 +74,6 @@ export class VrmSpringExporter implements IGLTFExporterExtensionV2 {
       const kept = clearance < 1 ? Math.max(0, clearance * (own + widest) - widest) : own;
       return numberIn(this.colliders, this.colliderOf(plan.shapes[shape], kept));
     });
-    const isMirrored = !this.exporter._babylonScene.useRightHandedSystem;
     this.springs.push({
       ...(name && { name }),
       joints: nodes.map((node, i) => {
@@ -104,7 +84,7 @@ export class VrmSpringExporter implements IGLTFExporterExtensionV2 {
           hitRadius: size * radius,
           stiffness: size * stiffness,
           gravityPower: size * gravity,
-          gravityDir: flipped(gravityDirection, isMirrored),
+          gravityDir: flipped(gravityDirection, this.isLeftHanded),
           dragForce: drag,
         };
       }),

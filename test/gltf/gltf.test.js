@@ -5,6 +5,7 @@ import { SubMesh } from "@babylonjs/core/Meshes/subMesh.js";
 import { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
 import { ClothBehavior, ColliderBehavior, fixClippingAsync, sceneWindOf, setSceneWind } from "babylon-drape";
 import { readFileSync } from "node:fs";
+import { GLTF2Export } from "@babylonjs/serializers/glTF/2.0/glTFSerializer.js";
 import { exportDrapeGlbAsync } from "../../src/gltf/index.js";
 import { limbAndSleeve, waistOf } from "../components/clipping/support.js";
 import {
@@ -100,6 +101,19 @@ test("exporting does not disturb the cloth, though frames are drawn meanwhile or
   expect(gapBetween(now(left), now(exporting))).toBe(0);
   expect(await errorsIn(bytes)).toEqual([]);
 });
+
+test.each(["", "é", "éé", "ééé"])(
+  "a .gltf carries what a .glb does, beside the scene's own extras %j",
+  async (note) => {
+    const scene = await calmStudio();
+    scene.metadata = Object.freeze({ gltf: { extras: Object.freeze({ note }) } });
+    const bytes = await exported(scene);
+    const { files } = await GLTF2Export.GLTFAsync(scene, "scene", { exportWithoutWaitingForScene: true });
+    const { extras } = JSON.parse(files["scene.gltf"]).scenes[0];
+    expect(Object.keys(extras)).toEqual(["note", "DRAPE_behaviors"]);
+    expect([extras.note, jsonOf(bytes).scenes[0].extras, await errorsIn(bytes)]).toEqual([note, extras, []]);
+  },
+);
 
 test("exporting a reloaded export stacks neither fixes nor fits", async () => {
   const first = await imported(await exported(await calmStudio()));
