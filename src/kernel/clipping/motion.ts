@@ -14,7 +14,7 @@ const { max, min } = Math;
 /** Of the control points, in max depths: fine ones for a kneecap, and coarse ones that lift a whole panel smoothly. */
 const SPACINGS = [0.5, 1.5];
 /** Mended weights are tried in about this many of the poses. */
-const POSES_TRIED = 24;
+const POSES_TRIED = 12;
 /** They are taken in full where they leave this share of the clipping, or less. */
 const WORTHWHILE = 0.7;
 

@@ -43,7 +43,7 @@ export class Rehearsal {
   /** The layers are placed at rest. It holds wasm memory until it is disposed. */
   constructor(garment: Shaped, inners: Worn[], settings: ClippingSettings) {
     const { arena } = this;
-    const [{ data, handle, tree }, { lift, snug }] = [garment.layer, lengthsOf(settings)];
+    const [{ data, handle, tree }, { snug }] = [garment.layer, lengthsOf(settings)];
     this.poseCount = data.poses.length + data.articulation!.trials.length;
     this.garment = garment;
     this.inners = inners;
@@ -59,7 +59,6 @@ export class Rehearsal {
         correspondences.length,
         this.turns,
         MARGIN * settings.clearance,
-        lift,
         snug,
       ),
     );

@@ -90,7 +90,6 @@ export interface ClippingExports {
     count: number,
     turns: Address,
     clearance: number,
-    lift: number,
     snug: number,
   ): Address;
   wearingDemands(wearing: Address, half: number, demands: Address): number;

@@ -10,11 +10,25 @@ import {
   saveClippingFix,
 } from "babylon-drape";
 import { expectDrapeError, expectRejection } from "../../support/errors.js";
-import { furthest, greatest, pointsOf } from "../../support/geometry.js";
+import { distanceToTriangle, furthest, greatest, pointsOf, smallest, trianglesOf } from "../../support/geometry.js";
 import { logged } from "../../support/log.js";
 import { isLong } from "../../support/long.js";
 import { drawnLocally, render } from "../../support/scene.js";
-import { addSlider, crossings, largestMove, sleevedArm } from "./support.js";
+import {
+  addClip,
+  addMesh,
+  addSkeleton,
+  addSlider,
+  bendOf,
+  CLEARANCE,
+  crossings,
+  largestMove,
+  localPointsOf,
+  sceneForTubes,
+  skin,
+  sleevedArm,
+  tube,
+} from "./support.js";
 
 const weightsOf = (mesh) => [...mesh.getVerticesData("matricesWeights")];
 const fixOf = (mesh) => mesh.getBehaviorByName("ClippingFix");
@@ -64,6 +78,27 @@ test.each([
       expect([angle, crossings(body, sleeve) === 0]).toEqual([angle, isFixed]);
       expect(largestMove(body)).toBe(0);
     }
+  }
+});
+
+test.each([
+  [0.0003, 0.01],
+  [0.001, -0.02],
+  [-0.001, 0.03],
+])("a hem that is %f off the skin, at %f from the elbow, has the clearance in a bend", async (gap, height) => {
+  const scene = sceneForTubes();
+  const [body, skeleton] = [addMesh(scene, "Body", tube(0.05, 0.4, -0.4, 81, 37)), addSkeleton(scene)];
+  const radiusAt = (y) => 0.05 + gap + 0.05 * (y - height);
+  const sleeve = addMesh(scene, "Sleeve", tube(radiusAt, 0.3, height, 13, 37));
+  for (const mesh of [body, sleeve]) skin(mesh, skeleton, 0.16);
+  await fixClippingAsync([body, sleeve], { animationGroups: [addClip(skeleton, 1)] });
+  for (const angle of [0.6, -0.7]) {
+    skeleton.bones[1].rotationQuaternion = bendOf(angle);
+    const skinFaces = trianglesOf({ positions: drawnLocally(body), indices: body.getIndices() });
+    const hem = localPointsOf(sleeve).slice(-37);
+    const gaps = hem.map((point) => smallest(skinFaces.map((face) => distanceToTriangle(point, face))));
+    expect(crossings(body, sleeve)).toBe(0);
+    expect(smallest(gaps)).toBeGreaterThan(CLEARANCE);
   }
 });
 

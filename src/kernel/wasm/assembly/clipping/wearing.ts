@@ -29,9 +29,9 @@ import { atHit } from "./probe";
 /** A face's own normal follows a twist, but is rough. This much of the smooth, skinned normal is added to it. */
 const SKINNED_SHARE: f32 = 0.5;
 /** A face that has less than this share of its area left is inside a fold. No one sees it, and clearing it would swell the joint. */
-const FOLDED: f32 = 0.4;
+const FOLDED: f32 = 0.45;
 /** With less than this share it is at the mouth of one, and close cloth is lifted off it only if a ray finds it in the open. */
-const CREASED: f32 = 0.6;
+const CREASED: f32 = 0.65;
 /** A plane says less about a round limb the further a loose garment has come. So this share of that is kept as more clearance. */
 const DOUBT: f32 = 0.15;
 /** A plane is trusted this far. Beyond it, the limb may have left by a slit or under the hem. */
@@ -54,8 +54,8 @@ const STRENGTH_PER_GAP: f32 = 0.1;
 const WIDEST: f32 = 16;
 /** Cloth that is at least this loose gives way to a limb that presses on it: by this share of its room, and so far at most. */
 const LOOSE: f32 = 0.8;
-const TUCK_SHARE: f32 = 0.5;
-const TUCK: f32 = 1.5;
+const TUCK_SHARE: f32 = 0.7;
+const TUCK: f32 = 3;
 
 /** A place on the inner layer, and the place on the garment that is over it at rest. */
 @unmanaged class Correspondence {
@@ -100,7 +100,6 @@ const TUCK: f32 = 1.5;
   /** Per joint of the garment, three columns that take a normal back to the rest pose. */
   turns: usize;
   clearance: f32;
-  lift: f32;
   snug: f32;
 
 
@@ -124,7 +123,6 @@ export function wearingCreate(
   count: i32,
   turns: usize,
   clearance: f32,
-  lift: f32,
   snug: f32,
 ): Wearing {
   const wearing = create<Wearing>();
@@ -136,7 +134,6 @@ export function wearingCreate(
   wearing.count = count;
   wearing.turns = turns;
   wearing.clearance = clearance;
-  wearing.lift = lift;
   wearing.snug = snug;
   for (let i = 0; i < wearing.count; i++) {
     const one = item<Correspondence>(wearing.correspondences, i);
@@ -169,9 +166,9 @@ export function wearingDemands(wearing: Wearing, half: i32, demands: usize): i32
     let normal = normalize(addScaled(face, inward, -SKINNED_SHARE));
     const apart = sub(over, under),
       gap = dot(normal, apart);
-    // No gap has to be wider than it is at rest.
-    demand.need =
-      least(one.restGap - wearing.lift, wearing.clearance + DOUBT * most(0, one.restGap - gap - NEAR * snug)) - gap;
+    // Even a hem that rests on the skin is asked for the clearance, since any stretch would sink it.
+    const doubt = least(DOUBT * (one.restGap - gap - NEAR * snug), one.restGap - wearing.clearance);
+    demand.need = wearing.clearance + most(0, doubt) - gap;
     demand.triangle = one.triangle;
     demand.v = one.v;
     demand.w = one.w;
@@ -215,7 +212,7 @@ function isExposed(wearing: Wearing, one: Correspondence, under: v128, normal: v
   const triangle = hit().triangle,
     v = hit().v,
     w = hit().w,
-    need = least(wearing.clearance, one.restGap) + hit().measure;
+    need = wearing.clearance + hit().measure;
   if (findAlongRay(tree, under, normal, SHELTER * snug)) return false;
   if (need <= demand.need) return true;
   demand.need = need;
