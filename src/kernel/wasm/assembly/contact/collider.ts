@@ -110,7 +110,7 @@ export function colliderBeginMove(collider: Collider): Pose {
 export function colliderPose(collider: Collider, skinned: bool, mirrored: bool): usize {
   collider.facing = mirrored ? -1 : 1;
   collider.mesh.isSkinned = skinned;
-  return skinned ? collider.mesh.matrices : collider.mesh.whole.points;
+  return skinned ? collider.mesh.matrices : collider.mesh.points;
 }
 
 /** Measures the move, once the pose is filled in. */
@@ -148,7 +148,7 @@ function measureMesh(collider: Collider): void {
       collider.drift,
       mesh.isSkinned
         ? moveOfChunk(mesh, mesh.chunk(i))
-        : sub(pointAt(mesh.whole.points, i), pointAt(mesh.whole.pointsBefore, i)),
+        : sub(pointAt(mesh.points, i), pointAt(mesh.pointsBefore, i)),
     );
     farthest = most(farthest, dot(move, move));
   }

@@ -4,12 +4,13 @@ import { allocate, create, intAt, item, pointAt, release, reserve, setInt, setPo
 import { listCorners } from "../mesh/corners";
 import { Skin, skinListed } from "../mesh/skin";
 import { treeCreate } from "../spatial/build";
-import { allocateBoxes, FAR, Tree, treeDestroy, treeRefit } from "../spatial/tree";
+import { allocateBoxes, Boxes, FAR, Tree, treeDestroy, treeRefit } from "../spatial/tree";
 import {
   add,
   lane0,
   lane1,
   lane2,
+  lerp,
   lower,
   mul,
   scale,
@@ -32,9 +33,16 @@ import {
   max: v128;
   minMove: v128;
   maxMove: v128;
-  /** The exact box in the earlier pose. The tree has the later. */
+  /** The exact box in each pose, and the boxes of the tree's nodes. */
+  minNow: v128;
+  maxNow: v128;
   minBefore: v128;
   maxBefore: v128;
+  boxesNow: usize;
+  boxesBefore: usize;
+  /** Room for those of a moment between the poses, once one has been asked for. */
+  boxesBetween: usize;
+  /** As `rewindChunk` left it. It borrows its boxes from the chunk. */
   tree: Tree | null;
   firstTriangle: i32;
   triangleCount: i32;
@@ -42,15 +50,21 @@ import {
   members: usize;
   pointCount: i32;
   jointCount: i32;
-  /** The pose that its points and tree are in. */
+  /** The mesh's `version` when it was last posed, and its `rewinds` when it was last rewound. */
   version: i32;
+  rewinds: i32;
   padding: i32;
 }
 
 
 @unmanaged export class CollisionMesh {
-  /** All the points and triangles. It has no nodes. */
+  /** All the triangles, and the points that queries see. It has no nodes. */
   whole: Tree;
+  /** The points in each pose; and room for a moment between them, once one has been asked for. */
+  points: usize;
+  pointsBefore: usize;
+  pointsBetween: usize;
+  rewinds: i32;
   rest: usize;
   pointCount: i32;
   /** The corners at each point, as `placesOf` lists them; and for each side the triangle across it, plus 2, once known. */
@@ -77,8 +91,8 @@ import {
   }
 
 
-  @inline isPosed(triangle: i32): bool {
-    return this.chunk(intAt(this.chunkOfTriangle, triangle)).version == this.version;
+  @inline isRewound(triangle: i32): bool {
+    return this.chunk(intAt(this.chunkOfTriangle, triangle)).rewinds == this.rewinds;
   }
 }
 
@@ -100,8 +114,8 @@ export function collisionMeshCreate(
   mesh.skin = skin;
   whole.triangles = triangles;
   whole.triangleCount = triangleCount;
-  whole.points = allocate(16 * pointCount);
-  whole.pointsBefore = allocate(16 * pointCount);
+  mesh.points = allocate(16 * pointCount);
+  mesh.pointsBefore = allocate(16 * pointCount);
   if (skin) {
     mesh.matrices = allocate(64 * skin.jointCount);
     mesh.matricesBefore = allocate(64 * skin.jointCount);
@@ -222,11 +236,10 @@ export function collisionMeshMeasureRest(mesh: CollisionMesh): void {
 
 /** Makes the latest pose the earlier one. */
 export function collisionMeshTurnOver(mesh: CollisionMesh): void {
-  const whole = mesh.whole,
-    points = whole.points,
+  const points = mesh.points,
     matrices = mesh.matrices;
-  whole.points = whole.pointsBefore;
-  whole.pointsBefore = points;
+  mesh.points = mesh.pointsBefore;
+  mesh.pointsBefore = points;
   mesh.matrices = mesh.matricesBefore;
   mesh.matricesBefore = matrices;
   mesh.version++;
@@ -273,8 +286,8 @@ export function boundChunk(mesh: CollisionMesh, chunk: Chunk): void {
       moveSpan = spanOf(sub(x, pointAt(last, 0)), sub(y, pointAt(last, 1)), sub(z, pointAt(last, 2)), chunk.half);
       span = spanOf(x, y, z, chunk.half);
     } else {
-      now = pointAt(mesh.whole.points, member);
-      before = pointAt(mesh.whole.pointsBefore, member);
+      now = pointAt(mesh.points, member);
+      before = pointAt(mesh.pointsBefore, member);
     }
     min = lower(min, sub(lower(now, sub(before, moveSpan)), span));
     max = upper(max, add(upper(now, add(before, moveSpan)), span));
@@ -287,40 +300,78 @@ export function boundChunk(mesh: CollisionMesh, chunk: Chunk): void {
   chunk.maxMove = maxMove;
 }
 
-/** Brings a chunk's points and tree to the mesh's two poses. */
+/** Brings a chunk's points and boxes to the mesh's two poses. */
 export function poseChunk(mesh: CollisionMesh, chunk: Chunk): void {
   if (chunk.version == mesh.version) return;
-  const whole = mesh.whole;
   if (!chunk.tree) {
     // The hierarchy is built in the bind pose, where limbs are apart, so it suits every other pose.
-    chunk.tree = treeCreate(mesh.rest, whole.triangles + 12 * chunk.firstTriangle, chunk.triangleCount);
-    chunk.tree!.boxesBefore = allocateBoxes(chunk.tree!);
+    chunk.tree = treeCreate(mesh.rest, mesh.whole.triangles + 12 * chunk.firstTriangle, chunk.triangleCount);
+    chunk.boxesNow = chunk.tree!.boxes;
+    chunk.boxesBefore = allocateBoxes(chunk.tree!);
   }
-  const tree = chunk.tree!;
-  if (chunk.version != mesh.version - 1) fit(mesh, chunk, mesh.matricesBefore, whole.pointsBefore);
-  const boxes = tree.boxes;
-  tree.boxes = tree.boxesBefore;
-  tree.boxesBefore = boxes;
-  tree.pointsBefore = whole.pointsBefore;
-  chunk.minBefore = tree.min;
-  chunk.maxBefore = tree.max;
-  fit(mesh, chunk, mesh.matrices, whole.points);
+  if (chunk.version != mesh.version - 1) fit(mesh, chunk, mesh.matricesBefore, mesh.pointsBefore);
+  fit(mesh, chunk, mesh.matrices, mesh.points);
   chunk.version = mesh.version;
 }
 
+/** Gives a chunk a new pose, and makes its latest the earlier one. */
 function fit(mesh: CollisionMesh, chunk: Chunk, matrices: usize, points: usize): void {
+  const tree = chunk.tree!;
   if (mesh.isSkinned) skinListed(mesh.skin!, chunk.members, chunk.pointCount, matrices, points);
-  chunk.tree!.points = points;
-  treeRefit(chunk.tree!);
+  tree.points = points;
+  tree.boxes = chunk.boxesBefore;
+  treeRefit(tree);
+  chunk.boxesBefore = chunk.boxesNow;
+  chunk.minBefore = chunk.minNow;
+  chunk.maxBefore = chunk.maxNow;
+  chunk.boxesNow = tree.boxes;
+  chunk.minNow = tree.min;
+  chunk.maxNow = tree.max;
+}
+
+/** Queries will see the pose `rewind` of the way back to the earlier one, in the chunks that are then rewound. */
+@inline export function beginRewind(mesh: CollisionMesh, rewind: f32): void {
+  mesh.rewinds++;
+  mesh.whole.points = rewind == 0 ? mesh.points : (mesh.pointsBetween = reserve(mesh.pointsBetween, 16 * mesh.pointCount));
+}
+
+/** Blending two boxes bounds the blend of their contents, so the tree needs no refit. */
+export function rewindChunk(mesh: CollisionMesh, chunk: Chunk, rewind: f32): Tree {
+  const tree = chunk.tree!,
+    points = (tree.points = mesh.whole.points),
+    boxes = (tree.boxes = chunk.boxesNow);
+  chunk.rewinds = mesh.rewinds;
+  tree.min = lerp(chunk.minNow, chunk.minBefore, rewind);
+  tree.max = lerp(chunk.maxNow, chunk.maxBefore, rewind);
+  if (rewind == 0) return tree;
+  const bytes: usize = tree.nodeCount * offsetof<Boxes>(),
+    between = (tree.boxes = chunk.boxesBetween = reserve(chunk.boxesBetween, bytes));
+  for (let at: usize = 0, before = chunk.boxesBefore; at < bytes; at += 16)
+    v128.store(between + at, lerp(v128.load(boxes + at), v128.load(before + at), rewind));
+  const members = chunk.members,
+    now = mesh.points,
+    before = mesh.pointsBefore;
+  for (let i = 0, count = chunk.pointCount; i < count; i++) {
+    const point = intAt(members, i);
+    setPoint(points, point, lerp(pointAt(now, point), pointAt(before, point), rewind));
+  }
+  return tree;
 }
 
 export function collisionMeshDestroy(mesh: CollisionMesh): void {
   for (let c = 0; c < mesh.chunkCount; c++) {
-    if (mesh.chunk(c).tree) treeDestroy(mesh.chunk(c).tree!);
-    release(mesh.chunk(c).members);
+    const chunk = mesh.chunk(c);
+    if (chunk.tree) {
+      chunk.tree!.boxes = chunk.boxesNow;
+      treeDestroy(chunk.tree!);
+    }
+    release(chunk.boxesBefore);
+    release(chunk.boxesBetween);
+    release(chunk.members);
   }
-  release(mesh.whole.points);
-  release(mesh.whole.pointsBefore);
+  release(mesh.points);
+  release(mesh.pointsBefore);
+  release(mesh.pointsBetween);
   release(changetype<usize>(mesh.whole));
   release(mesh.cornerStarts);
   release(mesh.across);

@@ -165,7 +165,7 @@ function meetBox(search: Search): void {
 
 
 @inline function moveOfPoint(mesh: CollisionMesh, index: i32): v128 {
-  return sub(pointAt(mesh.whole.points, index), pointAt(mesh.whole.pointsBefore, index));
+  return sub(pointAt(mesh.points, index), pointAt(mesh.pointsBefore, index));
 }
 
 /** Each point and each edge is met through the first of its triangles. */

@@ -46,9 +46,8 @@ function gatherChunks(cloth: Cloth, pair: CollisionPair, duration: f32): void {
     if (!isNear(cloth, add(chunk.min, low), add(chunk.max, high), duration)) continue;
     poseChunk(mesh, chunk);
     // Now its true box is known.
-    const tree = chunk.tree!,
-      chunkMin = collider.moving ? lower(tree.min, chunk.minBefore) : tree.min;
-    const chunkMax = collider.moving ? upper(tree.max, chunk.maxBefore) : tree.max;
+    const chunkMin = collider.moving ? lower(chunk.minNow, chunk.minBefore) : chunk.minNow;
+    const chunkMax = collider.moving ? upper(chunk.maxNow, chunk.maxBefore) : chunk.maxNow;
     if (!isNear(cloth, add(chunkMin, low), add(chunkMax, high), duration)) continue;
     setInt(pair.chunks, pair.chunkCount++, changetype<i32>(chunk));
     min = lower(min, chunkMin);

@@ -7,26 +7,25 @@ import { findClosest } from "../spatial/closest";
 import { findAlongRay } from "../spatial/ray";
 import { hit } from "../spatial/traversal";
 import { Boxes, FAR } from "../spatial/tree";
-import { dot, dots, lane0, lane1, lane2, lerp, splat, sub, upper, wOf, xOf, yOf, zero, zOf } from "../vector";
-import { CollisionMesh } from "./collisionMesh";
+import { dot, dots, lane0, lane1, lane2, splat, sub, upper, wOf, xOf, yOf, zero, zOf } from "../vector";
+import { beginRewind, CollisionMesh, rewindChunk } from "./collisionMesh";
 import { CollisionPair } from "./collisionPair";
 
 const LONGEST_WALK = 12;
 
 /** Makes the queries see the pose `rewind` of the way back to the earlier one. */
 export function rewindTo(pair: CollisionPair, rewind: f32): void {
-  pair.collider.mesh.whole.rewind = rewind;
+  const mesh = pair.collider.mesh;
+  beginRewind(mesh, rewind);
   const padded = (pair.chunkCount + 3) & ~3;
   pair.boxes = reserve(pair.boxes, (padded / 4) * offsetof<Boxes>());
   for (let c = 0; c < padded; c++) {
     let min = splat(FAR),
       max = splat(-FAR);
     if (c < pair.chunkCount) {
-      const chunk = pair.chunk(c),
-        tree = chunk.tree!;
-      tree.rewind = rewind;
-      min = lerp(tree.min, chunk.minBefore, rewind);
-      max = lerp(tree.max, chunk.maxBefore, rewind);
+      const tree = rewindChunk(mesh, pair.chunk(c), rewind);
+      min = tree.min;
+      max = tree.max;
     }
     const lane = pair.boxes + (c / 4) * offsetof<Boxes>() + 4 * (c & 3);
     setFloat(lane, 0, xOf(min));
@@ -50,7 +49,7 @@ export function rewindTo(pair: CollisionPair, rewind: f32): void {
 export function walk(mesh: CollisionMesh, p: v128, triangle: i32): bool {
   const whole = mesh.whole;
   let best: f32 = Infinity;
-  for (let step = 0; step < LONGEST_WALK && mesh.isPosed(triangle); step++) {
+  for (let step = 0; step < LONGEST_WALK && mesh.isRewound(triangle); step++) {
     const a = whole.cornerOf(triangle, 0),
       b = whole.cornerOf(triangle, 1),
       c = whole.cornerOf(triangle, 2);
@@ -140,17 +139,12 @@ export function search(pair: CollisionPair, p: v128, reach: f32): bool {
   return found;
 }
 
-/** Whether the later pose is met within `reach` along a unit direction. */
+/** Whether the surface is met within `reach` along a unit direction. */
 export function isInWay(pair: CollisionPair, from: v128, direction: v128, reach: f32): bool {
   for (let c = 0; c < pair.chunkCount; c++) {
     const tree = pair.chunk(c).tree!,
-      rewind = tree.rewind,
       away = outside(from, tree.min, tree.max);
-    if (dot(away, away) > reach * reach) continue;
-    tree.rewind = 0;
-    const crosses = findAlongRay(tree, from, direction, reach);
-    tree.rewind = rewind;
-    if (crosses) return true;
+    if (dot(away, away) <= reach * reach && findAlongRay(tree, from, direction, reach)) return true;
   }
   return false;
 }

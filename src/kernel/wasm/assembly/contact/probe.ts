@@ -254,8 +254,8 @@ function describeHit(view: View, p: v128, side: f32, out: Nearness): f32 {
     solid = collider.shape == layout.SHAPE_SOLID;
   out.surfaceVelocity = zero();
   if (collider.moving) {
-    const now = whole.points,
-      before = whole.pointsBefore,
+    const now = mesh.points,
+      before = mesh.pointsBefore,
       first = sub(pointAt(now, i), pointAt(before, i));
     out.surfaceVelocity = addScaled(
       lerp(first, sub(pointAt(now, j), pointAt(before, j)), v),

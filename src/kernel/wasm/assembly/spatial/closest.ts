@@ -1,5 +1,5 @@
 import { item, pointAt, setPoint } from "../memory";
-import { add, det, div, dots, leastLane, lerp, lower, mul, splat, sub, TINY, upper, xOf, zero } from "../vector";
+import { add, det, div, dots, leastLane, lower, mul, splat, sub, TINY, upper, xOf, zero } from "../vector";
 import { squaredToDiscs } from "./discs";
 import { loadLeaf } from "./leafLanes";
 import { squaredToSlabs } from "./slabs";
@@ -40,32 +40,16 @@ export function findClosest(tree: Tree, p: v128, reach: f32, hint: i32): bool {
 
 
 @inline function squaredToChildren(tree: Tree, walk: Walk, node: i32): v128 {
-  const now = item<Boxes>(tree.boxes, node);
-  let minX = now.minX,
-    minY = now.minY,
-    minZ = now.minZ,
-    maxX = now.maxX,
-    maxY = now.maxY,
-    maxZ = now.maxZ;
-  const t = tree.rewind;
-  if (t != 0) {
-    const before = item<Boxes>(tree.boxesBefore, node);
-    minX = lerp(minX, before.minX, t);
-    minY = lerp(minY, before.minY, t);
-    minZ = lerp(minZ, before.minZ, t);
-    maxX = lerp(maxX, before.maxX, t);
-    maxY = lerp(maxY, before.maxY, t);
-    maxZ = lerp(maxZ, before.maxZ, t);
-  }
+  const boxes = item<Boxes>(tree.boxes, node);
   const px = walk.x,
     py = walk.y,
     pz = walk.z;
-  const x = outside(px, minX, maxX),
-    y = outside(py, minY, maxY),
-    z = outside(pz, minZ, maxZ);
+  const x = outside(px, boxes.minX, boxes.maxX),
+    y = outside(py, boxes.minY, boxes.maxY),
+    z = outside(pz, boxes.minZ, boxes.maxZ);
   let squared = dots(x, y, z, x, y, z);
   if (tree.slabs) squared = upper(squared, squaredToSlabs(tree, node, walk.point, walk.point, walk.point));
-  return tree.hasDiscs && t == 0 ? upper(squared, squaredToDiscs(tree, node, px, py, pz)) : squared;
+  return tree.hasDiscs ? upper(squared, squaredToDiscs(tree, node, px, py, pz)) : squared;
 }
 
 

@@ -57,7 +57,7 @@ export function treeAllowDiscs(tree: Tree): void {
 @inline export function weighDiscs(tree: Tree): void {
   if (!tree.discs || tree.hasDiscs) return;
   tree.spareLeaves = max(0, tree.spareLeaves - LEAVES_PER_QUERY);
-  if (tree.spareLeaves > tree.leafCount && tree.rewind == 0) fitDiscs(tree);
+  if (tree.spareLeaves > tree.leafCount) fitDiscs(tree);
 }
 
 /** No more than the squared distance from p to anything under each child. */

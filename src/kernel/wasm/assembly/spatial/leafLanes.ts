@@ -1,5 +1,5 @@
-import { intAt, pointAt, setPoint } from "../memory";
-import { lane0, lane1, lane2, lerp, sub, xs, ys, zs } from "../vector";
+import { intAt, pointAt } from "../memory";
+import { lane0, lane1, lane2, sub, xs, ys, zs } from "../vector";
 import { Leaf, Tree } from "./tree";
 
 /** A leaf's four triangles as lanes: the sides ab and ac, and the query point p seen from a. */
@@ -16,18 +16,11 @@ import { Leaf, Tree } from "./tree";
 }
 
 const LANES = memory.data(offsetof<LeafLanes>(), 16);
-const LANES_BEFORE = memory.data(offsetof<LeafLanes>(), 16);
 
 /** The result is overwritten by the next call. */
 @inline export function loadLeaf(tree: Tree, leaf: Leaf, p: v128): LeafLanes {
   gather(tree.points, changetype<usize>(leaf), p, LANES);
-  if (tree.rewind != 0) rewind(tree, leaf, p);
   return changetype<LeafLanes>(LANES);
-}
-
-function rewind(tree: Tree, leaf: Leaf, p: v128): void {
-  gather(tree.pointsBefore, changetype<usize>(leaf), p, LANES_BEFORE);
-  for (let i = 0; i < 9; i++) setPoint(LANES, i, lerp(pointAt(LANES, i), pointAt(LANES_BEFORE, i), tree.rewind));
 }
 
 /** One corner at a time, so that it all fits in the registers. */

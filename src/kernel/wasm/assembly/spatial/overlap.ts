@@ -1,6 +1,6 @@
 // The triangles that may reach into a box. It has a stack of its own, so other queries may run between its results.
 import { intAt, item, setInt } from "../memory";
-import { lane0, lane1, lane2, lerp } from "../vector";
+import { lane0, lane1, lane2 } from "../vector";
 import { Boxes, Leaf, MAX_DEPTH, Tree } from "./tree";
 
 /** Nodes, and ~index of triangles: three entries for each level, and the sixteen triangles of a node's leaves. */
@@ -15,14 +15,12 @@ export function beginOverlap(): void {
 /** The next triangle of a leaf whose box meets this one; -1 after the last. */
 export function nextOverlap(tree: Tree, min: v128, max: v128): i32 {
   while (height > 0) {
-    const node = intAt(STACK, --height),
-      t = tree.rewind;
+    const node = intAt(STACK, --height);
     if (node < 0) return ~node;
-    const now = item<Boxes>(tree.boxes, node),
-      before = t == 0 ? now : item<Boxes>(tree.boxesBefore, node);
-    const x = meets(lerp(now.minX, before.minX, t), lerp(now.maxX, before.maxX, t), lane0(min), lane0(max));
-    const y = meets(lerp(now.minY, before.minY, t), lerp(now.maxY, before.maxY, t), lane1(min), lane1(max));
-    const z = meets(lerp(now.minZ, before.minZ, t), lerp(now.maxZ, before.maxZ, t), lane2(min), lane2(max));
+    const boxes = item<Boxes>(tree.boxes, node);
+    const x = meets(boxes.minX, boxes.maxX, lane0(min), lane0(max));
+    const y = meets(boxes.minY, boxes.maxY, lane1(min), lane1(max));
+    const z = meets(boxes.minZ, boxes.maxZ, lane2(min), lane2(max));
     // Leaves go on top, so that their triangles are gone before the search goes deeper.
     for (let lanes = x & y & z; lanes; lanes &= lanes - 1) {
       const child = intAt(tree.children, 4 * node + ctz(lanes));

@@ -61,7 +61,7 @@ const AXES = memory.data(48, 16);
   return item<Slab>(tree.slabs, 3 * node + k);
 }
 
-/** Gives the tree slabs if it needs them. It must never be rewound. */
+/** Gives the tree slabs if it needs them. Only `treeRefit` keeps them up to date. */
 export function treeAllowSlabs(tree: Tree): void {
   let slivers = 0;
   for (let triangle = 0; triangle < tree.triangleCount; triangle++) {

@@ -1,7 +1,7 @@
 // A four-wide bounding volume hierarchy over triangles: one SIMD test covers a node's four boxes or a leaf's four
 // triangles.
 import { allocate, intAt, item, pointAt, release } from "../memory";
-import { lerp, lower, splat, storeAsLanes, upper, ws, xs, ys, zs } from "../vector";
+import { lower, splat, storeAsLanes, upper, ws, xs, ys, zs } from "../vector";
 import { fitSlabs } from "./slabs";
 
 /** Far enough to miss every query, and small enough that blending two of them stays finite. */
@@ -52,13 +52,6 @@ export const MAX_DEPTH = 40;
   nodeCount: i32;
   leaves: usize;
   leafCount: i32;
-  /**
-   * An earlier pose and its boxes. Queries see the pose `rewind` of the way back to it. Blending two boxes bounds
-   * the blend of their contents, so any moment between two refits can be queried without a third.
-   */
-  pointsBefore: usize;
-  boxesBefore: usize;
-  rewind: f32;
   /** See discs.ts: room for them or 0, whether they fit the points, and how many leaves they would have spared queries since. */
   discs: usize;
   hasDiscs: bool;
@@ -68,8 +61,7 @@ export const MAX_DEPTH = 40;
 
 
   @inline pointOf(index: i32): v128 {
-    const now = pointAt(this.points, index);
-    return this.rewind == 0 ? now : lerp(now, pointAt(this.pointsBefore, index), this.rewind);
+    return pointAt(this.points, index);
   }
 
 
@@ -85,7 +77,6 @@ export function allocateBoxes(tree: Tree): usize {
 export function treeDestroy(tree: Tree): void {
   release(tree.children);
   release(tree.boxes);
-  release(tree.boxesBefore);
   release(tree.leaves);
   release(tree.discs);
   release(tree.slabs);
