@@ -43,7 +43,7 @@ export * from "./mesh/shading.js";
 export * from "./spatial/nearest.js";
 export * from "./cloth/proxy/chooseProxy.js";
 export * from "./cloth/far/farProxy.js";
-export * from "./cloth/far/skinnedParticles.js";
+export * from "./cloth/far/offsetBlend.js";
 export * from "./cloth/far/sway.js";
 export * from "./cloth/proxy/proxyDeformer.js";
 export * from "./springs/index.js";

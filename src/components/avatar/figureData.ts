@@ -8,8 +8,8 @@ import {
   type FigureData,
   findHumanoid,
   type HumanBoneName,
-  type Influences,
   normalized,
+  pickInfluences,
   subtract,
   type Vec3,
   vec3At,
@@ -51,7 +51,8 @@ export function gatherFigure(surface: Surface): Gathered {
   const boneOfJoint = Array.from({ length: surface.jointCount }, (_, joint) => numberOf(surface.boneOf(joint)));
   const frame = bindMatrices[joints[0]?.mesh ?? 0];
   const axes = [0, 4, 8].map((row) => normalized([frame[row], frame[row + 1], frame[row + 2]]));
-  const influences = pickInfluences(surface.influences, used, boneOfJoint);
+  const influences = pickInfluences(surface.influences, used);
+  influences.joints = influences.joints.map((joint) => boneOfJoint[joint]);
   return { data: { points, triangles, influences, bones, hidden, worldUp: [0, 1, 0], axes }, pointsOfMesh, joints };
 }
 
@@ -87,19 +88,4 @@ function gatherBones({ sources, bindMatrices, anchor }: Surface): {
     : findHumanoid({ names: list.map(({ name }) => name), parents, positions });
   for (const [name, bone] of Object.entries(together ?? {})) names[bone] = name as HumanBoneName;
   return { bones: { parents, positions, names }, joints, numberOf };
-}
-
-function pickInfluences({ starts, joints, weights }: Influences, points: number[], boneOfJoint: number[]): Influences {
-  const picked = {
-    starts: new Uint32Array(points.length + 1),
-    joints: new Uint32Array(joints.length),
-    weights: new Float32Array(joints.length),
-  };
-  for (let i = 0, count = 0; i < points.length; picked.starts[++i] = count) {
-    for (let at = starts[points[i]]; at < starts[points[i] + 1]; at++) {
-      picked.joints[count] = boneOfJoint[joints[at]];
-      picked.weights[count++] = weights[at];
-    }
-  }
-  return picked;
 }

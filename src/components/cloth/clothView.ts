@@ -1,7 +1,7 @@
 // What tools may see of a running cloth. None of it is worked out until it is asked for.
 import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
 import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
-import { distanceBetween, type MeshData, nextCorner, pickPoints } from "../../kernel/core.js";
+import { distanceBetween, type MeshData, nextCorner, pickPoints, pickRows } from "../../kernel/core.js";
 import { invert, transformPoint } from "../scene/affine.js";
 import type { ColliderView } from "../colliders/sceneCollider.js";
 import { unitsPerMetreOf, worldOf } from "../scene/world.js";
@@ -67,9 +67,6 @@ export type VertexLimits = Record<"maxDistance" | "backstop" | "animDrive", Floa
 const pointsOf = ({ garment: { surface } }: Cloth, meshes: AbstractMesh[]): Uint32Array =>
   verticesOf(meshes, surface).map((vertex) => surface.welded.pointOfVertex[vertex]);
 
-const perVertex = (points: Uint32Array, values: Float32Array): Float32Array =>
-  Float32Array.from(points, (point) => values[point]);
-
 /** The particles that lie on a collider. */
 function touchingOf(simulation: Simulation): number[] {
   const contacts = simulation.readContacts();
@@ -83,7 +80,7 @@ function touchingOf(simulation: Simulation): number[] {
 export function statsOf(cloth: Cloth): ClothStats {
   const { simulation, detail, ladder, stopwatch, shownFar: far } = cloth;
   return {
-    particles: (far?.sway.model ?? simulation.limits).maxDistance.reduce(
+    particles: far?.sway.freeCount ?? simulation.limits.maxDistance.reduce(
       (count, limit) => count + Number(limit > 0),
       0,
     ),
@@ -99,9 +96,9 @@ export function statsOf(cloth: Cloth): ClothStats {
 export function limitsOf(cloth: Cloth, meshes: AbstractMesh[]): VertexLimits {
   const [{ maxDistance, backstop, animDrive }, points] = [cloth.plan.limits, pointsOf(cloth, meshes)];
   return {
-    maxDistance: perVertex(points, maxDistance),
-    backstop: perVertex(points, backstop),
-    animDrive: perVertex(points, animDrive!),
+    maxDistance: pickRows(maxDistance, 1, points),
+    backstop: pickRows(backstop, 1, points),
+    animDrive: pickRows(animDrive!, 1, points),
   };
 }
 
@@ -149,6 +146,6 @@ export function viewOf(cloth: Cloth, meshes: AbstractMesh[], last?: ClothView): 
     contacts: pickPoints(particles, touching),
     contactNormals: new Float32Array(3 * touching.length).map((_, i) => planes[4 * touching[(i / 3) | 0] + (i % 3)]),
     colliders: cloth.near.colliders.view(unitsPerMetre),
-    strain: perVertex(pointsOf(cloth, meshes), strainOf(cloth).strains),
+    strain: pickRows(strainOf(cloth).strains, 1, pointsOf(cloth, meshes)),
   };
 }

@@ -1,7 +1,7 @@
 // The level of detail between full cloth and skinning. A few dozen particles sway, in turn with other figures'.
 // Only their offsets are written, so the GPU still skins the garment in every frame.
 import type { Mesh } from "@babylonjs/core/Meshes/mesh.js";
-import { displace, dragOf, SkinnedParticles, Skinner, Sway, type SwayInput } from "../../kernel/core.js";
+import { dragOf, Skinner, Sway, type SwayInput, vec3At } from "../../kernel/core.js";
 import { correctors } from "../mesh/correctiveTargets.js";
 import { OffsetLayer } from "../mesh/offsetLayer.js";
 import type { Cloth } from "./cloth.js";
@@ -13,7 +13,6 @@ type Whole = Pick<Cloth, "garment" | "posed" | "plan" | "simulation" | "options"
 
 export class FarCloth {
   readonly sway: Sway;
-  readonly particles: SkinnedParticles;
   readonly plan: FarPlan;
   isRunning = false;
   /** Set if the last step moved nothing. */
@@ -28,9 +27,7 @@ export class FarCloth {
   /** Each mesh's vertices before skinning. */
   private readonly positions: Float32Array[];
   private blend = 0;
-  /** The particles' offsets before skinning: each in its own mesh's space, and all in that of one mesh. */
-  private readonly unskinned: Float32Array;
-  private readonly turned: Float32Array;
+  private reshapes = -1;
   private skin: { skinner: Skinner; points: Float32Array } | undefined;
 
   /** For a worn garment of which something hangs. */
@@ -39,43 +36,42 @@ export class FarCloth {
     const { outfit, surface, wearerMesh } = garment;
     const scale = Math.abs(cloth.scale);
     const { proxy, points, outward, slopes, sinks } = (this.plan = planFar(garment, cloth.plan, simulation, scale));
-    const pick = (values: Float32Array, factor = 1): Float32Array =>
-      Float32Array.from(points, (point) => factor * values[point]);
+    const { limits } = cloth.plan;
     const { settings } = simulation.model;
-    const model = {
-      anchors: proxy.anchors,
-      maxDistance: pick(cloth.plan.limits.maxDistance),
-      gaps: pick(outfit!.gaps, scale),
-      animDrive: pick(cloth.plan.limits.animDrive!),
-      slopes,
-      backstop: pick(sinks, scale),
-      edge: scale * proxy.edge,
-      drag: dragOf(settings),
-      gustiness: settings.gustiness,
-    };
-    this.sway = new Sway(model);
-    this.particles = new SkinnedParticles(posed.rigging, points, outward);
+    const hangings = Array.from(points, (point, i) => ({
+      outward: vec3At(outward, i),
+      slope: slopes[i],
+      maxDistance: limits.maxDistance[point],
+      gap: scale * outfit!.gaps[point],
+      backstop: scale * sinks[point],
+      animDrive: limits.animDrive![point],
+      anchor: proxy.anchors[i],
+      source: surface.sourceOfPoint[point],
+    }));
+    const [drag, { gustiness }] = [dragOf(settings), settings];
+    this.sway = new Sway(posed.rigging, { points, hangings, edge: scale * proxy.edge, drag, gustiness });
+    this.plan.users++;
     const { velocity, spin } = (this.inertia = new Inertia(wearerMesh));
     const { gravity, wind } = weather;
     this.input = { seconds: 0, origin: posed.origin, centre: new Float64Array(3), velocity, spin, gravity, wind };
     this.positions = surface.sources.map(({ positions }) => positions.slice());
-    [this.unskinned, this.turned] = [outward.slice(), outward.slice()];
     this.onPosed = wearerMesh.skeleton?.onBeforeComputeObservable.add(() => (this.hasRecentPose = true));
   }
 
   /** Call once the surface's joints have been read. `blend` is the share of the motion that shows. */
   step(seconds: number, blend: number): void {
-    const { sway, particles, inertia, input, cloth } = this;
-    const { matrices, origin } = cloth.posed;
+    const { sway, inertia, input, cloth } = this;
+    const { matrices, rigging, reshapes } = cloth.posed;
     if (!this.isRunning) sway.reset();
-    particles.pose(matrices);
+    if (reshapes !== this.reshapes) sway.reshape(rigging.rest);
+    this.reshapes = reshapes;
     inertia.watch(input.centre, seconds);
     if (seconds > 0) inertia.measure(seconds, cloth.options);
     input.seconds = seconds;
-    sway.step(particles, input);
-    for (let k = 0; k < 3; k++) input.centre[k] = origin[k] + particles.points[k];
+    sway.step(matrices, input, blend);
     this.isAsleep = this.isRunning && !cloth.posed.moved && sway.isStill && blend === this.blend;
-    if (!this.isAsleep) this.moveVertices((this.blend = blend));
+    if (!this.isAsleep) this.moveVertices();
+    this.blend = blend;
     this.isRunning = true;
     this.hasRecentPose = false;
   }
@@ -122,23 +118,17 @@ export class FarCloth {
     this.release();
     this.onPosed?.remove();
     this.skin?.skinner.dispose();
+    this.sway.dispose();
+    if (--this.plan.users === 0) for (const blend of this.plan.blends) blend.release();
   }
 
-  private moveVertices(blend: number): void {
-    const { plan, unskinned, turned } = this;
-    const { sources, sourceOfPoint } = this.cloth.posed.surface;
-    this.particles.unskin(this.sway.offsets, unskinned);
+  private moveVertices(): void {
+    const { sources } = this.cloth.posed.surface;
     for (let s = 0; s < sources.length; s++) {
-      for (let i = 0, at = 0; at < turned.length; i++, at += 3) {
-        const turn = plan.turns[s][sourceOfPoint[plan.points[i]]];
-        for (let k = 0; k < 3; k++)
-          turned[at + k] =
-            blend * (unskinned[at] * turn[k] + unskinned[at + 1] * turn[4 + k] + unskinned[at + 2] * turn[8 + k]);
-      }
       const positions = this.positions[s];
       positions.set(sources[s].positions);
       correctors.get(sources[s].mesh)?.addTo(positions);
-      displace(plan.blends[s], turned, positions);
+      this.plan.blends[s].displace(this.sway, positions);
     }
   }
 }

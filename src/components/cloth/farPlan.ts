@@ -1,7 +1,6 @@
 // What far cloth needs to know of a garment. Copies of the garment share it.
 import {
   addScaled,
-  blendFrom,
   normalized,
   chooseFarProxy,
   countUp,
@@ -9,12 +8,13 @@ import {
   vec3At,
   type FarProxy,
   type Limits,
-  type OffsetBlend,
+  OffsetBlend,
   pickPoints,
+  pickRows,
   vertexNormals,
 } from "../../kernel/core.js";
 import { scaleOf } from "../avatar/anatomy.js";
-import { type Affine, compose, invert, transformDirection } from "../scene/affine.js";
+import { compose, invert, transformDirection } from "../scene/affine.js";
 import { slopesOf } from "./clothLimits.js";
 import type { ClothPlan, Garment } from "./garment.js";
 import type { Simulation } from "./simulation.js";
@@ -34,9 +34,10 @@ export interface FarPlan {
   slopes: Float32Array;
   /** Per point of the garment, in bind space. */
   sinks: Float32Array;
-  /** For each mesh: how its vertices follow the particles, and the ways to its own space from each mesh's. */
+  /** For each mesh. */
   blends: OffsetBlend[];
-  turns: Affine[][];
+  /** How many far cloths hold it. The last one releases the blends. */
+  users: number;
   /** What it was made for. */
   limits: Limits;
 }
@@ -81,22 +82,21 @@ export function planFar(garment: Garment, { limits, proxy }: ClothPlan, full: Si
     normals.set(normalized(addScaled(vec3At(outward, point), vec3At(normals, i), 10 * lean)), 3 * i);
   });
   const slopes = slopesOf(normals, garment.outfit);
-  const pick = (chosen: Uint32Array, values: Float32Array, factor = 1): Float32Array =>
-    Float32Array.from(chosen, (point) => factor * values[point]);
   const blends = toOwn.map((matrix, s) => {
     const own = welded.pointOfVertex.subarray(firstVertices[s], firstVertices[s + 1]);
     const vertices = countUp(own.length).filter((vertex) => limits.maxDistance[own[vertex]] > 0);
     const chosen = vertices.map((vertex) => own[vertex]);
-    return blendFrom(far, pick(points, limits.maxDistance), {
+    const followers = {
       vertices,
       positions: pickPoints(welded.positions, chosen),
-      maxDistance: pick(chosen, limits.maxDistance),
+      maxDistance: pickRows(limits.maxDistance, 1, chosen),
       outward: inOwnSpace(pickPoints(outward, chosen), chosen, s),
-      backstop: pick(chosen, sinks, scaleOf(matrix)),
-    });
+      backstop: pickRows(sinks, 1, chosen).map((sink) => sink * scaleOf(matrix)),
+    };
+    const turns = bindMatrices.flatMap((from) => [...compose(from, matrix)]);
+    return new OffsetBlend(far, pickRows(limits.maxDistance, 1, points), followers, turns);
   });
-  const turns = toOwn.map((to) => bindMatrices.map((from) => compose(from, to)));
-  const plan = { proxy: far, points, outward: inOwnSpace(normals, points), slopes, sinks, blends, turns, limits };
+  const plan = { proxy: far, points, outward: inOwnSpace(normals, points), slopes, sinks, blends, users: 0, limits };
   plans.set(kin, plan);
   return plan;
 }

@@ -17,6 +17,21 @@ export interface Rigging {
   jointCount: number;
 }
 
+/** Those of the given points, in that order. */
+export function pickInfluences({ starts, joints, weights }: Influences, points: ArrayLike<number>): Influences {
+  const own = new Uint32Array(points.length + 1);
+  for (let i = 0; i < points.length; i++) own[i + 1] = own[i] + starts[points[i] + 1] - starts[points[i]];
+  const count = own[points.length];
+  const picked = { starts: own, joints: new Uint32Array(count), weights: new Float32Array(count) };
+  for (let i = 0; i < points.length; i++) {
+    for (let from = starts[points[i]], to = own[i]; to < own[i + 1]; from++, to++) {
+      picked.joints[to] = joints[from];
+      picked.weights[to] = weights[from];
+    }
+  }
+  return picked;
+}
+
 /** A {@link Rigging} in wasm memory. */
 export class Skin {
   readonly address: Address;

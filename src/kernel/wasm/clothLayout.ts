@@ -141,3 +141,14 @@ export const COLLIDER_CENTRE_OF_MASS = 28;
 export const COLLIDER_INVERSE_INERTIA = 36;
 /** No point of the surface goes farther than this in the current move. */
 export const COLLIDER_TRAVEL = 48;
+
+// Far cloth: six vectors of a frame's input, these words, and then its pendulums. All from SWAY_POSES on starts at zero.
+export const SWAY_SECONDS = 24;
+export const SWAY_BLEND = 25;
+export const SWAY_EDGE = 26;
+export const SWAY_POSES = 29;
+export const SWAY_CONTACTS = 30;
+export const SWAY_MOVING = 31;
+export const SWAY_WORDS = 40;
+export const PENDULUM_TARGET = 12;
+export const PENDULUM_WORDS = 36;

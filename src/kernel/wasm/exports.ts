@@ -86,6 +86,19 @@ export interface Exports extends ClippingExports, FitExports {
   clothReadContacts(cloth: Address, out: Address): void;
   clothDestroy(cloth: Address): void;
 
+  swayStep(sway: Address, hangings: Address, count: number, skin: Address, matrices: Address): void;
+  swayDisplace(
+    sway: Address,
+    hangings: Address,
+    particleCount: number,
+    turns: Address,
+    offsets: Address,
+    places: Address,
+    terms: Address,
+    count: number,
+    positions: Address,
+  ): void;
+
   colliderCreate(shape: number, meetsEdges: boolean): Address;
   colliderSetMesh(
     collider: Address,

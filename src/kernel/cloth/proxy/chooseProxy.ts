@@ -7,7 +7,7 @@ import { dotWith, vec3At } from "../../mesh/vec3.js";
 import { windOutward } from "../../mesh/winding.js";
 import { TriangleTree } from "../../spatial/triangleTree.js";
 import type { Work } from "../../work.js";
-import { decimate } from "./decimate.js";
+import { decimate, edgeFor } from "./decimate.js";
 import { addHem, type Hem } from "./hem.js";
 
 /** A piece is attached to a larger one if this share of it lies within this many edge lengths of that one's free part. */
@@ -63,11 +63,8 @@ export function* chooseProxy(garment: Garment, shortest: number, mostPoints: num
     dropAttached(garment, walls, ATTACHED_REACH * shortest, isAttached).flatMap((piece) => Array.from(piece)),
   );
   yield 0;
-  const freeArea = areaOf(
-    points,
-    facesWhere(kept, (a, b, c) => isFree(a) || isFree(b) || isFree(c)),
-  );
-  const length = Math.max(shortest, Math.sqrt(freeArea / (0.87 * mostPoints)));
+  const hanging = facesWhere(kept, (a, b, c) => isFree(a) || isFree(b) || isFree(c));
+  const length = edgeFor(points, hanging, shortest, mostPoints);
   const { ends, count } = edgesOf(kept, isAttached.length);
   const free = Array.from({ length: count }, (_, edge) => edge).filter(
     (edge) => isFree(ends[2 * edge]) || isFree(ends[2 * edge + 1]),

@@ -1,5 +1,5 @@
 import { MinQueue } from "../../mesh/geodesic.js";
-import { areaNormal, distanceBetween } from "../../mesh/measure.js";
+import { areaNormal, areaOf, distanceBetween } from "../../mesh/measure.js";
 import { SLICE, type Work } from "../../work.js";
 
 /** Edges shorter than this share of the wanted length collapse, unless that makes one longer than the second share. */
@@ -109,3 +109,10 @@ export function* decimate(
   }
   return faces.filter((_, corner) => alive[(corner / 3) | 0]);
 }
+
+/** An even mesh has this many squares of its edge length for each point. */
+const AREA_PER_POINT = 0.87;
+
+/** The edge length that covers these faces with about `mostPoints`, or `shortest` if that is longer. */
+export const edgeFor = (points: Float32Array, triangles: Uint32Array, shortest: number, mostPoints: number): number =>
+  Math.max(shortest, Math.sqrt(areaOf(points, triangles) / (AREA_PER_POINT * mostPoints)));

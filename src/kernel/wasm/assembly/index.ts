@@ -13,6 +13,8 @@ export { clothCreate, clothDestroy, clothSetList } from "./cloth/state";
 export { clothReadContacts } from "./contact/solve";
 export { clothTighten } from "./cloth/pose";
 export { limitAttached, packAttached, placeAttached } from "./mesh/proxyDeformer";
+export { swayDisplace } from "./far/displace";
+export { swayStep } from "./far/sway";
 export { clothStep } from "./cloth/step";
 export {
   colliderBeginMove,

@@ -30,7 +30,7 @@ const DAMPING_RATIO: f32 = 0.3;
  * The spring is soft for a small swing and firm against a fling: ω² doubles at a third of the distance by which gravity would
  * stretch it, and grows with the square of the distance. In s²/m.
  */
-const FIRMING: f32 = 3 / 9.81;
+export const FIRMING: f32 = 3 / 9.81;
 /** Half of a motion is felt at the speed g / ω, and no motion is felt as faster than that. In s²/m. */
 const SPARING: f32 = 1 / 9.81;
 /** An edge that the skinning stretches by more than this many times its length bridges a slit. It gives way to the rest in full. */

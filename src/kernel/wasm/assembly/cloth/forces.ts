@@ -151,7 +151,7 @@ function phaseOf(cloth: Cloth, wind: v128, wavelength: f32): v128 {
 }
 
 /** Close to sin(2π turns), from two parabolas. */
-@inline function swell(turns: v128): v128 {
+@inline export function swell(turns: v128): v128 {
   const x = sub(turns, f32x4.nearest(turns));
   return mul(x, sub(splat(8), scale(f32x4.abs(x), 16)));
 }
