@@ -4,7 +4,7 @@ import { identity, transformDoubles } from "../scene/affine.js";
 import { moved } from "../avatar/anatomy.js";
 import type { Avatar } from "../avatar/avatar.js";
 import type { DrapeScene } from "../scene/drapeScene.js";
-import { worldOf } from "../scene/world.js";
+import { lastWorldOf } from "../scene/world.js";
 import type { BoneCapsules } from "./boneCapsules.js";
 import { ColliderPool, type ColliderRequest } from "./colliderPool.js";
 import { SceneCollider } from "./sceneCollider.js";
@@ -59,14 +59,14 @@ export class Ground extends SceneCollider {
     } = this;
     const strength = Math.sqrt(gravity[0] ** 2 + gravity[1] ** 2 + gravity[2] ** 2);
     if (strength === 0 || !limbs.update(this.drape.frame, dt)) return false;
-    transformDoubles(worldOf(this.mesh, this.world), this.floor, 0, place, 0);
+    transformDoubles(lastWorldOf(this.mesh, this.world), this.floor, 0, place, 0);
     for (let k = 0; k < 3; k++) normal[k] = -gravity[k] / strength;
     let lowest = 0;
-    for (let i = 0; i < limbs.posed.length; i++) {
-      const { ends, radius, isTrunk } = limbs.posed[i];
+    for (let i = 0; i < limbs.capsules.length; i++) {
+      const { fit, posed } = limbs.capsules[i];
       for (let at = 0; at < 6; at += 3) {
-        let height = isTrunk ? -TRUNK_DEPTH * radius : 0;
-        for (let k = 0; k < 3; k++) height += (ends[at + k] - place[k]) * normal[k];
+        let height = fit.isTrunk ? -TRUNK_DEPTH * posed[6] : 0;
+        for (let k = 0; k < 3; k++) height += (posed[at + k] - place[k]) * normal[k];
         if (height < lowest) lowest = height;
       }
     }

@@ -1,7 +1,7 @@
 import { countUp, type Rigging } from "../../kernel/core.js";
 import { type Affine, compose, determinant, identity, invert, isSound, transformDoubles } from "../scene/affine.js";
 import type { DrapeScene } from "../scene/drapeScene.js";
-import { worldOf } from "../scene/world.js";
+import { lastWorldOf, worldOf } from "../scene/world.js";
 import type { Surface } from "./surface.js";
 
 const { abs, fround, round } = Math;
@@ -24,9 +24,11 @@ export class PosedJoints {
   /** Counts the updates that reshaped it. */
   reshapes = 0;
   private readonly drape: DrapeScene;
-  private readonly joints: Affine[];
+  /** All the joints' matrices, in one array so that they lie together in memory; and views of each mesh's own, and of the main joint's. */
+  private readonly joints: Float64Array;
+  private readonly worlds: Affine[];
+  private readonly main: Affine;
   private readonly usedJoints: Uint32Array;
-  private readonly mainJoint: number;
   private readonly mainPoint: Float64Array;
   private readonly fromBind: Affine;
   private readonly place = new Float64Array(3);
@@ -37,19 +39,22 @@ export class PosedJoints {
     this.drape = drape;
     const rest = surface.readPoints(new Float32Array(3 * surface.pointCount));
     this.rigging = { rest, influences: surface.influences, jointCount: surface.jointCount };
-    this.joints = Array.from({ length: surface.jointCount }, identity);
+    this.joints = new Float64Array(16 * surface.jointCount);
+    for (let at = 0; at < this.joints.length; at += 16) this.joints.set(identity(), at);
+    this.worlds = surface.firstJoints.slice(1).map((end) => this.jointMatrix(end - 1));
     this.matrices = new Float32Array(16 * surface.jointCount);
     const used = new Uint8Array(surface.jointCount);
     for (let i = 0; i < surface.influences.joints.length; i++) used[surface.influences.joints[i]] = 1;
     this.usedJoints = countUp(used.length).filter((joint) => used[joint]);
     const votes = new Uint32Array(surface.jointCount);
     for (const joint of surface.mainJoints) votes[joint]++;
-    this.mainJoint = votes.indexOf(Math.max(...votes));
-    const point = surface.mainJoints.indexOf(this.mainJoint);
+    const mainJoint = votes.indexOf(Math.max(...votes));
+    const point = surface.mainJoints.indexOf(mainJoint);
+    this.main = this.jointMatrix(mainJoint);
     this.mainPoint = Float64Array.from(rest.subarray(3 * point, 3 * point + 3));
     const anchored = identity();
     anchored.set(surface.anchor, 12);
-    this.fromBind = compose(anchored, invert(surface.bindMatrices[surface.sourceOfJoint(this.mainJoint)]));
+    this.fromBind = compose(anchored, invert(surface.bindMatrices[surface.sourceOfJoint(mainJoint)]));
   }
 
   /** Whether the surface has been mirrored since it was read. */
@@ -59,20 +64,20 @@ export class PosedJoints {
 
   /** After an `update` that failed: false unless the cause was a scale of 0. */
   get isFinite(): boolean {
-    return this.joints.every((joint) => joint.every(Number.isFinite));
+    return this.joints.every(Number.isFinite);
   }
 
   /** For a joint that moves some point: from its mesh to the world, as of the latest `update`. */
   jointMatrix(joint: number): Affine {
-    return this.joints[joint];
+    return this.joints.subarray(16 * joint, 16 * joint + 16);
   }
 
   /** False, leaving `matrices` as they were, if a transform is not finite or has a scale of 0. */
   update(): boolean {
     const { surface, joints, matrices, origin, place, usedJoints } = this;
     if (!this.readJoints()) return false;
-    compose(this.fromBind, joints[this.mainJoint], this.referenceSpace);
-    transformDoubles(joints[this.mainJoint], this.mainPoint, 0, place, 0);
+    compose(this.fromBind, this.main, this.referenceSpace);
+    transformDoubles(this.main, this.mainPoint, 0, place, 0);
     for (let k = 0; k < 3; k++) {
       if (abs(place[k] - origin[k]) <= ORIGIN_LEASH) continue;
       origin[k] = round(place[k]);
@@ -90,12 +95,11 @@ export class PosedJoints {
     }
     let moved = this.reshaped || this.stale;
     for (let j = 0; j < usedJoints.length; j++) {
-      const joint = joints[usedJoints[j]];
-      const at = 16 * usedJoints[j];
-      for (let i = 0; !moved && i < 15; i++)
-        moved = fround(i < 12 ? joint[i] : joint[i] - origin[i - 12]) !== matrices[at + i];
-      for (let i = 0; i < 12; i++) matrices[at + i] = joint[i];
-      for (let k = 0; k < 3; k++) matrices[at + 12 + k] = joint[12 + k] - origin[k];
+      for (let i = 0, at = 16 * usedJoints[j]; i < 15; i++, at++) {
+        const value = fround(i < 12 ? joints[at] : joints[at] - origin[i - 12]);
+        moved ||= value !== matrices[at];
+        matrices[at] = value;
+      }
     }
     this.moved = moved;
     this.stale = false;
@@ -104,27 +108,28 @@ export class PosedJoints {
 
   private readJoints(): boolean {
     const {
+      drape,
       joints,
       usedJoints,
       surface: { sources, firstJoints },
     } = this;
     for (let s = 0; s < sources.length; s++) {
       const { mesh, skeleton, carrier, bones } = sources[s];
-      if (skeleton ?? carrier) this.drape.pose(skeleton ?? carrier!.skeleton);
-      const world = worldOf(mesh, joints[firstJoints[s] + bones.length]);
+      if (skeleton ?? carrier) drape.pose(skeleton ?? carrier!.skeleton);
+      const world = (drape.takesLastPose ? lastWorldOf : worldOf)(mesh, this.worlds[s]);
       if (!isSound(world)) return false;
       const skinning = skeleton?.getTransformMatrices(mesh);
       for (let j = 0; j < usedJoints.length; j++) {
         const bone = usedJoints[j] - firstJoints[s];
-        if (bone >= 0 && bone < bones.length) compose(skinning!, world, joints[usedJoints[j]], 16 * bone);
+        if (bone >= 0 && bone < bones.length) compose(skinning!, world, joints, 16 * bone, 16 * usedJoints[j]);
       }
     }
     let sum = 0;
     for (let j = 0; j < usedJoints.length; j++) {
       // A number that is not finite anywhere in a bone's matrix reaches the first column.
-      const joint = joints[usedJoints[j]];
-      sum += joint[0] + joint[4] + joint[8] + joint[12];
+      const at = 16 * usedJoints[j];
+      sum += joints[at] + joints[at + 4] + joints[at + 8] + joints[at + 12];
     }
-    return Number.isFinite(sum) && isSound(joints[this.mainJoint]);
+    return Math.abs(sum) < Infinity && isSound(this.main);
   }
 }

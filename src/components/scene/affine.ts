@@ -13,17 +13,17 @@ export function affineOf(m: ArrayLike<number>, out: Affine = identity()): Affine
   return out;
 }
 
-/** First `a` (from index `at`), then `b`. `out` must be neither. */
-export function compose(a: ArrayLike<number>, b: ArrayLike<number>, out: Affine = identity(), at = 0): Affine {
+/** First `a` (from index `at`), then `b`. It is written from index `to` of `out`, which must overlap neither. */
+export function compose(a: ArrayLike<number>, b: ArrayLike<number>, out: Affine = identity(), at = 0, to = 0): Affine {
   for (let row = 0; row < 16; row += 4) {
     const x = a[at + row];
     const y = a[at + row + 1];
     const z = a[at + row + 2];
-    out[row] = x * b[0] + y * b[4] + z * b[8];
-    out[row + 1] = x * b[1] + y * b[5] + z * b[9];
-    out[row + 2] = x * b[2] + y * b[6] + z * b[10];
+    out[to + row] = x * b[0] + y * b[4] + z * b[8];
+    out[to + row + 1] = x * b[1] + y * b[5] + z * b[9];
+    out[to + row + 2] = x * b[2] + y * b[6] + z * b[10];
   }
-  for (let k = 12; k < 15; k++) out[k] += b[k];
+  for (let k = 12; k < 15; k++) out[to + k] += b[k];
   return out;
 }
 

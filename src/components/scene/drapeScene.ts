@@ -47,7 +47,7 @@ export class DrapeScene {
   isByHand = false;
   /** Set while a recording runs the frames by hand. Those that are drawn meanwhile leave everything as it is. */
   isHeld = false;
-  /** Set while a client makes do with skeletons as they were last drawn. Posing one costs more than far cloth does. */
+  /** Set while a client makes do with skeletons and meshes as they were last drawn. Posing them costs more than far cloth does. */
   takesLastPose = false;
   /** The share of its usual substeps that this frame can afford. */
   thrift = 1;

@@ -146,6 +146,16 @@ export class PrimitiveBody extends ColliderBody {
     wasm().colliderEndMove(this.address);
   }
 
+  /** `moveTo` for a capsule in metres, as its two ends and their two radii. Numbers in an array are not boxed. */
+  moveCapsuleTo(capsule: Float64Array): void {
+    const pose = this.beginMove(capsule);
+    const memory = floats();
+    memory[pose + layout.POSE_RADIUS] = capsule[6];
+    memory[pose + layout.POSE_RADIUS_B] = capsule[7];
+    for (let k = 0; k < 3; k++) memory[pose + layout.POSE_VECTOR + k] = capsule[3 + k] - capsule[k];
+    wasm().colliderEndMove(this.address);
+  }
+
   /** The latest shape, multiplied by `scale`. */
   shapeTimes(scale: number): Primitive {
     const { kind, pose } = this;
