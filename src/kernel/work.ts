@@ -14,10 +14,14 @@ export function finish<T>(work: Work<T>): T {
   }
 }
 
-/** Runs `work` as the stretch of a larger job from progress `from` to `to`. */
-export function* stage<T>(work: Work<T>, from: number, to: number): Work<T> {
+/**
+ * Runs `work` as the stretch of a larger job from progress `from` to `to`. `check` is called before each of its steps,
+ * and ends it by throwing.
+ */
+export function* stage<T>(work: Work<T>, from: number, to: number, check?: () => void): Work<T> {
   try {
     for (;;) {
+      check?.();
       const step = work.next();
       if (step.done) return step.value;
       yield from + (to - from) * step.value;

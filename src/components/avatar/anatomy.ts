@@ -48,6 +48,7 @@ export interface Anatomy extends Omit<FigureReading, "capsules"> {
 }
 
 export function* readAnatomy(surface: Surface): Work<Anatomy> {
+  yield 0;
   const { data, pointsOfMesh, joints } = gatherFigure(surface);
   yield 0;
   const reading = yield* readFigure(data);

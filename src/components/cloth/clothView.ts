@@ -80,10 +80,8 @@ function touchingOf(simulation: Simulation): number[] {
 export function statsOf(cloth: Cloth): ClothStats {
   const { simulation, detail, ladder, stopwatch, shownFar: far } = cloth;
   return {
-    particles: far?.sway.freeCount ?? simulation.limits.maxDistance.reduce(
-      (count, limit) => count + Number(limit > 0),
-      0,
-    ),
+    particles:
+      far?.sway.freeCount ?? simulation.limits.maxDistance.reduce((count, limit) => count + Number(limit > 0), 0),
     contacts: far?.sway.contacts ?? touchingOf(simulation).length,
     stretch: strainOf(cloth).mean,
     asleep: (far ?? simulation.backend).isAsleep || detail.isUnseen,

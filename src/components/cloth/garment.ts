@@ -14,6 +14,7 @@ import {
 import { Avatar } from "../avatar/avatar.js";
 import { isHungOnBone } from "../mesh/bones.js";
 import { isInstanced } from "../mesh/meshLayer.js";
+import { perShape } from "../mesh/perShape.js";
 import { Surface } from "../mesh/surface.js";
 import { unitsPerMetreOf } from "../scene/world.js";
 import { findLimits, isExplicit, type Share } from "./clothLimits.js";
@@ -161,7 +162,7 @@ export class Garment {
 export const garmentOf = (meshes: AbstractMesh[], avatar: Avatar | undefined): AbstractMesh[] =>
   avatar?.garmentOf(meshes).filter((mesh) => !mesh.isDisposed() && !isInstanced(mesh)) ?? meshes;
 
-function windWithNormals(surface: Surface): Uint32Array {
+const windWithNormals = perShape((surface) => {
   const { positions, triangles, vertexOfPoint } = surface.welded;
   const wound = windAlike(triangles, surface.pointCount);
   const { normals } = surface.drawnVertices();
@@ -169,4 +170,4 @@ function windWithNormals(surface: Surface): Uint32Array {
   let agreement = 0;
   for (let i = 0; i < own.length; i++) agreement += own[i] * normals[3 * vertexOfPoint[(i / 3) | 0] + (i % 3)];
   return agreement < 0 ? flipTriangles(wound) : wound;
-}
+});

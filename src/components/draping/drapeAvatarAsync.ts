@@ -7,6 +7,7 @@ import {
   HANGING,
   nextTask,
   type ParameterTable,
+  stageOfWork,
   withDefaults,
   type Work,
 } from "../../kernel/core.js";
@@ -78,7 +79,8 @@ export async function drapeAvatarAsync(figure: Figure, given: DrapeAvatarOptions
   for (let pending; (pending = pendingUnder(meshes, STAGES.last));) await pending;
   const inSlices = async <T>(work: Work<T>): Promise<T> => {
     await nextTask();
-    return runInSlices(whileThere(work, meshes), SUBJECT, { signal: options.signal }, SLICE_MILLISECONDS);
+    const checked = stageOfWork(work, 0, 1, () => checkThere(meshes));
+    return runInSlices(checked, SUBJECT, { signal: options.signal }, SLICE_MILLISECONDS);
   };
 
   tellUnits(meshes);
@@ -112,23 +114,14 @@ export async function drapeAvatarAsync(figure: Figure, given: DrapeAvatarOptions
   return { behaviors, report: makeReport({ ...facts, milliseconds: performance.now() - start }), dispose };
 }
 
-/** Ends the work if one of the figure's meshes is disposed between two of its steps. */
-function* whileThere<T>(work: Work<T>, meshes: AbstractMesh[]): Work<T> {
-  try {
-    for (;;) {
-      const gone = meshes.find((mesh) => mesh.isDisposed());
-      if (gone)
-        throw new DrapeError(
-          "DISPOSED",
-          `${SUBJECT}: "${gone.name}" was disposed meanwhile. Call it again for what is left.`,
-        );
-      const step = work.next();
-      if (step.done) return step.value;
-      yield 0;
-    }
-  } finally {
-    work.return(undefined as T);
-  }
+/** Call before each step of the work, since the application has run meanwhile. */
+function checkThere(meshes: AbstractMesh[]): void {
+  const gone = meshes.find((mesh) => mesh.isDisposed());
+  if (!gone) return;
+  throw new DrapeError(
+    "DISPOSED",
+    `${SUBJECT}: "${gone.name}" was disposed meanwhile. Call it again for what is left.`,
+  );
 }
 
 function* swing(

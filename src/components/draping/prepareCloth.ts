@@ -8,6 +8,7 @@ import { planProxy } from "../cloth/proxyPlan.js";
 import { layersOf, wearerRequests } from "../cloth/wearerColliders.js";
 import { ColliderPool } from "../colliders/colliderPool.js";
 import type { SceneCollider } from "../colliders/sceneCollider.js";
+import { shadingFramesOf } from "../mesh/surfaceWriter.js";
 import { DrapeScene } from "../scene/drapeScene.js";
 
 /** Prepares for cloth with default options on a garment's meshes, and then calls `attach`. */
@@ -20,6 +21,9 @@ export function* prepareCloth(meshes: AbstractMesh[], avatar: Avatar, subject: s
   yield 0;
   const proxy = yield* planProxy(surface, triangles, outfit, outfit, {}, subject);
   if (proxy) yield* bindingTo(proxy, { positions: surface.welded.positions, indices: triangles }, outfit);
+  yield 0;
+  shadingFramesOf(surface);
+  yield 0;
   yield* layersOf(outfit);
   try {
     for (const request of wearerRequests(outfit, new Float64Array(3), drape, subject)) {

@@ -1,13 +1,16 @@
 import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
 import type { Mesh } from "@babylonjs/core/Meshes/mesh.js";
-import { countUp, Shading } from "../../kernel/core.js";
+import { countUp, framesOf, Shading } from "../../kernel/core.js";
 import { identity, invert, transformPoint, transpose } from "../scene/affine.js";
 import { lastWorldOf } from "../scene/world.js";
 import { LodLevels, stopFollowing } from "./lodLevels.js";
 import { MeshBinding } from "./meshBinding.js";
 import type { MeshSource } from "./meshSource.js";
+import { perShape } from "./perShape.js";
 import { skinSeam } from "./seamSkinner.js";
 import type { Surface } from "./surface.js";
+
+export const shadingFramesOf = perShape((surface) => framesOf(surface.welded.positions, surface.drawnVertices()));
 
 /** Draws a surface's meshes at given points of the world, until it is disposed. */
 export class SurfaceWriter {
@@ -22,7 +25,7 @@ export class SurfaceWriter {
 
   /** `seams` are points that always follow their skinning, and are sewn to other meshes. */
   constructor(surface: Surface, seams: readonly number[] = []) {
-    this.shading = new Shading(surface.welded.positions, surface.drawnVertices());
+    this.shading = new Shading(surface.welded.positions, surface.drawnVertices(), shadingFramesOf(surface));
     this.surface = surface;
     const { sources, firstVertices, welded } = surface;
     const sewn = new Set(seams);

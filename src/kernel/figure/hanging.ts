@@ -97,6 +97,7 @@ export function* findHanging(survey: Survey, held: Carried): Work<Hanging> {
     const candidate = { members, faces: own, length };
     const why = loosenessOf(survey, held, candidate);
     if (!why) continue;
+    yield 0;
     const isCloth = !isSolid(survey, held, candidate);
     for (const point of members) (isCloth ? isLoose : hanging.props)[point] = 1;
     if (isCloth) loose.push([candidate, why]);
@@ -185,24 +186,19 @@ function isSolid(survey: Survey, { carried, spansLegs }: Carried, { members, fac
     [0, 0, 0],
   );
   const normal = new Float64Array(3);
+  const spokeTo = (point: number): Vec3 => subtract(vec3At(points, point), stance!.hips);
   let [area, facing, volume, floor] = [0, 0, 0, -Infinity];
   for (let corner = 0; corner < wound.length; corner += 3) {
-    const [a, b, c] = wound.subarray(corner, corner + 3);
+    const a = wound[corner],
+      b = wound[corner + 1],
+      c = wound[corner + 2];
     const size = areaNormal(points, a, b, c, normal) / 2;
     const half: Vec3 = [normal[0] / 2, normal[1] / 2, normal[2] / 2];
     const out = (dotWith(outward, a, half) + dotWith(outward, b, half) + dotWith(outward, c, half)) / 3;
     area += size;
     facing += out;
     volume += (dotWith(points, a, half) - dot(centre, half)) / 3;
-    if (stance)
-      floor = max(
-        floor,
-        depthUnder(
-          stance.hips,
-          up,
-          [a, b, c].map((point) => vec3At(points, point)),
-        ),
-      );
+    if (stance) floor = max(floor, depthUnder(stance.hips, up, spokeTo(a), spokeTo(b), spokeTo(c)));
   }
 
   const boneOf = (point: number): number =>
@@ -234,11 +230,12 @@ function isSolid(survey: Survey, { carried, spansLegs }: Carried, { members, fac
   return thickness > THIN * width || (isRigid && stance !== undefined && !(isAcrossLegs && width > stance.hipWidth));
 }
 
-/** The depth at which the plumb line from a point meets a triangle; -Infinity if it does not. */
-function depthUnder(point: Vec3, up: Vec3, corners: Vec3[]): number {
-  const spokes = corners.map((corner) => subtract(corner, point));
-  const weights = spokes.map((_, k) => dot(cross(spokes[(k + 1) % 3], spokes[(k + 2) % 3]), up));
-  const total = weights[0] + weights[1] + weights[2];
-  const drop = -weights.reduce((sum, weight, k) => sum + (weight / total) * dot(spokes[k], up), 0);
-  return drop > 0 && weights.every((weight) => weight / total > -1e-3) ? drop - dot(point, up) : -Infinity;
+/** The depth at which the plumb line from a point meets a triangle, whose corners are given from there; -Infinity if it does not. */
+function depthUnder(point: Vec3, up: Vec3, a: Vec3, b: Vec3, c: Vec3): number {
+  const u = dot(cross(b, c), up),
+    v = dot(cross(c, a), up),
+    w = dot(cross(a, b), up);
+  const total = u + v + w;
+  const drop = -(u * dot(a, up) + v * dot(b, up) + w * dot(c, up)) / total;
+  return drop > 0 && min(u / total, v / total, w / total) > -1e-3 ? drop - dot(point, up) : -Infinity;
 }

@@ -30,6 +30,31 @@ export interface VertexBuffers {
   bounds: Float32Array;
 }
 
+/** The frames that a surface's vertices are shaded in. None of it depends on where the surface stands. */
+export interface ShadingFrames {
+  frameOfVertex: Uint32Array;
+  /** Each triangle's three frames. */
+  corners: Uint32Array;
+  /** Two numbers per frame: its point, and the neighbour that gives its direction. */
+  ends: Uint32Array;
+}
+
+export function framesOf(points: Float32Array, drawn: DrawnVertices): ShadingFrames {
+  const { pointOfVertex } = drawn;
+  const triangles = windWithNormals(points, drawn);
+  const { frameOfVertex, frameCount } = groupVertices(points, { ...drawn, triangles });
+  const ends = new Uint32Array(2 * frameCount);
+  frameOfVertex.forEach((frame, vertex) => (ends[2 * frame] = ends[2 * frame + 1] = pointOfVertex[vertex]));
+  // The longest edge gives the steadiest direction.
+  const corners = triangles.map((vertex, corner) => {
+    const at = 2 * frameOfVertex[vertex];
+    const next = pointOfVertex[triangles[nextCorner(corner)]];
+    if (distanceBetween(points, ends[at], next) > distanceBetween(points, ends[at], ends[at + 1])) ends[at + 1] = next;
+    return frameOfVertex[vertex];
+  });
+  return { frameOfVertex, corners, ends };
+}
+
 /** Turns a surface's moved points into vertex buffers. */
 export class Shading {
   private readonly arena = new Arena();
@@ -44,22 +69,19 @@ export class Shading {
   /** For each size of run: the bounds, positions, normals and tangents in the output. */
   private readonly ports = new Map<number, Port[]>();
 
-  constructor(points: Float32Array, drawn: DrawnVertices) {
+  constructor(points: Float32Array, drawn: DrawnVertices, { frameOfVertex, corners, ends } = framesOf(points, drawn)) {
     const { arena } = this;
     const { pointOfVertex, normals, tangents } = drawn;
     const count = pointOfVertex.length;
-    const triangles = windWithNormals(points, drawn);
-    const { frameOfVertex, frameCount } = groupVertices(points, { ...drawn, triangles });
     this.points = arena.points(points);
-    this.corners = arena.ints(triangles.map((vertex) => frameOfVertex[vertex]));
-    this.cornerCount = triangles.length;
-    this.frames = arena.words(layout.FRAME_WORDS * (this.frameCount = frameCount));
+    this.corners = arena.ints(corners);
+    this.cornerCount = corners.length;
+    this.frames = arena.words(layout.FRAME_WORDS * (this.frameCount = ends.length / 2));
     this.vertices = arena.words(layout.VERTEX_WORDS * count);
     this.matrices = arena.words(32);
     this.output = arena.words(8 + 12 * count);
 
     const [asInts, asFloats] = [ints(), floats()];
-    const frameOf = (vertex: number): number => (this.frames >>> 2) + layout.FRAME_WORDS * frameOfVertex[vertex];
     for (let vertex = 0, at = this.vertices >>> 2; vertex < count; vertex++, at += layout.VERTEX_WORDS) {
       for (let k = 0; k < 3; k++) {
         asFloats[at + layout.VERTEX_NORMAL + k] = normals[3 * vertex + k];
@@ -68,19 +90,9 @@ export class Shading {
       asFloats[at + layout.VERTEX_HANDEDNESS] = tangents[4 * vertex + 3];
       asInts[at + layout.VERTEX_FRAME] = frameOfVertex[vertex];
       asInts[at + layout.VERTEX_POINT] = pointOfVertex[vertex];
-      asInts[frameOf(vertex) + layout.FRAME_POINT] = asInts[frameOf(vertex) + layout.FRAME_NEIGHBOUR] =
-        pointOfVertex[vertex];
     }
-    // The longest edge gives the steadiest direction.
-    triangles.forEach((vertex, corner) => {
-      const at = frameOf(vertex) + layout.FRAME_NEIGHBOUR;
-      const next = pointOfVertex[triangles[nextCorner(corner)]];
-      if (
-        distanceBetween(points, pointOfVertex[vertex], next) >
-        distanceBetween(points, pointOfVertex[vertex], asInts[at])
-      )
-        asInts[at] = next;
-    });
+    for (let i = 0; i < ends.length; i++)
+      asInts[(this.frames >>> 2) + layout.FRAME_WORDS * (i >> 1) + layout.FRAME_ENDS + (i & 1)] = ends[i];
     this.setPoints(points, false);
     wasm().measureVertices(this.vertices, count, this.frames);
   }

@@ -8,8 +8,7 @@ export const HIT_WEIGHTS = 5;
 export const HIT_WORDS = 8;
 
 // A shading frame: a unit normal, a unit direction across it, and the two points that give that direction.
-export const FRAME_POINT = 8;
-export const FRAME_NEIGHBOUR = 9;
+export const FRAME_ENDS = 8;
 export const FRAME_WORDS = 12;
 
 // A drawn vertex: its normal and tangent in its frame, its point, and its frame.

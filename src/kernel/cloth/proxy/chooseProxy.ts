@@ -74,17 +74,8 @@ export function* chooseProxy(garment: Garment, shortest: number, mostPoints: num
     DENSE_SHARE * free.length;
   if (free.length === 0 || (!dense && !isAttached.includes(1))) return undefined;
   const sheet = dense ? yield* decimate(points, kept, length, (point) => !isFree(point)) : kept;
-  return {
-    ...addHem(
-      points,
-      sheet,
-      countUp(isAttached.length).filter((point) => isAttached[point]),
-      isFree,
-      length,
-    ),
-    isAttached,
-    drawn,
-  };
+  const attached = countUp(isAttached.length).filter((point) => isAttached[point]);
+  return { ...(yield* addHem(points, sheet, attached, isFree, length)), isAttached, drawn };
 }
 
 function piecesIn(triangles: Uint32Array, pointCount: number): Uint32Array[] {

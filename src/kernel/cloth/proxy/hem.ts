@@ -2,6 +2,7 @@
 import { areaNormal, pickPoints } from "../../mesh/measure.js";
 import { edgesOf, nextCorner, previousCorner } from "../../mesh/topology.js";
 import { nearestCorners } from "../../spatial/nearest.js";
+import type { Work } from "../../work.js";
 
 /** In edge lengths: a strip's ideal width, and how much farther out than to one side a point of it must be. */
 const WIDTH = 1.8;
@@ -16,16 +17,17 @@ export interface Hem {
 }
 
 /** `triangles` are a proxy with edges of about `length`, over a garment's `points`. Only a border that `isFree` is extended. */
-export function addHem(
+export function* addHem(
   points: Float32Array,
   triangles: Uint32Array,
   attached: Uint32Array,
   isFree: (point: number) => boolean,
   length: number,
-): Hem {
+): Work<Hem> {
   const hangers = new Map<number, number>();
   const hangs = (corner: number): boolean => isFree(triangles[corner]) || hangers.has(triangles[corner]);
   for (let strip = 0, before = -1; attached.length > 0 && strip < MOST_STRIPS && hangers.size > before; strip++) {
+    yield 0;
     before = hangers.size;
     const { sides } = edgesOf(triangles, points.length / 3);
     const border = sides.filter((side, i) => i % 2 === 0 && sides[i + 1] < 0 && hangs(side) && hangs(nextCorner(side)));

@@ -54,7 +54,9 @@ export class ProxyDeformer {
       points,
       attachment: { ends },
     } = this;
-    const free = ends.filter((point, i) => weights[point] > 0 || weights[ends[i ^ 1]] > 0);
+    const free: number[] = [];
+    for (let i = 0; i < ends.length; i += 2)
+      if (weights[ends[i]] > 0 || weights[ends[i + 1]] > 0) free.push(ends[i], ends[i + 1]);
     this.edgeArena.free();
     this.batchCount = APART * Math.ceil(free.length / (8 * APART));
     this.edges = this.edgeArena.words(16 * this.batchCount);

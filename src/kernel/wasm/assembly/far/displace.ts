@@ -27,7 +27,10 @@ export function swayDisplace(
       outward = pointAt(terms, 1),
       vertex = intAt(places, 0);
     const offset = add(
-      add(mul(pointAt(offsets, intAt(places, 1)), lane0(weights)), mul(pointAt(offsets, intAt(places, 2)), lane1(weights))),
+      add(
+        mul(pointAt(offsets, intAt(places, 1)), lane0(weights)),
+        mul(pointAt(offsets, intAt(places, 2)), lane1(weights)),
+      ),
       mul(pointAt(offsets, intAt(places, 3)), lane2(weights)),
     );
     const room = dot(offset, outward) + wOf(weights);
