@@ -3,10 +3,11 @@
 // Particles are stored in blocks. A block holds one field of all its particles, then the next field, so that a loop
 // over one field reads nothing else, and yet each field is a fixed distance from a particle's address.
 // assembly/cloth/state.ts has all the fields; TypeScript touches only these.
-export const PARTICLES_PER_BLOCK = 64;
-export const FIELD_WORDS = 4 * PARTICLES_PER_BLOCK;
-/** The spare quarter of a field spreads each field over the whole cache. */
-export const BLOCK_WORDS = 17 * FIELD_WORDS + FIELD_WORDS / 4;
+/** A field of this many fills a page. In shorter runs, the processor does not fetch a large cloth ahead of the loops. */
+export const PARTICLES_PER_BLOCK = 256;
+/** A spare cache line keeps the fields of one particle from competing for one set of the cache. */
+export const FIELD_WORDS = 4 * PARTICLES_PER_BLOCK + 16;
+export const BLOCK_WORDS = 17 * FIELD_WORDS;
 export const PARTICLE_INVERSE_MASS = 11 * FIELD_WORDS;
 export const PARTICLE_MAX_DISTANCE = PARTICLE_INVERSE_MASS + 1;
 export const PARTICLE_BACKSTOP = PARTICLE_INVERSE_MASS + 2;
