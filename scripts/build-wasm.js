@@ -20,7 +20,7 @@ const MODULES = [
 ];
 const FLAGS = [
   ...["--enable", "simd", "-O3", "--noAssert", "--use", "abort=", "--outFile", "kernel.wasm"],
-  ...["--runPasses", "reorder-locals"], // it packs better
+  ...["--runPasses", "reorder-locals,reorder-functions-by-name"], // it packs better
   ...["--disableWarning", "112"], // it warns of v128 in any file's exports, though JavaScript sees only index.ts
   ...(process.env.DRAPE_WASM_NAMES ? ["--debug"] : []),
 ];
