@@ -17,6 +17,11 @@ export class OffsetLayer extends MorphedLayer {
     this.buffers = buffers;
   }
 
+  /** They never change, and setting them costs as much as the upload. */
+  override setBounds(bounds: Float32Array): void {
+    if (this.version === 0) super.setBounds(bounds);
+  }
+
   upload(): void {
     this.write(this.buffers);
   }
