@@ -113,27 +113,27 @@ export class ClothProxy {
   private readonly deformer: ProxyDeformer;
   private readonly particles: Float32Array;
   private readonly points: Float32Array;
-  /** The drawn points that it may move, and their rest, skinned and followed places. */
+  /** The drawn points that it may move, and their rest and followed places. */
   private readonly moved: Uint32Array;
   private readonly rest: Float32Array;
-  private readonly skinned: Float32Array;
   private readonly followed: Float32Array;
 
   constructor(plan: ProxyPlan, drawn: Drawn, outfit: Outfit | undefined) {
     const { mesh, own } = (this.plan = plan);
     const bound = finishWork(bindingTo(plan, drawn, outfit));
     const moved = compact(drawn.positions, own?.drawn ?? drawn.indices);
+    const [pointCount, particleCount] = [drawn.positions.length / 3, mesh.positions.length / 3];
     this.mesh = mesh;
     this.outfit = outfit;
     this.moved = Uint32Array.from(moved.used);
-    this.particleOfPoint = new Int32Array(drawn.positions.length / 3).fill(-1);
+    this.particleOfPoint = new Int32Array(pointCount).fill(-1);
     moved.used.forEach((point, i) => (this.particleOfPoint[point] = bound.nearest[i]));
     this.inset = bound.inset;
     this.pointOfParticle = own ? Uint32Array.from(own.points) : nearestCorners(drawn, mesh.positions).nearest;
     this.toDrawn = new BoundSurface(bound.binding);
     this.toProxy = own ? undefined : new SurfaceDeform(mesh, drawn);
-    [this.rest, this.skinned, this.followed] = [0, 1, 2].map(() => moved.positions.slice());
-    this.deformer = new ProxyDeformer(bound, this.rest, mesh.positions.length / 3, CLEARANCE * plan.edge);
+    [this.rest, this.followed] = [0, 1].map(() => moved.positions.slice());
+    this.deformer = new ProxyDeformer(bound, this.rest, this.moved, pointCount, particleCount, CLEARANCE * plan.edge);
     this.particles = new Float32Array(mesh.positions.length);
     this.points = new Float32Array(own ? 0 : drawn.positions.length);
   }
@@ -183,15 +183,8 @@ export class ClothProxy {
     out: Float32Array,
     scale: number,
   ): void {
-    const { moved, followed } = this;
-    evaluateScaled(this.toDrawn, particles, this.particles, followed, scale);
-    this.deformer.place(particles, contacts, pickPoints(skinned, moved, this.skinned), followed, scale);
-    out.set(skinned);
-    for (let i = 0; i < moved.length; i++) {
-      out[3 * moved[i]] = followed[3 * i];
-      out[3 * moved[i] + 1] = followed[3 * i + 1];
-      out[3 * moved[i] + 2] = followed[3 * i + 2];
-    }
+    const followed = evaluateScaled(this.toDrawn, particles, this.particles, this.followed, scale);
+    this.deformer.place(particles, contacts, skinned, followed, out, scale);
   }
 
   dispose(): void {

@@ -37,6 +37,7 @@ export interface Exports extends ClippingExports, FitExports {
   ): void;
   placeAttached(
     count: number,
+    moved: Address,
     nearest: Address,
     leashes: Address,
     weights: Address,
@@ -48,7 +49,7 @@ export interface Exports extends ClippingExports, FitExports {
     sizes: Address,
   ): void;
   limitAttached(edges: Address, batchCount: number, count: number): void;
-  packAttached(count: number, points: Address, out: Address): void;
+  packAttached(count: number, moved: Address, points: Address, out: Address): void;
   findFrames(
     points: Address,
     corners: Address,

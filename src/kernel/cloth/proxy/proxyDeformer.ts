@@ -22,6 +22,7 @@ export interface ProxyAttachment {
 export class ProxyDeformer {
   private readonly arena = new Arena();
   private readonly edgeArena = new Arena();
+  private readonly moved: Address;
   private readonly nearest: Address;
   private readonly leashes: Address;
   private readonly weights: Address;
@@ -31,21 +32,26 @@ export class ProxyDeformer {
   private edges: Address = 0;
   private batchCount = 0;
 
-  /** It keeps `clearance` off colliders. */
+  /** The attached points are those that `moved` lists, of a mesh with `pointCount`. It keeps `clearance` off colliders. */
   constructor(
     private readonly attachment: ProxyAttachment,
     private rest: Float32Array,
+    moved: Uint32Array,
+    pointCount: number,
     particleCount: number,
     clearance: number,
   ) {
     const { arena } = this;
     const count = attachment.nearest.length;
+    this.moved = arena.ints(moved);
     this.nearest = arena.ints(attachment.nearest);
     this.leashes = arena.floats(attachment.leashes);
     this.weights = arena.words(count);
     this.points = arena.words(8 * count);
     this.sizes = arena.floats([1, clearance, clearance]);
-    this.ports = [3 * particleCount, 4 * particleCount, 3 * count, 3 * count].map((length) => new Port(arena, length));
+    this.ports = [3 * particleCount, 4 * particleCount, 3 * pointCount, 3 * count].map(
+      (length) => new Port(arena, length),
+    );
   }
 
   /** Per point, from 0 where it keeps to its skinning to 1 where it follows the proxy. */
@@ -86,9 +92,10 @@ export class ProxyDeformer {
   }
 
   /**
-   * Corrects `followed`, the points as their binding gives them, at `scale` times the size that they were bound at.
+   * Writes the whole mesh to `out`: as it is `skinned`, but for the attached points. `followed` has those as their binding
+   * gives them, at `scale` times the size that they were bound at.
    * Past the proxy's border a binding extrapolates, and a face that folds there would throw out a spike, so each point is
-   * leashed. It is then blended with `skinned`, and kept out of the surface that its particle is near, by `contacts`.
+   * leashed. It is then blended with its skinned place, and kept out of the surface that its particle is near, by `contacts`.
    * What is attached high over a fold is stretched by it, so last of all the long edges are drawn in.
    */
   place(
@@ -96,9 +103,10 @@ export class ProxyDeformer {
     contacts: Float32Array,
     skinned: Float32Array,
     followed: Float32Array,
+    out: Float32Array,
     scale: number,
   ): void {
-    const { ports, sizes, nearest, points } = this;
+    const { ports, sizes, moved, nearest, points } = this;
     const memory = floats();
     const count = followed.length / 3;
     memory[sizes >>> 2] = Math.abs(scale);
@@ -109,6 +117,7 @@ export class ProxyDeformer {
     ports[3].write(followed);
     wasm().placeAttached(
       count,
+      moved,
       nearest,
       this.leashes,
       this.weights,
@@ -120,8 +129,8 @@ export class ProxyDeformer {
       sizes,
     );
     wasm().limitAttached(this.edges, this.batchCount, count);
-    wasm().packAttached(count, points, ports[3].address);
-    ports[3].read(followed);
+    wasm().packAttached(count, moved, points, ports[2].address);
+    ports[2].read(out);
   }
 
   dispose(): void {

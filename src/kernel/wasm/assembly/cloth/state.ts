@@ -213,7 +213,9 @@ export const FORESEEN = 5 * FIELD;
 
 @inline export function particleAt(particles: usize, index: i32): Particle {
   const block = <usize>index / layout.PARTICLES_PER_BLOCK;
-  return changetype<Particle>(particles + ((<usize>index) << 4) + block * (4 * layout.BLOCK_WORDS - 16 * layout.PARTICLES_PER_BLOCK));
+  return changetype<Particle>(
+    particles + ((<usize>index) << 4) + block * (4 * layout.BLOCK_WORDS - 16 * layout.PARTICLES_PER_BLOCK),
+  );
 }
 
 /** Field order follows FACE_WORDS in clothLayout.ts. */

@@ -155,10 +155,14 @@ export function clothStep(cloth: Cloth, substeps: i32): void {
 }
 
 function solveHinges(cloth: Cloth): void {
-  for (let i = 0; i < cloth.count; i++) cloth.particle(i).foreseen = cloth.particle(i).position;
+  const particles = cloth.particles;
+  for (let i = 0, count = cloth.count; i < count; i++) {
+    const particle = particleAt(particles, i);
+    particle.foreseen = particle.position;
+  }
   bend(cloth, cloth.h, true);
-  for (let i = 0; i < cloth.freeCount; i++) {
-    const particle = cloth.particle(i);
+  for (let i = 0, count = cloth.freeCount; i < count; i++) {
+    const particle = particleAt(particles, i);
     particle.offset = add(particle.offset, sub(particle.foreseen, particle.position));
   }
 }

@@ -1,5 +1,5 @@
 // `ProxyDeformer`, in cloth/proxy/proxyDeformer.ts, describes these steps. While they work, a point's fourth lane is how readily it moves, from 0 to 1.
-import { floatAt, intAt, packedAt, pointAt, setPoint } from "../memory";
+import { floatAt, intAt, packedAt, pointAt, setPacked, setPoint } from "../memory";
 import {
   add,
   addScaled,
@@ -23,6 +23,7 @@ import {
 
 export function placeAttached(
   count: i32,
+  moved: usize,
   nearest: usize,
   leashes: usize,
   weights: usize,
@@ -38,7 +39,7 @@ export function placeAttached(
   for (let i = 0; i < count; i++) {
     const weight = floatAt(weights, i),
       mobility = least(1, weight * 4);
-    let point = packedAt(skinned, i);
+    let point = packedAt(skinned, intAt(moved, i));
     setPoint(points, count + i, point);
     if (weight > 0) {
       const particle = packedAt(particles, intAt(nearest, i)),
@@ -112,6 +113,6 @@ export function limitAttached(edges: usize, batchCount: i32, count: i32): void {
   v128.store(b, sub(v128.load(b), mul(move, v128.load32_splat(b, 12))));
 }
 
-export function packAttached(count: i32, points: usize, out: usize): void {
-  for (let i = 0; i < count; i++) v128.store(out + 12 * i, pointAt(points, i));
+export function packAttached(count: i32, moved: usize, points: usize, out: usize): void {
+  for (let i = 0; i < count; i++) setPacked(out, intAt(moved, i), pointAt(points, i));
 }
