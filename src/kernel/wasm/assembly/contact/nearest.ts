@@ -139,12 +139,21 @@ export function search(pair: CollisionPair, p: v128, reach: f32): bool {
   return found;
 }
 
-/** Whether the surface is met within `reach` along a unit direction. */
+/** Whether the later pose is met within `reach` along a unit direction. */
 export function isInWay(pair: CollisionPair, from: v128, direction: v128, reach: f32): bool {
   for (let c = 0; c < pair.chunkCount; c++) {
-    const tree = pair.chunk(c).tree!,
-      away = outside(from, tree.min, tree.max);
-    if (dot(away, away) <= reach * reach && findAlongRay(tree, from, direction, reach)) return true;
+    const chunk = pair.chunk(c),
+      away = outside(from, chunk.minNow, chunk.maxNow);
+    if (dot(away, away) > reach * reach) continue;
+    const tree = chunk.tree!,
+      points = tree.points,
+      boxes = tree.boxes;
+    tree.points = pair.collider.mesh.points;
+    tree.boxes = chunk.boxesNow;
+    const crosses = findAlongRay(tree, from, direction, reach);
+    tree.points = points;
+    tree.boxes = boxes;
+    if (crosses) return true;
   }
   return false;
 }

@@ -47,9 +47,10 @@ export function isPierced(search: Search, a: i32, b: i32): bool {
     key = i32x4(pin, a + b, changetype<i32>(collider), 0);
   const known = v128.load(slot);
   if ((i32x4.bitmask(i32x4.eq(known, key)) & 7) == 7) return i32x4.extract_lane(known, 3) != 0;
-  const from = cloth.particle(pin).targetAt(cloth.progress),
-    edge = sub(cloth.particle(a + b - pin).targetAt(cloth.progress), from);
-  const crosses = isInWay(search.view.pair, sub(from, search.view.origin), normalize(edge), length(edge));
+  const from = cloth.particle(pin).target,
+    edge = sub(cloth.particle(a + b - pin).target, from),
+    now = collider.now;
+  const crosses = isInWay(search.view.pair, sub(from, cloth.local(now.x, now.y, now.z)), normalize(edge), length(edge));
   v128.store(slot, i32x4.replace_lane(key, 3, i32(crosses)));
   return crosses;
 }
