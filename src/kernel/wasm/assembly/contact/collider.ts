@@ -146,9 +146,7 @@ function measureMesh(collider: Collider): void {
   for (let i = 0, count = mesh.isSkinned ? mesh.chunkCount : mesh.pointCount; i < count; i++) {
     const move = add(
       collider.drift,
-      mesh.isSkinned
-        ? moveOfChunk(mesh, mesh.chunk(i))
-        : sub(pointAt(mesh.points, i), pointAt(mesh.pointsBefore, i)),
+      mesh.isSkinned ? moveOfChunk(mesh, mesh.chunk(i)) : sub(pointAt(mesh.points, i), pointAt(mesh.pointsBefore, i)),
     );
     farthest = most(farthest, dot(move, move));
   }

@@ -332,7 +332,8 @@ function fit(mesh: CollisionMesh, chunk: Chunk, matrices: usize, points: usize):
 /** Queries will see the pose `rewind` of the way back to the earlier one, in the chunks that are then rewound. */
 @inline export function beginRewind(mesh: CollisionMesh, rewind: f32): void {
   mesh.rewinds++;
-  mesh.whole.points = rewind == 0 ? mesh.points : (mesh.pointsBetween = reserve(mesh.pointsBetween, 16 * mesh.pointCount));
+  mesh.whole.points =
+    rewind == 0 ? mesh.points : (mesh.pointsBetween = reserve(mesh.pointsBetween, 16 * mesh.pointCount));
 }
 
 /** Blending two boxes bounds the blend of their contents, so the tree needs no refit. */
