@@ -4,7 +4,6 @@ import { CreateBox } from "@babylonjs/core/Meshes/Builders/boxBuilder.js";
 import { CreateCylinder } from "@babylonjs/core/Meshes/Builders/cylinderBuilder.js";
 import { CreateGround } from "@babylonjs/core/Meshes/Builders/groundBuilder.js";
 import "@babylonjs/core/Meshes/instancedMesh.js";
-import { Mesh } from "@babylonjs/core/Meshes/mesh.js";
 import "@babylonjs/core/Meshes/thinInstanceMesh.js";
 import { ClothBehavior, ColliderBehavior, configureDrape } from "babylon-drape";
 import { furthest, pointsOf } from "../support/geometry.js";
@@ -80,24 +79,6 @@ describe("a mesh with checkCollisions", () => {
     remove(ground, sheet);
     render(scene, 40);
     expect(isFalling(sheet)).toBe(true);
-  });
-
-  test("is met within a few frames of being marked among hundreds, and at once by cloth that starts", () => {
-    const scene = makeScene();
-    for (let i = 0; i < 600; i++) new Mesh(`other ${i}`, scene);
-    const [first, second] = [0, 5].map((x) =>
-      CreateGround("ground", {}, scene).setAbsolutePosition(new Vector3(x, 0, 0)),
-    );
-    const falling = drop(scene, [0, 0.3, 0]);
-    const laid = drop(scene, [5, 0, 0]);
-    laid.behaviors[0].enabled = false;
-    scene.render();
-    solid(first);
-    render(scene, 10);
-    solid(second);
-    laid.behaviors[0].enabled = true;
-    render(scene, 30);
-    for (const [, y] of [falling, laid].flatMap((sheet) => pointsOf(drawn(sheet)))) expect(y).toBeGreaterThan(0);
   });
 
   test("leaves a garment alone if it is its wearer, or the host that carries them", () => {

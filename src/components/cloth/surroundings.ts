@@ -71,7 +71,7 @@ export class Surroundings {
     const bodiesChanged = isAutomatic && this.physicsBodies.hasChanged(physicsBodiesOf(scene));
     const isStale = bodiesChanged || (isAutomatic && this.offersSeen !== drape.part(ColliderPool).version);
     if (isStale) this.choose();
-    const solids = isAutomatic ? drape.part(SolidMeshes).of(scene, !drawn) : NONE;
+    const solids = isAutomatic ? drape.part(SolidMeshes).of(scene) : NONE;
     this.bounds.follow(posed, drawn, this.gravity);
     return this.nearby.update(solids, this.bounds) || isStale;
   }
