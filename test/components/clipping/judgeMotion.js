@@ -3,6 +3,7 @@
 // mostly a hand or a bone below one. It runs outside jest, on dist/, since the judge is far slower inside it.
 //   node test/components/clipping/judgeMotion.js mh_female_layered Body Jeans Top Coat [--subsets] [--cloth] [--forearms]
 // --subsets tries every outfit, --cloth dresses it with drapeAvatarAsync, and --forearms sets aside the forearms too.
+// --clips A,B tries other clips.
 import { pathToFileURL } from "node:url";
 import { parseArgs } from "node:util";
 import { drapeAvatarAsync, fixClippingAsync, humanoidOf } from "../../../dist/index.js";
@@ -14,12 +15,19 @@ const { pokes } = await judge("pokes");
 
 const flag = { type: "boolean" };
 const { values, positionals } = parseArgs({
-  options: { subsets: flag, cloth: flag, forearms: flag },
+  options: { subsets: flag, cloth: flag, forearms: flag, clips: { type: "string" } },
   allowPositionals: true,
 });
 const [file, ...names] = positionals;
 const GIVEN = ["Walk_Loop", "Dance_Loop"];
-const UNSEEN = ["Jog_Fwd_Loop", "Sprint_Loop", "Sitting_Enter", "Jump_Land", "Sword_Attack", "Roll"];
+const UNSEEN = values.clips?.split(",") ?? [
+  "Jog_Fwd_Loop",
+  "Sprint_Loop",
+  "Sitting_Enter",
+  "Jump_Land",
+  "Sword_Attack",
+  "Roll",
+];
 
 const scene = newScene();
 const model = await addModel(scene, sharedPath(`models/avatars/${file}.glb`));
