@@ -71,14 +71,16 @@ async function bytesOf(tool, input) {
   return most - before;
 }
 
-async function grow(tool, inputAt) {
+/** A page cannot count its typed arrays, so it reports no memory. */
+async function grow(tool, inputAt, { isBrowser }) {
   const inputs = [inputAt(1), inputAt(TIMES)];
   const [small, large] = await fastestOf(
     inputs.map((input) => () => play(tool, input)),
     { most: 6, seconds: 2 },
   );
   const memory = (await bytesOf(tool, inputs[1])) / (await bytesOf(tool, inputs[0]));
-  const note = `${memory.toFixed(1)}× the memory${memory > MOST_MEMORY ? `, MISSED ≤ ${MOST_MEMORY}×` : ""}`;
+  const missed = memory > MOST_MEMORY ? `, MISSED ≤ ${MOST_MEMORY}×` : "";
+  const note = isBrowser ? undefined : `${memory.toFixed(1)}× the memory${missed}`;
   const faults = [small.result, large.result].filter(Boolean);
   return { ours: large.ms, peer: small.ms, against: "a tenth of it", note, faults };
 }
@@ -88,6 +90,7 @@ export const rows = Object.entries(TOOLS).flatMap(([name, [title, tool]]) =>
     name: `${name}-${kind}`,
     title: `${title}, ${input}`,
     atMost: MOST_TIME,
-    run: () => grow(tool, inputAt),
+    isUnlisted: true,
+    run: (context) => grow(tool, inputAt, context),
   })),
 );

@@ -65,5 +65,8 @@ try {
 }
 const failed = results.some(({ faults }) => faults.length > 0);
 if (args.json) console.log(JSON.stringify({ environment: environment.description, results }));
-if (args.write && !failed) publish(ROOT, await rowsIn(suiteNames()), environment, results);
+if (args.write && !failed) {
+  const listed = (await rowsIn(suiteNames())).filter(({ isUnlisted }) => !isUnlisted);
+  publish(ROOT, listed, environment, results);
+}
 process.exitCode = failed ? 1 : 0;

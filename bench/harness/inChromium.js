@@ -32,6 +32,7 @@ export async function inChromium({ search }) {
       stdin: { contents: scriptOf(suite), resolveDir: ROOT },
       outdir: join(folder, suite),
       bundle: true,
+      splitting: true, // or esbuild never initialises some modules that Babylon also imports lazily
       format: "esm",
       external: [...Object.keys(UNBUNDLED), "node:*", "fs", "path"], // Ammo asks for the last two only in Node
       logLevel: "error",

@@ -7,6 +7,7 @@
 //   atMost     the figure is ours over the peer's, and should stay under this.
 //   aim        Optional: a figure worth trying for.
 //   unit       Optional, for a figure that is no ratio.
+//   isUnlisted Optional: keeps it out of docs/performance.md.
 //   models     Optional: paths under ../shared/models. Without them the row is skipped.
 //   run(context) => { ours, peer, against, faults, note }, in milliseconds; or { figure, ... } to give the figure itself;
 //              or { skipped: reason }. Any fault, such as a wrong answer, voids the figure and fails the run.
