@@ -12,6 +12,7 @@ import type { Address } from "../wasm/exports.js";
 import { floats, ints, wasm } from "../wasm/runtime.js";
 import { type Correspondence, pointNear } from "./correspondences.js";
 import type { Layer } from "./layer.js";
+import { type Parts, partsOf } from "./parts.js";
 import { type ClippingSettings, lengthsOf } from "./settings.js";
 
 /** The clearance is stretched by this, for the poses that are not looked at. */
@@ -53,6 +54,7 @@ export class Rehearsal {
       wasm().wearingCreate(
         layer.handle,
         layer.tree,
+        stored(partsOf(layer), arena),
         handle,
         tree,
         arena.ints(packed(correspondences)),
@@ -109,6 +111,10 @@ export class Rehearsal {
     return count;
   }
 }
+
+/** As the class `Parts` has them in wasm. */
+const stored = ({ count, ofPoint, adjoins }: Parts, arena: Arena): Address =>
+  arena.ints([count, arena.ints(ofPoint), arena.ints(adjoins)]);
 
 /** As the class `Correspondence` has them in wasm. Triangles and points are whole numbers. */
 function packed(correspondences: Correspondence[]): Int32Array {

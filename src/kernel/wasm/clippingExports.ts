@@ -84,6 +84,7 @@ export interface ClippingExports {
   wearingCreate(
     inner: Address,
     innerTree: Address,
+    parts: Address,
     garment: Address,
     tree: Address,
     correspondences: Address,

@@ -1,3 +1,4 @@
+import { Animation } from "@babylonjs/core/Animations/animation.js";
 import { Bone } from "@babylonjs/core/Bones/bone.js";
 import { Matrix, Vector3 } from "@babylonjs/core/Maths/math.vector.js";
 import { Mesh } from "@babylonjs/core/Meshes/mesh.js";
@@ -14,6 +15,7 @@ import { distanceToTriangle, furthest, greatest, pointsOf, smallest, trianglesOf
 import { logged } from "../../support/log.js";
 import { isLong } from "../../support/long.js";
 import { drawnLocally, render } from "../../support/scene.js";
+import { joined } from "../../support/shapes.js";
 import {
   addClip,
   addMesh,
@@ -101,6 +103,34 @@ test.each([
     expect(smallest(gaps)).toBeGreaterThan(CLEARANCE);
   }
 });
+
+test.each([
+  [0.025, 0.3],
+  [0.04, -0.4],
+])(
+  "a shirt with %f of room keeps it in a bend of %f, though in a clip an arm sinks in it then",
+  async (room, angle) => {
+    const scene = sceneForTubes();
+    const skeleton = addSkeleton(scene);
+    const bone = new Bone("arm", skeleton, skeleton.bones[0], Matrix.Translation(0.5, -0.4, 0));
+    const [trunk, arm] = [tube(0.1, 0.4, -0.4, 41, 25), tube(0.04, 0.1, -0.1, 11, 13, 0.5)];
+    const body = addMesh(scene, "Body", joined(trunk, arm));
+    const shirt = addMesh(scene, "Shirt", tube(0.1 + room, 0.3, -0.3, 31, 25));
+    for (const mesh of [body, shirt]) skin(mesh, skeleton, 0.16);
+    body.setVerticesData(
+      "matricesIndices",
+      body.getVerticesData("matricesIndices").fill(2, (4 * trunk.positions.length) / 3),
+    );
+    const clip = addClip(skeleton, angle);
+    const reach = new Animation("reach", "position", 30, Animation.ANIMATIONTYPE_VECTOR3);
+    reach.setKeys([0.5, 0.1 + room, 0.1 + room].map((x, i) => ({ frame: 15 * i, value: new Vector3(x, -0.4, 0) })));
+    clip.addTargetedAnimation(reach, bone);
+    await fixClippingAsync([body, shirt], { animationGroups: [clip] });
+    skeleton.bones[1].rotationQuaternion = bendOf(angle);
+    skeleton.prepare(true);
+    expect(largestMove(shirt)).toBeLessThan(0.001);
+  },
+);
 
 describe("mended weights", () => {
   test("are those of the skin under them", () => {

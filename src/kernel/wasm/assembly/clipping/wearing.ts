@@ -54,7 +54,7 @@ const STRENGTH_PER_GAP: f32 = 0.1;
 const WIDEST: f32 = 16;
 /** Cloth that is at least this loose gives way to a limb that presses on it: by this share of its room, and so far at most. */
 const LOOSE: f32 = 0.8;
-const TUCK_SHARE: f32 = 0.7;
+const TUCK_SHARE: f32 = 0.5;
 const TUCK: f32 = 3;
 
 /** A place on the inner layer, and the place on the garment that is over it at rest. */
@@ -89,10 +89,24 @@ const TUCK: f32 = 3;
   return scale(cross(sub(pointAt(inner.points, one.b), a), sub(pointAt(inner.points, one.c), a)), one.inverseArea);
 }
 
+/** The inner layer's, as clipping/parts.ts finds them. */
+@unmanaged class Parts {
+  count: i32;
+  ofPoint: usize;
+  adjoins: usize;
+
+  /** Of two triangles, by their first corners. */
+  @inline adjoin(tree: Tree, a: i32, b: i32): bool {
+    const row = intAt(this.ofPoint, intAt(tree.triangles, 3 * a));
+    return intAt(this.adjoins, this.count * row + intAt(this.ofPoint, intAt(tree.triangles, 3 * b))) > 0;
+  }
+}
+
 /** A garment and one layer under it, as they are posed. */
 @unmanaged export class Wearing {
   inner: Layer;
   innerTree: Tree;
+  parts: Parts;
   garment: Layer;
   tree: Tree;
   correspondences: usize;
@@ -117,6 +131,7 @@ const TUCK: f32 = 3;
 export function wearingCreate(
   inner: Layer,
   innerTree: Tree,
+  parts: usize,
   garment: Layer,
   tree: Tree,
   correspondences: usize,
@@ -128,6 +143,7 @@ export function wearingCreate(
   const wearing = create<Wearing>();
   wearing.inner = inner;
   wearing.innerTree = innerTree;
+  wearing.parts = changetype<Parts>(parts);
   wearing.garment = garment;
   wearing.tree = tree;
   wearing.correspondences = correspondences;
@@ -222,7 +238,10 @@ function isExposed(wearing: Wearing, one: Correspondence, under: v128, normal: v
   return true;
 }
 
-/** Whether loose cloth is sunk in another part of the figure, as a hem is in the calf of a bent leg. */
+/**
+ * Whether loose cloth is sunk in the next part of the figure, as a hem is in the calf of a bent leg. No joint near the cloth
+ * tells where a further part is, such as an arm at the waist, so a tuck for that would be made in poses that need none.
+ */
 function isPressed(wearing: Wearing, one: Correspondence, over: v128): bool {
   const inner = wearing.inner,
     tree = wearing.innerTree,
@@ -233,6 +252,7 @@ function isPressed(wearing: Wearing, one: Correspondence, over: v128): bool {
     dot(outward, outward) > 0.5 &&
     findAlongRay(tree, addScaled(over, outward, -snug), outward, DEPTH * snug) &&
     dot(inner.outwardOf(tree, hit().triangle), outward) > LEAST_COSINE &&
+    wearing.parts.adjoin(tree, hit().triangle, one.underTriangle) &&
     length(sub(atHit(inner.home, tree), wearing.over(wearing.garment.home, one))) > DEPTH * snug + 2 * one.restGap
   );
 }
