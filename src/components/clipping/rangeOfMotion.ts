@@ -16,22 +16,25 @@ const DEGREE = Math.PI / 180;
 
 type Range = [least: number, most: number];
 
-/** In degrees, from standing with the arms hanging half out: a swing forward, a swing outward, and a twist. */
+/**
+ * In degrees, from standing with the arms hanging half out: a swing forward, a swing outward, and a twist. A clip may put
+ * the whole twist of a trunk or an arm into one joint.
+ */
 const RANGES: Record<string, [forward: Range, outward: Range, twist: Range]> = {
   spine: [
     [-15, 35],
     [-20, 20],
-    [-45, 45],
+    [-70, 70],
   ],
   chest: [
     [-15, 35],
     [-20, 20],
-    [-45, 45],
+    [-70, 70],
   ],
   upperChest: [
     [-15, 30],
     [-20, 20],
-    [-45, 45],
+    [-70, 70],
   ],
   neck: [
     [-25, 30],
@@ -56,7 +59,7 @@ const RANGES: Record<string, [forward: Range, outward: Range, twist: Range]> = {
   LowerArm: [
     [0, 135],
     [-25, 25],
-    [-130, 130],
+    [-160, 160],
   ],
   Hand: [
     [-30, 30],
@@ -64,7 +67,7 @@ const RANGES: Record<string, [forward: Range, outward: Range, twist: Range]> = {
     [-50, 50],
   ],
   UpperLeg: [
-    [-50, 115],
+    [-50, 125],
     [-10, 45],
     [-30, 30],
   ],

@@ -105,7 +105,7 @@ export class Rehearsal {
     let count = 0;
     for (const [i, inner] of this.inners.entries()) {
       inner.place(pose);
-      if (half >= 0) inner.layer.refit();
+      inner.layer.refit();
       count += wasm().wearingDemands(this.wearings[i], half, this.demands + 4 * DEMAND_WORDS * count);
     }
     return count;

@@ -1,6 +1,6 @@
 import { Animation } from "@babylonjs/core/Animations/animation.js";
 import { Bone } from "@babylonjs/core/Bones/bone.js";
-import { Matrix, Vector3 } from "@babylonjs/core/Maths/math.vector.js";
+import { Matrix, Quaternion, Vector3 } from "@babylonjs/core/Maths/math.vector.js";
 import { Mesh } from "@babylonjs/core/Meshes/mesh.js";
 import {
   applyClippingFix,
@@ -101,6 +101,39 @@ test.each([
     const gaps = hem.map((point) => smallest(skinFaces.map((face) => distanceToTriangle(point, face))));
     expect(crossings(body, sleeve)).toBe(0);
     expect(smallest(gaps)).toBeGreaterThan(CLEARANCE);
+  }
+});
+
+// A twist shears a bulge until its skin faces away from its skinned normal, though nothing hides it.
+test.each([
+  [0.07, 1.3],
+  [0.09, -1.4],
+])("a bulge of %f stays in a tight shirt in a twist of %f", async (height, angle) => {
+  const scene = sceneForTubes();
+  const skeleton = addSkeleton(scene);
+  const [body, shirt] = [0, 0.004].map((gap, layer) => {
+    const { positions, indices } = tube(0.1, 0.2, -0.2, 41, 61);
+    const bulged = pointsOf(positions).flatMap(([x, y, z]) => {
+      const scale = 1 + 10 * height * Math.exp(-(x * x + y * y) / 0.04 ** 2);
+      return [scale * x, y, scale * z];
+    });
+    const mesh = addMesh(scene, `Layer ${layer}`, { positions: Float32Array.from(bulged), indices });
+    skin(mesh, skeleton, 0.035);
+    const normals = mesh.getVerticesData("normal");
+    mesh.setVerticesData(
+      "position",
+      Float32Array.from(bulged, (value, i) => value + gap * normals[i]),
+    );
+    return mesh;
+  });
+  const twistOf = (by) => Quaternion.RotationAxis(Vector3.Up(), by);
+  const clip = addClip(skeleton, 0);
+  clip.targetedAnimations[0].animation.getKeys()[1].value = twistOf(angle);
+  await fixClippingAsync([body, shirt], { animationGroups: [clip] });
+  for (const isFixed of [false, true]) {
+    fixOf(shirt).enabled = isFixed;
+    skeleton.bones[1].rotationQuaternion = twistOf(0.9 * angle);
+    expect(crossings(body, shirt) === 0).toBe(isFixed);
   }
 });
 

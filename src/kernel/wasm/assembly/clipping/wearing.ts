@@ -32,6 +32,8 @@ const SKINNED_SHARE: f32 = 0.5;
 const FOLDED: f32 = 0.45;
 /** With less than this share it is at the mouth of one, and close cloth is lifted off it only if a ray finds it in the open. */
 const CREASED: f32 = 0.65;
+/** Unless it is only sheared, as by a twist, and the cloth is this tight: then it lies in the open, and faces its own way. */
+const TIGHT: f32 = 1.5;
 /** A plane says less about a round limb the further a loose garment has come. So this share of that is kept as more clearance. */
 const DOUBT: f32 = 0.15;
 /** A plane is trusted this far. Beyond it, the limb may have left by a slit or under the hem. */
@@ -40,7 +42,8 @@ const TRUSTED: f32 = 4;
 const FURTHEST: f32 = 20;
 /** Cloth this near can be crossed once it has slid. */
 const NEAR: f32 = 2;
-/** How deep a ray looks, and how far off something can hide a place. */
+/** How far off its own surface a ray starts, how deep it looks, and how far off something can hide a place. */
+const LIFT: f32 = 0.2;
 const DEPTH: f32 = 8;
 const SHELTER: f32 = 40;
 /** Cloth slides this far, and as far again as it is loose. What meets it from further off is another part of the figure. */
@@ -163,7 +166,7 @@ export function wearingCreate(
 
 /**
  * Writes at most one demand for each correspondence, and counts them. Those that have room ask to keep it, or clearing one
- * place would sink the next. Unless `half` is -1, the even (0) or odd (1) ones also look for limbs, in the inner layer's tree.
+ * place would sink the next. Unless `half` is -1, the even (0) or odd (1) ones also look for limbs.
  */
 export function wearingDemands(wearing: Wearing, half: i32, demands: usize): i32 {
   const inner = wearing.inner,
@@ -176,10 +179,11 @@ export function wearingDemands(wearing: Wearing, half: i32, demands: usize): i32
     const inward = normalize(wearing.under(inner.inward, one)),
       face = faceOf(inner, one),
       areaLeft = -dot(face, inward);
-    if (areaLeft < FOLDED) continue;
     const under = wearing.under(inner.points, one),
       over = wearing.over(garment.points, one);
-    let normal = normalize(addScaled(face, inward, -SKINNED_SHARE));
+    const isSheared = areaLeft < CREASED && one.restGap < TIGHT * snug && isInTheOpen(wearing, under, normalize(face));
+    if (areaLeft < FOLDED && !isSheared) continue;
+    let normal = normalize(isSheared ? face : addScaled(face, inward, -SKINNED_SHARE));
     const apart = sub(over, under),
       gap = dot(normal, apart);
     // Even a hem that rests on the skin is asked for the clearance, since any stretch would sink it.
@@ -192,7 +196,7 @@ export function wearingDemands(wearing: Wearing, half: i32, demands: usize): i32
     const hasSlid = gap < NEAR * snug && length(addScaled(apart, normal, -gap)) > snug;
     const isInDoubt = hasSlid || gap < 0 || demand.need > TRUSTED * snug;
     if (!(isInDoubt && isExposed(wearing, one, under, normal, demand))) {
-      const isCreased = areaLeft < CREASED && one.restGap < TRUSTED * snug;
+      const isCreased = areaLeft < CREASED && !isSheared && one.restGap < TRUSTED * snug;
       if (isCreased && demand.need > 0) continue;
       if (!isCreased && i % 2 == half && isPressed(wearing, one, over)) {
         normal = f32x4.neg(garment.outwardOf(wearing.tree, one.triangle));
@@ -209,6 +213,12 @@ export function wearingDemands(wearing: Wearing, half: i32, demands: usize): i32
     count++;
   }
   return count;
+}
+
+/** Whether nothing of the inner layer lies before one of its places. */
+@inline function isInTheOpen(wearing: Wearing, place: v128, normal: v128): bool {
+  const snug = wearing.snug;
+  return !findAlongRay(wearing.innerTree, addScaled(place, normal, LIFT * snug), normal, SHELTER * snug);
 }
 
 /**
