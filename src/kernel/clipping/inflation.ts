@@ -7,7 +7,7 @@ import { patchesOf, plus, pointsWhere } from "./fields.js";
 import type { Layer } from "./layer.js";
 import { pokesOf } from "./pair.js";
 import { type ClippingSettings, lengthsOf } from "./settings.js";
-import { sourcesOf, swell } from "./swelling.js";
+import { sourcesOf, swell, volumeOf } from "./swelling.js";
 
 const { hypot, max, min } = Math;
 
@@ -19,6 +19,8 @@ const FIRST_POSES = 9;
 const MOST_POSES = 33;
 /** A garment keeps its shape unless giving way gains this share of what it is meant to cover. */
 const WORTHWHILE = 0.5;
+/** At rest it may swell by its `inflation` over so many times the area that it covers. More would cost it its cut. */
+const MOST_SWOLLEN = 32;
 /** A patch is the garment's to cover if this share of it is covered at rest. The others are limbs that lie on it or pass through. */
 const COVERED_SHARE = 0.3;
 
@@ -124,6 +126,8 @@ export function* solveInflation(
       const isBetter =
         site.best === none || site.first.atRest > speck ? all <= site.least : all < site.least - site.first.owed / 20;
       const harms = atRest > site.first.atRest + speck / 4 || grazing > site.first.grazing + speck / 4;
+      const room = MOST_SWOLLEN * lengths.inflation * (site.first.owed + speck);
+      if (isRestOnly && volumeOf(garment, site.now) > room) site.isOpen = false;
       if (site.isOpen && isBetter && !harms) [site.best, site.least] = [site.now, all];
       // Each round costs the garment more of its shape, so motion alone gets another only while much is left.
       site.isOpen &&= site.first.atRest > speck || owed > site.first.owed / 10;

@@ -17,6 +17,9 @@ const CELLS_PER_SPREAD = 6;
 
 const lengthAt = (vectors: Float32Array, point: number): number => sqrt(dotAt(vectors, point, vectors, point));
 
+export const volumeOf = ({ areas }: Layer, swelling: Float32Array): number =>
+  areas.reduce((sum, area, point) => sum + area * lengthAt(swelling, point), 0);
+
 /** The points that are lifted. The longest in each small cell stands for the rest, so that a dense mesh costs no more. */
 export function sourcesOf(garment: Layer, lifts: Float32Array, { spread }: Lengths): number[] {
   const cells = new Map<string, number>();

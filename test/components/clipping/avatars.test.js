@@ -57,6 +57,11 @@ testWithShared("a collar that is meant to lie over the top of a cape is left as 
   expectNoDents(dents);
 });
 
+testWithShared("a tunic keeps its cut, though the sleeves pass through its armholes", async () => {
+  const { garmentMoves } = await judge("quaternius_male_ranger", "Male_Ranger_Arms_primitive0", "Male_Ranger_Body");
+  expect(garmentMoves[0]).toBeLessThan(ROUNDING);
+});
+
 testWithShared("a mage whose parts sink into each other is no worse for a fix", async () => {
   const { before, after } = await judge("kaykit_mage", "Mage_Body", "Mage_Cape", "Mage_Head", "Mage_Hat");
   // The counter's pixels are 4 mm wide, and a few change sides at any small move.
