@@ -1,6 +1,7 @@
 // What of an avatar the clipping search should look at.
 import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
 import { areaOf, compact, EXTREMITY, facesWhere, FOOT, HEAD, PROP, TriangleTree } from "../../kernel/core.js";
+import type { Anatomy } from "../avatar/anatomy.js";
 import type { Avatar } from "../avatar/avatar.js";
 import { guessLayerOrder } from "../clipping/fixClipping.js";
 import type { ClippingLayer } from "../clipping/layers.js";
@@ -23,7 +24,8 @@ export function clippingLayersOf(avatar: Avatar, given: AbstractMesh[]): Clippin
     }))
     .filter(({ group }) => group.every((mesh) => given.includes(meshes[mesh]) && meshes[mesh].skeleton))
     // Hair, eyes and hats, and what the hands hold, are not layers of clothing.
-    .filter(({ used }) => used.some((point) => kinds[point] !== EXTREMITY || zones[point] >= FOOT));
+    .filter(({ used }) => used.some((point) => kinds[point] !== EXTREMITY || zones[point] >= FOOT))
+    .filter(({ used }) => !isArmour(anatomy, used));
   const isWorn = (point: number): boolean => kinds[point] !== EXTREMITY && kinds[point] !== PROP;
   const split = layers.map(({ group, used }) =>
     layers.length === 1 || used.some((point) => zones[point] === HEAD) ? layersWithin(avatar, group) : [],
@@ -51,6 +53,19 @@ export function clippingLayersOf(avatar: Avatar, given: AbstractMesh[]): Clippin
   return guessLayerOrder(largest).flatMap((mesh) => {
     const i = largest.indexOf(mesh);
     return split[i].length > 1 ? split[i] : [layers[i].group.map((one) => meshes[one])];
+  });
+}
+
+/** Whether each piece of some points follows one bone of an arm or a leg. A fix would bend such plates like fabric. */
+function isArmour(
+  { influences: { starts, joints, weights }, bones, pieceOfPoint }: Anatomy,
+  points: Uint32Array,
+): boolean {
+  const boneOfPiece = new Map<number, number>();
+  return points.every((point) => {
+    const [piece, bone] = [pieceOfPoint[point], joints[starts[point]]];
+    if (!boneOfPiece.has(piece) && /Shoulder|Arm|Leg/.test(bones.names[bone] ?? "")) boneOfPiece.set(piece, bone);
+    return boneOfPiece.get(piece) === bone && weights[starts[point]] > 0.99;
   });
 }
 

@@ -1,11 +1,12 @@
 // Whole figures, with no clips: the fix goes by a humanoid's range of motion, and works together with cloth.
 import { Quaternion, Vector3 } from "@babylonjs/core/Maths/math.vector.js";
 import { Mesh } from "@babylonjs/core/Meshes/mesh.js";
-import { ClothBehavior, drapeAvatarAsync, fixClippingAsync, humanoidOf } from "babylon-drape";
+import { avatarLayersOf, ClothBehavior, drapeAvatarAsync, fixClippingAsync, humanoidOf } from "babylon-drape";
 import { MeshBVH } from "babylon-drape/kernel";
 import { edgesOf, greatest, minus, norm, pointOf, shifts } from "../../support/geometry.js";
 import { drawn, drawnMesh, render } from "../../support/scene.js";
-import { dressWeights, lathe, mannequin, rigidOn } from "../../support/tailoring.js";
+import { joined } from "../../support/shapes.js";
+import { bodyWeights, dressWeights, lathe, mannequin, rigidOn, sleeve } from "../../support/tailoring.js";
 
 const skirtTo = (hem, flare = 0) =>
   lathe(
@@ -61,6 +62,21 @@ test.each(["two meshes", "one mesh"])("legs stay under a skirt that follows only
   if (whole) await drapeAvatarAsync(root, { cloth: false });
   else await fixClippingAsync([body, skirt]);
   counts().forEach((left, i) => expect(left).toBeLessThanOrEqual(before[i] / 10));
+});
+
+test("plates on the arms are no layer of clothing, and sleeves of their shape are", () => {
+  const { root, skeleton, put } = mannequin();
+  const bones = humanoidOf(skeleton);
+  const taper = (radius) => [0.05, 0.4].map((length) => [radius - length / 40, length]);
+  const pairOf = (radius) => joined(...[1, -1].map((side) => sleeve(side, taper(radius))));
+  put("shirt", lathe([1.3, 1.05].map((y) => [0.16, y])), bodyWeights);
+  put("sleeves", pairOf(0.06), bodyWeights);
+  put("plates", pairOf(0.07), (x) => [[bones[x > 0 ? "leftUpperArm" : "rightUpperArm"].name, 1]]);
+  const names = avatarLayersOf(root)
+    .flat(2)
+    .map((layer) => (layer.mesh ?? layer).name);
+  expect(names).toContain("sleeves");
+  expect(names).not.toContain("plates");
 });
 
 test("a lined skirt that hangs far from the legs is kept outside them too", async () => {
