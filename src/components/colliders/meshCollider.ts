@@ -86,11 +86,12 @@ export class MeshCollider extends SceneCollider {
     if (cloth) {
       this.follow(cloth);
     } else {
+      const { reshapes } = posed;
       if (!posed.update()) {
         this.isBroken = !posed.isFinite;
         return false;
       }
-      if (posed.reshaped) this.body.setRest(posed.rigging.rest);
+      if (posed.reshapes !== reshapes) this.body.setRest(posed.rigging.rest);
       if (posed.moved || switches) this.body.skinTo(posed.matrices, posed.origin, posed.mirrored);
       this.simulated = undefined;
     }

@@ -59,7 +59,7 @@ export function clippingLayersOf(avatar: Avatar, given: AbstractMesh[]): Clippin
 /** Whether each piece of some points follows one bone of an arm or a leg. A fix would bend such plates like fabric. */
 function isArmour(
   { influences: { starts, joints, weights }, bones, pieceOfPoint }: Anatomy,
-  points: Uint32Array,
+  points: number[],
 ): boolean {
   const boneOfPiece = new Map<number, number>();
   return points.every((point) => {

@@ -18,10 +18,9 @@ export class PosedJoints {
   readonly origin = new Float64Array(3);
   /** From bind space to the world, by the joint that moves the most points. It stands for the surface as a whole. */
   readonly referenceSpace = identity();
-  /** What the latest `update` changed: the points at all, and the shape under the skinning. */
+  /** Whether the latest `update` changed the points. */
   moved = true;
-  reshaped = false;
-  /** Counts the updates that reshaped it. */
+  /** Counts the updates that changed the shape under the skinning. */
   reshapes = 0;
   private readonly drape: DrapeScene;
   /** All the joints' matrices, in one array so that they lie together in memory; and views of each mesh's own, and of the main joint's. */
@@ -84,16 +83,16 @@ export class PosedJoints {
       this.stale = true;
     }
 
-    this.reshaped = false;
+    let reshaped = false;
     for (let s = 0; s < surface.sources.length; s++) {
-      if (surface.sources[s].refreshMorphs()) this.reshaped = true;
-      if (surface.sources[s].refreshVertices()) this.reshaped = true;
+      if (surface.sources[s].refreshMorphs()) reshaped = true;
+      if (surface.sources[s].refreshVertices()) reshaped = true;
     }
-    if (this.reshaped) {
+    if (reshaped) {
       surface.readPoints(this.rigging.rest);
       this.reshapes++;
     }
-    let moved = this.reshaped || this.stale;
+    let moved = reshaped || this.stale;
     for (let j = 0; j < usedJoints.length; j++) {
       for (let i = 0, at = 16 * usedJoints[j]; i < 15; i++, at++) {
         const value = fround(i < 12 ? joints[at] : joints[at] - origin[i - 12]);
