@@ -1,6 +1,7 @@
 import { flipTriangles, MeshBody, Skinner, windOutward } from "../../kernel/core.js";
 import { determinant } from "../scene/affine.js";
 import { perShape } from "../mesh/perShape.js";
+import { corrected, hasCorrectors } from "../mesh/correctiveTargets.js";
 import { PosedJoints } from "../mesh/posedJoints.js";
 import type { Surface } from "../mesh/surface.js";
 import type { DrapeScene } from "../scene/drapeScene.js";
@@ -39,8 +40,9 @@ export class MeshCollider extends SceneCollider {
   private readonly mustBeVisible: boolean;
   private readonly followsCloth: boolean;
   private readonly yieldsToCloth: boolean | undefined;
-  /** Its points while the mesh is cloth. */
-  private simulated: Float32Array | undefined;
+  /** The body skins only the chunks that cloth comes near. Cloth and correctives need all the points worked out here. */
+  private mover: "joints" | "correctives" | "cloth" = "joints";
+  private points: Float32Array | undefined;
   private followed: { surface: Surface; points: Int32Array } | undefined;
   private skin: Skinner | undefined;
 
@@ -82,7 +84,8 @@ export class MeshCollider extends SceneCollider {
     if (live) live.neededAt = this.drape.frame;
     live?.update(dt);
     const cloth = live?.isDormant ? undefined : live;
-    const switches = !cloth !== !this.simulated;
+    const mover = cloth ? "cloth" : hasCorrectors(posed.surface) ? "correctives" : "joints";
+    const switches = mover !== this.mover;
     if (cloth) {
       this.follow(cloth);
     } else {
@@ -92,11 +95,22 @@ export class MeshCollider extends SceneCollider {
         return false;
       }
       if (posed.reshapes !== reshapes) this.body.setRest(posed.rigging.rest);
-      if (posed.moved || switches) this.body.skinTo(posed.matrices, posed.origin, posed.mirrored);
-      this.simulated = undefined;
+      if (posed.moved || switches) {
+        if (mover === "joints") this.body.skinTo(posed.matrices, posed.origin, posed.mirrored);
+        else this.body.moveTo(this.skinned(), posed.origin, posed.mirrored);
+      }
     }
+    this.mover = mover;
     if (switches) this.body.rest(true);
     return true;
+  }
+
+  private skinned(): Float32Array {
+    const { surface, rigging, matrices } = this.posed;
+    this.skin ??= new Skinner(rigging);
+    this.skin.setRest(corrected(surface, rigging.rest));
+    this.skin.pose(matrices, (this.points ??= new Float32Array(rigging.rest.length)));
+    return this.points;
   }
 
   /** Its meshes that are not part of the cloth are skinned. */
@@ -104,9 +118,9 @@ export class MeshCollider extends SceneCollider {
     const { surface, origin, mirrored } = cloth.posed;
     if (this.followed?.surface !== surface) this.followed = { surface, points: pointsIn(surface, this.posed.surface) };
     const { points } = this.followed;
-    const simulated = (this.simulated ??= new Float32Array(3 * points.length));
+    const simulated = (this.points ??= new Float32Array(3 * points.length));
     if (points.includes(-1) && this.posed.update()) {
-      (this.skin ??= new Skinner(this.posed.rigging)).pose(this.posed.matrices, simulated);
+      this.skinned();
       for (let i = 0; i < simulated.length; i++) simulated[i] += this.posed.origin[i % 3] - origin[i % 3];
     }
     for (let point = 0; point < points.length; point++) {

@@ -1,4 +1,4 @@
-// A clipping fix adds morph targets to a mesh. They are not the artist's: cloth, fits and colliders look past them.
+// A clipping fix adds morph targets to a mesh. They are not the artist's, so they are kept apart from its shape.
 import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
 import type { MorphTarget } from "@babylonjs/core/Morph/morphTarget.js";
 import type { Surface } from "./surface.js";
@@ -15,6 +15,18 @@ export interface Corrector {
 }
 
 export const correctors = new WeakMap<AbstractMesh, Corrector>();
+
+export function hasCorrectors({ sources }: Surface): boolean {
+  for (let s = 0; s < sources.length; s++) if (correctors.has(sources[s].mesh)) return true;
+  return false;
+}
+
+/** A surface's points before skinning, with every driven target added; `points` itself if none is on. */
+export function corrected(surface: Surface, points: Float32Array): Float32Array {
+  for (let s = 0; s < surface.sources.length; s++)
+    points = correctors.get(surface.sources[s].mesh)?.correct(surface, s, points) ?? points;
+  return points;
+}
 
 export function markCorrective(target: MorphTarget, isDriven: boolean): void {
   shapes.set(target.getPositions()!, isDriven);

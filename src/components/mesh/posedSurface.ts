@@ -1,6 +1,6 @@
 import { Skinner } from "../../kernel/core.js";
 import type { DrapeScene } from "../scene/drapeScene.js";
-import { correctors } from "./correctiveTargets.js";
+import { corrected } from "./correctiveTargets.js";
 import { PosedJoints } from "./posedJoints.js";
 import type { Surface } from "./surface.js";
 
@@ -35,9 +35,7 @@ export class PosedSurface extends PosedJoints {
 
   updatePoints(): void {
     const { surface, rigging } = this;
-    let shape = rigging.rest;
-    for (let s = 0; s < surface.sources.length; s++)
-      shape = correctors.get(surface.sources[s].mesh)?.correct(surface, s, shape) ?? shape;
+    const shape = corrected(surface, rigging.rest);
     this.moved = !this.isSkinned || shape !== this.shape;
     if (this.reshapes !== this.skinnedReshapes || shape !== this.shape || shape !== rigging.rest)
       this.skin.setRest((this.shape = shape));

@@ -74,7 +74,7 @@ for (const [most, file, ...args] of isLong
       [0.02, "mh_female_skirt", "Body", "Skirt", "Blouse"],
       [0.02, "quaternius_male_peasant", "SuperHero_Male", "Male_Peasant_Legs", "Male_Peasant_Body"],
       [0.1, "mh_male_suit_8weights", "Body", "Trousers", "Shirt", "Jacket"],
-      [0.05, "mh_female_layered", "Body", "Jeans", "Top", "Coat", "--cloth"],
+      [0.012, "mh_female_layered", "Body", "Jeans", "Top", "Coat", "--cloth"],
     ]
   : []) {
   testWithShared(`${file} ${args.at(-1)} keeps at most ${most} of its poke-through in six unseen clips`, async () => {
