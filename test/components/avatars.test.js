@@ -1,7 +1,7 @@
 // Real avatars, dressed with no options. habits.test.js and avatar.test.js do the same on generated ones.
-import { execFileSync } from "node:child_process";
 import { HABITS } from "../support/habits.js";
 import { isLong } from "../support/long.js";
+import { runScript } from "../support/runScript.js";
 import { testWithShared } from "../support/shared.js";
 import { faultsOf } from "../support/wearing.js";
 
@@ -17,16 +17,15 @@ const OUR_OWN = [
   ["avatars/mh_female_wide_dress.glb", "^Dress"],
 ];
 
-function wear(file, pattern, clips, habit = "as it came", env = {}) {
-  const args = ["test/support/wearModel.js", file, pattern, clips.join(), habit];
-  const results = JSON.parse(execFileSync(process.execPath, args, { env: { ...process.env, ...env } }))[habit];
+async function wear(file, pattern, clips, habit = "as it came", env = {}) {
+  const { [habit]: results } = await runScript("test/support/wearModel.js", [file, pattern, clips.join(), habit], env);
   expect(results.map(({ clip }) => clip)).toEqual(clips);
   return results;
 }
 
 for (const [file, pattern] of OUR_OWN) {
-  testWithShared(`the garment of ${file} looks right, stays off the legs, and comes to rest unaided`, () => {
-    const results = wear(file, pattern, HUMAN);
+  testWithShared(`the garment of ${file} looks right, stays off the legs, and comes to rest unaided`, async () => {
+    const results = await wear(file, pattern, HUMAN);
     expect(results.flatMap((result) => faultsOf(result))).toEqual([]);
     // The rest of its crossings are in the part that is pinned. A sprint drives the thigh through the belly, and leaves no room.
     const [sprint, walk] = [results[0], results.at(-1)].map(({ throughLegs }) => throughLegs);
@@ -36,10 +35,9 @@ for (const [file, pattern] of OUR_OWN) {
   });
 
   for (const habit of isLong || pattern === "^Skirt" ? Object.keys(HABITS).slice(1) : []) {
-    testWithShared(`${file}, ${habit}, looks right`, () => {
-      expect(
-        wear(file, pattern, isLong ? HUMAN : ["Sprint_Loop"], habit).flatMap((result) => faultsOf(result)),
-      ).toEqual([]);
+    testWithShared(`${file}, ${habit}, looks right`, async () => {
+      const results = await wear(file, pattern, isLong ? HUMAN : ["Sprint_Loop"], habit);
+      expect(results.flatMap((result) => faultsOf(result))).toEqual([]);
     });
   }
 }
@@ -54,10 +52,9 @@ for (const [file, pattern, clips, options] of [
   ["strangers/witch.glb", "Legs_primitive[02]", QUATERNIUS],
   ["strangers/wizard.glb", "primitive[13]", QUATERNIUS, { isShort: true }],
 ]) {
-  testWithShared(`the garment of ${file} looks right in a right-handed scene`, () => {
-    expect(
-      wear(file, pattern, clips, undefined, { RIGHT_HANDED: "1" }).flatMap((result) => faultsOf(result, options)),
-    ).toEqual([]);
+  testWithShared(`the garment of ${file} looks right in a right-handed scene`, async () => {
+    const results = await wear(file, pattern, clips, undefined, { RIGHT_HANDED: "1" });
+    expect(results.flatMap((result) => faultsOf(result, options))).toEqual([]);
   });
 }
 
@@ -66,8 +63,8 @@ for (const [file, pattern, clip] of [
   ["avatars/kaykit_mage.glb", "Cape", "Running_A"],
   ["strangers/witch.glb", "Legs_primitive[02]", "Run"],
 ]) {
-  testWithShared(`as far cloth, the garment of ${file} moves, and is otherwise much like its twin`, () => {
-    const [result] = wear(file, pattern, [clip], undefined, { FAR: "1" });
+  testWithShared(`as far cloth, the garment of ${file} moves, and is otherwise much like its twin`, async () => {
+    const [result] = await wear(file, pattern, [clip], undefined, { FAR: "1" });
     // It meets no collider, so its crossings are its twin's, give or take a few edges.
     const through = [result.through[0], 1.1 * result.through[1] + 3];
     expect(faultsOf({ ...result, through }, { isShort: true })).toEqual([]);
@@ -85,8 +82,8 @@ for (const [file, mesh, clips] of [
   ["avatars/kaykit_mage.glb", "Mage_Cape", KAYKIT_STUNTS],
   ["avatars/kaykit_rogue_hooded.glb", "Rogue_Cape", KAYKIT_STUNTS],
 ]) {
-  testWithShared(`${mesh} of ${file} keeps its length and its seams in violent clips`, () => {
-    const results = JSON.parse(execFileSync(process.execPath, ["test/support/judgeGarment.js", file, mesh, ...clips]));
+  testWithShared(`${mesh} of ${file} keeps its length and its seams in violent clips`, async () => {
+    const results = await runScript("test/support/judgeGarment.js", [file, mesh, ...clips]);
     expect(results.map(({ clip }) => clip)).toEqual(clips);
     for (const result of results) {
       expect(result.swing).toBeGreaterThanOrEqual(0.03);
@@ -97,8 +94,8 @@ for (const [file, mesh, clips] of [
   });
 }
 
-testWithShared("a figure of one mesh moves its smock, and never its face, hands or legs", () => {
-  const [result] = wear("strangers/sophia.glb", ".", ["Sprint_Loop"]);
+testWithShared("a figure of one mesh moves its smock, and never its face, hands or legs", async () => {
+  const [result] = await wear("strangers/sophia.glb", ".", ["Sprint_Loop"]);
   expect(faultsOf(result, { isShort: true })).toEqual([]);
   // From the model: the smock lies between these heights, and within this distance of her middle.
   const { min, max } = result.movedBox;
@@ -111,7 +108,8 @@ for (const [file, clip] of [
   ["godette.vrm", "Sprint_Loop"],
   ["cool_loops.vrm", "Sprint_Loop"],
 ]) {
-  testWithShared(`nothing on strangers/${file} moves`, () =>
-    expect(wear(`strangers/${file}`, ".", [clip])[0].moved).toBe(0),
-  );
+  testWithShared(`nothing on strangers/${file} moves`, async () => {
+    const [{ moved }] = await wear(`strangers/${file}`, ".", [clip]);
+    expect(moved).toBe(0);
+  });
 }

@@ -1,14 +1,9 @@
-import { execFile } from "node:child_process";
-import { fileURLToPath } from "node:url";
-import { promisify } from "node:util";
 import { isLong } from "../../support/long.js";
+import { runScript } from "../../support/runScript.js";
 import { testWithShared } from "../../support/shared.js";
 import { CLEARANCE } from "./support.js";
 
-const run = async (script, ...args) =>
-  JSON.parse(
-    (await promisify(execFile)(process.execPath, [fileURLToPath(new URL(script, import.meta.url)), ...args])).stdout,
-  );
+const run = (script, ...args) => runScript(`test/components/clipping/${script}`, args);
 const judge = (...args) => run("judgeAvatar.js", "quick", ...args);
 /** Of a skinned position in float32, in metres. */
 const ROUNDING = 1e-6;

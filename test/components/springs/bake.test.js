@@ -1,4 +1,3 @@
-import { execFileSync } from "node:child_process";
 import { Quaternion, Vector3 } from "@babylonjs/core/Maths/math.vector.js";
 import { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
 import { bakeToBonesAsync, ClothBehavior, drapeAvatarAsync, drapeBehaviorsOf } from "babylon-drape";
@@ -9,6 +8,7 @@ import { centreOf, crossingCount, furthest } from "../../support/geometry.js";
 import { isLong } from "../../support/long.js";
 import { drawn, drawnMesh, makeScene, meshOf, render, twinOf } from "../../support/scene.js";
 import { curtain } from "../../support/shapes.js";
+import { runScript } from "../../support/runScript.js";
 import { testWithShared } from "../../support/shared.js";
 import { placeOf } from "../../support/springFigure.js";
 import { dressWeights, lathe, mannequin } from "../../support/tailoring.js";
@@ -180,15 +180,10 @@ const GARMENTS = [
   ["mh_female_layered", "Coat"],
 ];
 for (const [file, garment] of GARMENTS.slice(0, isLong ? 3 : 1)) {
-  testWithShared(`${file}, baked to 48 bones, looks right in clips that the bake was not shown`, () => {
+  testWithShared(`${file}, baked to 48 bones, looks right in clips that the bake was not shown`, async () => {
     const clips = isLong ? "Walk_Loop,Jog_Fwd_Loop,Sprint_Loop" : "Jog_Fwd_Loop";
-    const printed = execFileSync(process.execPath, [
-      "test/support/bakeModel.js",
-      `avatars/${file}.glb`,
-      garment,
-      clips,
-    ]);
-    const { bones, error, results } = JSON.parse(String(printed).trim().split("\n").at(-1));
+    const args = [`avatars/${file}.glb`, garment, clips];
+    const { bones, error, results } = await runScript("test/support/bakeModel.js", args);
     expect(bones).toBeLessThanOrEqual(48);
     expect(error).toBeLessThan(0.01);
     expect(results.flatMap((result) => faultsOf(result))).toEqual([]);
