@@ -71,6 +71,11 @@ async function bytesOf(tool, input) {
   return most - before;
 }
 
+async function memoryNote(tool, [small, large]) {
+  const memory = (await bytesOf(tool, large)) / (await bytesOf(tool, small));
+  return `${memory.toFixed(1)}× the memory${memory > MOST_MEMORY ? `, MISSED ≤ ${MOST_MEMORY}×` : ""}`;
+}
+
 /** A page cannot count its typed arrays, so it reports no memory. */
 async function grow(tool, inputAt, { isBrowser }) {
   const inputs = [inputAt(1), inputAt(TIMES)];
@@ -78,9 +83,7 @@ async function grow(tool, inputAt, { isBrowser }) {
     inputs.map((input) => () => play(tool, input)),
     { most: 6, seconds: 2 },
   );
-  const memory = (await bytesOf(tool, inputs[1])) / (await bytesOf(tool, inputs[0]));
-  const missed = memory > MOST_MEMORY ? `, MISSED ≤ ${MOST_MEMORY}×` : "";
-  const note = isBrowser ? undefined : `${memory.toFixed(1)}× the memory${missed}`;
+  const note = isBrowser ? undefined : await memoryNote(tool, inputs);
   const faults = [small.result, large.result].filter(Boolean);
   return { ours: large.ms, peer: small.ms, against: "a tenth of it", note, faults };
 }
